@@ -1,0 +1,1 @@
+"""The built-in methods, selectors and cut-offs. They join povspec as any plugin does."""

@@ -1,0 +1,108 @@
+"""`select=blind(rate)`: the few indicators that reproduce a clustering, as a short rule."""
+
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+from scipy.special import log_softmax
+
+import povspec.plugin as pp
+from povspec.survey import weighted
+from povspec.tool.decision import nearest_class
+
+if TYPE_CHECKING:
+    from povspec_methods.blinding import Search
+
+_SUBSAMPLES, _SHARE, _RIVALS = 10, 0.85, 4
+
+
+def blind(
+    c: pp.Candidates,
+    rate: Annotated[float, Field(gt=0, le=1)],
+    *,
+    fill: Literal["neighbours", "mean"] = "neighbours",
+    neighbours: pp.Count = 10,
+) -> pp.Selection:
+    """The smallest set of indicators that keeps `rate` of households in their cluster when the
+    others are replaced by their mean among the nearest `neighbours`, or by their overall mean."""
+    from povspec_methods.blinding import Blinding, Search
+
+    m, full = c.fit(c.matrix)
+    search = Search(Blinding(m, full.score, neighbours if fill == "neighbours" else None), c)
+    chosen, distances = search.smallest(rate), full.score(m.x)
+    member = nearest_class(distances)
+    rule = _imitation(m, sorted(m.columns_of(chosen)), member, distances.shape[1])
+    details = {
+        "agreement": 100 * search.blinding.agreement(chosen),
+        "rule_agreement": 100 * weighted.mean(1.0 * (nearest_class(rule(m.x)) == member), m.w),
+    }
+    return pp.Selection(
+        [name for name in m.columns if name in chosen],
+        details=details,
+        exhibits=partial(_exhibits, search, member, len(chosen) - len(c.keep)),
+        fit=pp.Fit(rule, full.details, full.notes, exhibits=full.exhibits, tuned=full.tuned),
+        imitates=full.score,
+    )
+
+
+def _imitation(m: pp.Matrix, columns: list[int], member: pp.Ints, k: int) -> pp.Score:
+    """A lightly shrunk multinomial logit on the chosen columns. It keeps no neighbour's record."""
+    from scipy.optimize import minimize
+
+    from povspec_methods.partition import Patterns
+
+    mean, sd = m.moments().x_mean[columns], m.moments().sd[columns]
+    patterns = Patterns.of(np.column_stack([member, m.x[:, columns]]), m.w)
+    wanted, w = np.eye(k)[patterns.x[:, 0].astype(int)], patterns.w[:, None]
+    z = np.column_stack([np.ones(len(w)), (patterns.x[:, 1:] - mean) / sd])
+
+    def loss(flat: pp.Floats) -> tuple[float, pp.Floats]:
+        logs = log_softmax(z @ flat.reshape(-1, k), axis=1)
+        slope = z.T @ (w * (np.exp(logs) - wanted))
+        return -np.sum(w * wanted * logs) + 1e-5 * flat @ flat, slope.ravel() + 2e-5 * flat
+
+    options = {"ftol": 1e-14, "gtol": 1e-9, "maxiter": 2000}
+    found = minimize(loss, np.zeros(z.shape[1] * k), jac=True, method="L-BFGS-B", options=options)
+    beta, weights = found.x.reshape(-1, k), np.zeros((k, len(m.features)))
+    weights[:, columns] = beta[1:].T / sd
+    return -pp.Score.linear(weights, beta[0] - weights[:, columns] @ mean)
+
+
+def _exhibits(search: "Search", member: pp.Ints, chosen: int) -> list[pp.Exhibit]:
+    from povspec_methods.blinding import Blinding
+
+    whole, rng = search.blinding, np.random.default_rng(search.blinding.m.seed)
+    sizes = [size for size in sorted(search.best) if 0 < size <= chosen]
+    ranked = sorted(whole.tried, key=lambda subset: (-whole.tried[subset], sorted(subset)))
+    wins = dict.fromkeys(sizes, 0)
+    for _ in range(_SUBSAMPLES if sizes else 0):
+        strata = [np.flatnonzero(member == k) for k in np.unique(member)]
+        rows = [rng.choice(own, int(np.ceil(_SHARE * len(own))), replace=False) for own in strata]
+        part = Blinding(whole.m.take(np.concatenate(rows)), whole.score, whole.neighbours)
+        for size in sizes:
+            best = search.best[size]
+            rivals = [s for s in ranked if len(s) == len(best) and s != best][:_RIVALS]
+            wins[size] += max([best, *rivals], key=part.agreement) == best
+    table: list[list[pp.Cell]] = [
+        [
+            len(best := search.best[size]),
+            ", ".join(name for name in whole.m.columns if name in best),
+            pp.Figure(100 * whole.agreement(best)),
+            "exhaustive" if size <= search.exhaustive else "forward-backward",
+            f"{wins[size]} of {_SUBSAMPLES}",
+        ]
+        for size in sizes
+    ]
+    note = (
+        "Agreement is the share that keeps its class when the other indicators are blinded. Wins "
+        f"count the stratified {_SHARE:.0%} subsamples in which the subset beats its {_RIVALS} "
+        "nearest rivals."
+    )
+    header = ["Size", "Best subset", "Agreement (%)", "Search", "Wins"]
+    return [pp.Table("The best subset at each size", header, table, note)] if table else []
+
+
+@pp.hookimpl
+def povspec_selectors() -> list[pp.Selector]:
+    return [pp.Selector("blind", blind, needs=("classes",))]

@@ -1,0 +1,96 @@
+"""What PCA and sparse PCA share: an index from its weights, KMO, and their exhibits."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+import povspec.plugin as pp
+from povspec_methods.correlations import repaired
+
+KMO_FLOOR = 0.01
+
+
+def eigen(r: pp.Floats) -> tuple[pp.Floats, pp.Floats]:
+    """Largest first."""
+    values, vectors = np.linalg.eigh(r)
+    return values[::-1], vectors[:, ::-1]
+
+
+def oriented(m: pp.Matrix, weights: pp.Floats) -> pp.Floats:
+    return np.asarray(weights * pp.direction(m, pp.Score.linear(weights / m.moments().sd)) + 0.0)
+
+
+def communalities(r: pp.Floats) -> pp.Floats:
+    """Over the components with an eigenvalue above one, as SPSS extracts them."""
+    values, vectors = eigen(r)
+    kept = max(int(np.sum(values > 1 + 1e-9)), 1)
+    return np.asarray(vectors[:, :kept] ** 2 @ values[:kept])
+
+
+def kmo(m: pp.Matrix, r: pp.Floats) -> float:
+    """Kaiser-Meyer-Olkin. A category's dummies sum to one, so its commonest is left out."""
+    shares = m.moments().x_mean
+    answers = ([j for j in own if m.features[j].kind == "answer"] for own in m.columns.values())
+    commonest = [max(own, key=lambda j: round(shares[j], 12)) for own in answers if own]
+    kept = np.delete(np.arange(len(r)), commonest)
+    r = r[np.ix_(kept, kept)]
+    if len(r) < 2:
+        return np.nan
+    inverse = np.linalg.inv(r if is_definite(r) else repaired(r, KMO_FLOOR))
+    partial = inverse / np.sqrt(np.outer(np.diag(inverse), np.diag(inverse)))
+    plain = np.sum(np.triu(r, 1) ** 2)
+    return float(plain / (plain + np.sum(np.triu(partial, 1) ** 2))) if plain else np.nan
+
+
+def is_definite(r: pp.Floats) -> bool:
+    return bool(np.linalg.eigvalsh(r)[0] > 1e-9)
+
+
+def index_fit(
+    m: pp.Matrix,
+    r: pp.Floats,
+    weights: pp.Floats,
+    details: Mapping[str, Any],
+    notes: Sequence[str],
+    more: Callable[[], Sequence[pp.Exhibit]] = tuple,
+) -> pp.Fit:
+    """The index sums `weight * (x - mean) / sd`. The tool keeps those means and scales."""
+    moments, weights = m.moments(), oriented(m, weights)
+    slopes, adequacy = weights / moments.sd, kmo(m, r)
+    if (smallest := np.linalg.eigvalsh(r)[0]) < -1e-8:
+        notes = [
+            *notes,
+            f"The correlation matrix is not positive definite (least eigenvalue {smallest:.3f}). "
+            f"KMO needs its inverse, so for KMO the eigenvalues were raised to {KMO_FLOOR}, and it "
+            "is only a rough guide.",
+        ]
+    details = {
+        "weights": dict(zip(m.names, weights, strict=True)),
+        "variance_explained": 100 * weights @ r @ weights / len(r),
+        "kmo": adequacy,
+        "means": dict(zip(m.names, moments.x_mean, strict=True)),
+        "correlations": r,
+        **details,
+    }
+    score = pp.Score.linear(slopes, -moments.x_mean @ slopes)
+    return pp.Fit(score, details, notes, exhibits=lambda: [*_exhibits(m, r, weights), *more()])
+
+
+def _exhibits(m: pp.Matrix, r: pp.Floats, weights: pp.Floats) -> list[pp.Exhibit]:
+    moments, loadings = m.moments(), r @ weights / np.sqrt(weights @ r @ weights)
+    columns = (weights, loadings, communalities(r), moments.x_mean, moments.sd)
+    rows: list[list[pp.Cell]] = [
+        [m.names[j], *(float(column[j]) for column in columns)] for j in np.argsort(-weights)
+    ]
+    note = (
+        "The index sums weight x (value - mean) / SD. A loading is the item's correlation with the "
+        "index; its communality is the share of its variance in components with an eigenvalue over 1."
+    )
+    header = ["Item", "Weight", "Loading", "Communality", "Mean", "SD"]
+    shares = 100 * eigen(r)[0][:15] / len(r)
+    scree = pp.Series("components", list(range(1, len(shares) + 1)), shares.tolist(), "both")
+    return [
+        pp.Table("Weights and loadings", header, rows, note),
+        pp.Chart("Scree", "Component", "Variance explained (%)", [scree]),
+    ]

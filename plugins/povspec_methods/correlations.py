@@ -1,0 +1,169 @@
+"""Weighted correlation matrices, from sums that can be taken over any households and added."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations
+from typing import Any, Literal
+
+import numpy as np
+
+import povspec.plugin as pp
+from povspec.errors import some
+from povspec.survey import weighted
+from povspec.tool.pieces import Lookup
+from povspec_methods.latent import BOUND, polychoric, polyserial
+
+Kind = Literal["pearson", "tetrachoric", "polychoric"]
+_BINS = 400
+_MOST_LEVELS = 30
+
+
+def check_items(questions: Sequence[pp.Question], options: Mapping[str, Any]) -> None:
+    corr = options["corr"]
+    if corr == "pearson":
+        return
+    faults = []
+    if categories := [q.name for q in questions if q.kind == "category"]:
+        faults.append(
+            f"corr={corr}: {some(categories, 8)}: unordered answers exclude each other, so they have "
+            "no latent correlation. Say which mean yes (yes: ...), or give type: ordinal"
+        )
+    graded = [q.name for q in questions if q.kind in ("number", "ordinal")]
+    if corr == "tetrachoric" and graded:
+        faults.append(
+            f"corr=tetrachoric needs yes/no items, unlike {some(graded, 8)}. "
+            "Say which answers mean yes (yes: 1), or use corr=polychoric"
+        )
+    if long := [q.name for q in questions if q.kind == "ordinal" and len(q.answers) > _MOST_LEVELS]:
+        faults.append(f"{some(long)}: over {_MOST_LEVELS} ordered answers. Give type: number")
+    if faults:
+        raise pp.PovspecError(*faults)
+
+
+@dataclass(frozen=True, eq=False)
+class Sums:
+    moments: pp.Moments  # of the numbers as they are, and of each item's levels as dummies
+    binned: dict[tuple[int, int], pp.Floats]  # a number's bins by an item's levels
+
+    def __add__(self, other: "Sums") -> "Sums":
+        binned = {pair: table + other.binned[pair] for pair, table in self.binned.items()}
+        return Sums(self.moments + other.moments, binned)
+
+
+class Correlations:
+    def __init__(self, m: pp.Matrix, kind: Kind) -> None:
+        self.m, self.notes = m, list[str]()
+        features = list(enumerate(m.features))
+        self.items = [j for j, f in features if kind != "pearson" and f.kind in ("binary", "ordinal")]
+        self.numbers = [j for j, _ in features if j not in self.items]
+        columns = [m.features[j] for j in self.numbers]
+        self.levels: dict[int, pp.Floats] = {}  # each level, in terms of a constant and the columns
+        width = 1 + len(columns) + sum(len(m.features[j].question.answers) for j in self.items)
+        for j in self.items:
+            self.levels[j] = self._add_levels(m.features[j], columns, width)
+        self.coded = m if tuple(columns) == m.features else replace(m, features=tuple(columns))
+        self.bins = {j: self._binned(j) for j in self.numbers} if self.items else {}
+
+    def _add_levels(self, feature: pp.Feature, columns: list[pp.Feature], width: int) -> pp.Floats:
+        """An item without blanks needs no column for its lowest level."""
+        question = feature.question
+        values = np.array([answer.value for answer in question.answers])
+        levels = np.unique(values)
+        rows = np.zeros((len(levels), width))
+        for at in range(0 if question.blanks else 1, len(levels)):
+            piece = Lookup(question.name, tuple((values == levels[at]).astype(float).tolist()), 0.0)
+            plain = feature.kind == "binary" and not question.blanks
+            columns.append(feature if plain else replace(feature, pieces=(piece,)))
+            rows[at, len(columns)] = 1
+        if not question.blanks:
+            rows[0] = np.eye(width)[0] - rows.sum(axis=0)
+        return rows
+
+    def _binned(self, j: int) -> tuple[pp.Ints, pp.Floats]:
+        """Each household's bin of this number, and each bin's standardised mean."""
+        m = self.m
+        values = m.keeping([j]).x[:, 0]
+        distinct, at = np.unique(values, return_inverse=True)
+        if len(distinct) > _BINS:
+            even = ((values - distinct[0]) / np.ptp(distinct) * _BINS).astype(int)
+            at = np.unique(weighted.quantile_groups(values, m.w, _BINS) + even, return_inverse=True)[1]
+        centred = values - weighted.mean(values, m.w)
+        z = centred / np.sqrt(weighted.mean(centred**2, m.w))
+        return at, np.bincount(at, m.w * z) / np.bincount(at, m.w)
+
+    def sums(self, rows: pp.Ints | None = None) -> Sums:
+        at: Any = slice(None) if rows is None else rows
+        w = self.m.w[at]
+        moments = (self.coded if rows is None else self.coded.take(rows)).moments()
+        binned = {}
+        for j in self.items if self.bins else ():
+            question = self.m.features[j].question
+            level = np.unique([a.value for a in question.answers], return_inverse=True)[1]
+            size = len(self.levels[j]) + 1
+            level = np.append(level, size - 1)[self.m.survey.answers[question.name][at]]
+            for i, (bin_of, z) in self.bins.items():
+                table = np.bincount(bin_of[at] * size + level, w, len(z) * size)
+                binned[i, j] = table.reshape(-1, size)[:, :-1]
+        return Sums(replace(moments, weight=float(w.sum())), binned)
+
+    def whole(self) -> pp.Floats:
+        """The matrix for all households, unrepaired. Whatever was adjusted is put in `notes`."""
+        matrix, empty = self._matrix(self.sums())
+        names = self.m.names
+        if empty:
+            pairs = some([f"{names[i]} with {names[j]}" for i, j in empty], 8)
+            self.notes.append(
+                f"An empty cell in the table of {pairs}: up to half a household was moved into it, "
+                "with the margins kept, to give a finite correlation."
+            )
+        edge = np.argwhere(np.triu(np.abs(matrix), 1) > BOUND - 1e-6) if self.items else []
+        if len(edge):
+            pairs = some([f"{names[i]} with {names[j]}" for i, j in edge], 8)
+            self.notes.append(f"The correlation of {pairs} is held at its bound, {BOUND}.")
+        return matrix
+
+    def matrix(self, sums: Sums) -> pp.Floats:
+        return self._matrix(sums)[0]
+
+    def _matrix(self, sums: Sums) -> tuple[pp.Floats, list[tuple[int, int]]]:
+        moments, count = sums.moments, len(self.numbers)
+        matrix = np.eye(len(self.m.features))
+        matrix[np.ix_(self.numbers, self.numbers)] = moments.correlation[:count, :count]
+        mean = np.append(1, moments.x_mean)
+        products = np.pad(moments.xx, (1, 0)) + np.outer(mean, mean)
+        stacks, empty = defaultdict(list), []
+        for i, j in combinations(self.items, 2):
+            table = self.levels[i][:, : len(mean)] @ products @ self.levels[j][:, : len(mean)].T
+            table = np.where(table > 1e-12, table, 0)
+            table = table[table.any(axis=1)][:, table.any(axis=0)]
+            if table.shape == (2, 2) and not table.all():
+                table = self._filled(table)
+                empty.append((i, j))
+            if min(table.shape) > 1:
+                stacks[table.shape].append((i, j, table))
+        for stack in stacks.values():
+            first, second, tables = map(np.array, zip(*stack, strict=True))
+            matrix[first, second] = matrix[second, first] = polychoric(tables)
+        for (i, j), table in sums.binned.items():
+            if table.any(axis=0).sum() > 1:
+                matrix[i, j] = matrix[j, i] = polyserial(table[None], self.bins[i][1][None])[0]
+        return matrix, empty
+
+    @cached_property
+    def _household(self) -> float:
+        return self.m.household_weight() / len(self.m)
+
+    def _filled(self, table: pp.Floats) -> pp.Floats:
+        """Brown and Benedetti's correction, never enough to turn the sign."""
+        expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
+        row, column = np.argwhere(table == 0)[0]
+        shift = min(self._household / 2, expected[row, column] / 4)
+        return np.asarray(table + shift * (-1) ** (row + column) * np.array([[1, -1], [-1, 1]]))
+
+
+def repaired(matrix: pp.Floats, floor: float) -> pp.Floats:
+    """With its eigenvalues raised to `floor`."""
+    values, vectors = np.linalg.eigh(matrix)
+    return np.asarray((vectors * values.clip(min=floor)) @ vectors.T)

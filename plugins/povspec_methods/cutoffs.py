@@ -1,0 +1,68 @@
+"""The cut-off rules. Households that score below the cut are selected."""
+
+import numpy as np
+
+import povspec.plugin as pp
+
+_EACH_SIDE = 10
+
+
+def bpac(r: pp.Ranking) -> float:
+    """The cut with the highest BPAC, searched over all distinct scores."""
+    return r.best(r.bpac)
+
+
+def accuracy(r: pp.Ranking) -> float:
+    """The cut with the highest total accuracy."""
+    return r.best(r.total_accuracy)
+
+
+def line(r: pp.Ranking) -> float:
+    """Predicted welfare under the line, or a probability of being poor over one half."""
+    return probability(r, 0.5) if r.line is None else r.line
+
+
+def probability(r: pp.Ranking, p: pp.Share) -> float:
+    """A probability of being poor over `p`."""
+    assert r.probability is not None
+    selected = int(np.sum(r.probability(r.scores) > p + 1e-12))
+    if selected in (0, len(r.scores)):
+        return float(r.cuts[selected])
+    low, high = r.scores[selected - 1 : selected + 1]
+    for _ in range(60):
+        middle = (low + high) / 2
+        low, high = (middle, high) if r.probability(np.array([middle]))[0] > p else (low, middle)
+    return float(high)
+
+
+def rate(r: pp.Ranking) -> float:
+    """The mean score of the ten households on each side of the one ranked at the poverty rate."""
+    rank = np.interp(r.rate, r.selected, np.append(0, np.cumsum(r.households)))
+    anchor, scores = max(int(np.ceil(rank - 1e-9)) - 1, 0), np.repeat(r.scores, r.households)
+    side = min(_EACH_SIDE, anchor, len(scores) - 1 - anchor)
+    around = np.delete(scores[anchor - side : anchor + side + 1], side) if side else scores[anchor]
+    return float(r.cuts[np.searchsorted(r.scores, np.mean(around) + 1e-10)])
+
+
+def quota(r: pp.Ranking, share: pp.Share) -> float:
+    """The poorest `share`, as nearly as tied scores allow."""
+    return r.share(share)
+
+
+def coverage(r: pp.Ranking, share: pp.Share) -> float:
+    """The fewest households that include `share` of the poor."""
+    return float(r.cuts[np.searchsorted(r.found, share * r.rate - 1e-12)])
+
+
+def below(r: pp.Ranking, score: float) -> float:
+    """A given score, such as the published cut of a formula in use."""
+    return score
+
+
+@pp.hookimpl
+def povspec_cutoffs() -> list[pp.Cutoff]:
+    return [
+        *(pp.Cutoff(f.__name__, f) for f in (bpac, line, accuracy, rate, probability, coverage)),
+        pp.Cutoff("quota", quota, needs=()),
+        pp.Cutoff("below", below, needs=()),
+    ]

@@ -1,0 +1,48 @@
+"""A formula already in use, judged beside the new ones."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+import povspec.plugin as pp
+
+Scale = Literal["better", "poorer", "log_welfare", "probit", "logit"]
+
+
+def fixed(m: pp.Matrix, *, scale: Scale = "better") -> pp.Fit:
+    """A formula typed with its coefficients: `poor ~ 7.9 - 0.1*hhsize + 0.3*(roof == "Iron")`.
+    `scale` says what it measures: a score on which higher is `better` or `poorer`, predicted
+    `log_welfare`, or a `probit` or `logit` index of being poor."""
+    beta = np.array([m.constant, *(feature.given for feature in m.features)])
+    score = pp.Score.linear(beta[1:], beta[0])
+    return pp.Fit(
+        score if scale in ("better", "log_welfare") else -score,
+        link="probit" if scale == "probit" else "logit" if scale == "logit" else None,
+        line=_log_line(m) if scale == "log_welfare" else 0.0 if scale in ("probit", "logit") else None,
+        coefficients=lambda: pp.Coefficients(beta),
+    )
+
+
+def _log_line(m: pp.Matrix) -> float | None:
+    if m.poor is None or m.welfare is None or m.survey.welfare is None:
+        return None
+    positive = m.survey.welfare > 0
+    line = np.log(m.survey.welfare[positive]) - m.welfare[positive] + m.line
+    if np.nanmax(line) - np.nanmin(line) > 1e-9:
+        raise pp.PovspecError("scale=log_welfare needs a line that is the same for everyone")
+    return round(float(np.nanmedian(line)), 12)
+
+
+def _check(questions: Sequence[pp.Question], options: Mapping[str, Any]) -> None:
+    for question in questions:
+        if question.kind == "category":
+            raise pp.PovspecError(
+                f"{question.name} is a category. Give each answer its coefficient, as "
+                f'0.3 * ({question.name} == "{question.answers[0].text}")'
+            )
+
+
+@pp.hookimpl
+def povspec_methods() -> list[pp.Method]:
+    return [pp.Method("fixed", fixed, encoding="given", streams=True, check=_check)]

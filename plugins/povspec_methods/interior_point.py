@@ -1,0 +1,119 @@
+"""Exact weighted quantile regression: Frisch-Newton with preprocessing.
+
+Portnoy and Koenker (1997), "The Gaussian hare and the Laplacian tortoise". Households that a
+rough fit puts surely above or below the plane are merged into two rows, and the small problem
+is solved. Its answer is the whole problem's if no merged household turns out to be misplaced.
+"""
+
+import numpy as np
+
+from povspec.plugin import Floats, PovspecError
+
+_STEP = 0.99995
+
+
+def frisch_newton(x: Floats, y: Floats, w: Floats, tau: float, tolerance: float = 1e-11) -> Floats:
+    """Mehrotra's predictor-corrector on the dual: max y'a, with x'a = (1 - tau) x'w, 0 <= a <= w."""
+    a, s = (1 - tau) * w, tau * w
+    total, root = x.T @ a, x * np.sqrt(np.minimum(w, 50 * np.median(w)))[:, None]
+    beta = np.zeros(x.shape[1])
+    slack = np.average(np.abs(y), weights=np.minimum(w, 50 * np.median(w))) / 2 + 1e-9
+    over, under = np.maximum(y, 0) + slack, np.maximum(-y, 0) + slack
+    for _ in range(200):
+        gap = a @ under + s @ over
+        if gap < tolerance * (slack * len(y)):
+            return beta
+        q = 1 / (under / a + over / s)
+        np.multiply(x, np.sqrt(q)[:, None], out=root)
+        normal = root.T @ root
+        normal[np.diag_indices_from(normal)] *= 1 + 1e-13
+        inverse = np.linalg.inv(normal + 1e-30 * np.eye(len(beta)))
+        residual, short = y - x @ beta, x.T @ a - total
+        push_a = push_s = 0.0 * a
+        for corrector in (False, True):
+            aim = residual + push_a - push_s
+            d_beta = inverse @ (x.T @ (q * aim) + short)
+            d_a = q * (aim - x @ d_beta)
+            d_under = push_a - under * (1 + d_a / a)
+            d_over = push_s - over * (1 - d_a / s)
+            primal = _STEP / max(np.max(-d_a / a), np.max(d_a / s), _STEP)
+            dual = _STEP / max(np.max(-d_under / under), np.max(-d_over / over), _STEP)
+            if not corrector:
+                ahead = (a + primal * d_a) @ (under + dual * d_under)
+                ahead += (s - primal * d_a) @ (over + dual * d_over)
+                mu = (ahead / gap) ** 3 * gap / (2 * len(y))
+                push_a, push_s = (mu - d_a * d_under) / a, (mu + d_a * d_over) / s
+        a, s = a + primal * d_a, s - primal * d_a
+        beta, under, over = beta + dual * d_beta, under + dual * d_under, over + dual * d_over
+    raise PovspecError("the quantile regression does not converge")
+
+
+class QuantileSolver:
+    """Solves one problem at any tau. Each solution is the next one's rough fit."""
+
+    def __init__(self, x: Floats, y: Floats, w: Floats) -> None:
+        """`x` holds its own constant first, and has full rank."""
+        self.x, self.y, self.w = x, y, w / w.mean()
+        root = x * np.sqrt(self.w)[:, None]
+        self.inverse = np.linalg.inv(root.T @ root)
+        self.leverage = np.sqrt(np.einsum("ij,ij->i", x @ self.inverse, x))
+        self.solved: dict[float, Floats] = {}
+
+    def solve(self, tau: float) -> Floats:
+        if tau not in self.solved:
+            self.solved[tau] = self._solve(tau)
+        return self.solved[tau]
+
+    def _rough(self, tau: float) -> Floats:
+        """A few Newton steps, with the density of the residuals taken as the same for all."""
+        x, y, w = self.x, self.y, self.w
+        nearest = min(self.solved, key=lambda done: abs(done - tau), default=None)
+        beta = self.inverse @ (x.T @ (w * y)) if nearest is None else self.solved[nearest].copy()
+        width = min(0.05, tau / 2, (1 - tau) / 2)
+        residual = y - x @ beta
+        low, middle, high = np.quantile(residual, [tau - width, tau, tau + width])
+        beta[0] += middle
+        residual -= middle
+        loss = w @ (residual * (tau - (residual < 0)))
+        for pace in (1, 1, 0.8, 0.5):
+            step = pace * (high - low) / (2 * width) * self.inverse @ (x.T @ (w * (tau - (residual < 0))))
+            moved = residual - x @ step
+            if (after := w @ (moved * (tau - (moved < 0)))) < loss:
+                beta, residual, loss = beta + step, moved, after
+        return np.asarray(beta)
+
+    def _solve(self, tau: float) -> Floats:
+        x, y, w = self.x, self.y, self.w
+        size = int(max(300, 0.6 * np.sqrt(x.size)))
+        beta = self._rough(tau)
+        residual = y - x @ beta
+        free = np.zeros(len(y), bool)
+        while 2 * size < len(y):
+            distance = np.abs(residual) / self.leverage
+            free |= distance <= np.partition(distance, size)[size]
+            for _ in range(3):
+                step = self._reduced(residual, free, tau)
+                if step is None:
+                    break
+                moved = residual - x @ step
+                misplaced = ~free & (moved * residual < 0)
+                if not misplaced.any():
+                    return np.asarray(beta + step)
+                if misplaced.sum() > size / 2:
+                    break
+                free |= misplaced
+            size *= 2
+        return np.asarray(beta + frisch_newton(x, residual, w, tau))
+
+    def _reduced(self, residual: Floats, free: Floats, tau: float) -> Floats | None:
+        """The step that solves the problem with the other households merged."""
+        rows, w = np.flatnonzero(free), self.w
+        sides = np.array([np.where(~free & side, w, 0) for side in (residual > 0, residual < 0)])
+        sides = sides[sides.any(axis=1)]
+        weights = sides.sum(axis=1)
+        x = np.vstack([self.x[rows], sides @ self.x / weights[:, None]])
+        y = np.append(residual[rows], sides @ residual / weights)
+        try:
+            return frisch_newton(x, y, np.append(w[rows], weights), tau)
+        except (PovspecError, np.linalg.LinAlgError):
+            return None

@@ -1,0 +1,71 @@
+"""Two-step maximum likelihood for the correlation of latent normal variables (Olsson, 1979).
+
+Thresholds come from each table's margins. Every function takes a stack of pairs at once.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.special import ndtr, ndtri, owens_t
+
+from povspec.plugin import Floats
+
+BOUND = 0.999
+_FAR = 8.0
+
+
+def bivariate_cdf(h: Floats, k: Floats, rho: Floats) -> Floats:
+    """By Owen's T."""
+    h, k = np.where(h == 0, 1e-12, h), np.where(k == 0, 1e-12, k)
+    root = np.sqrt(1 - rho**2)
+    owen = owens_t(h, (k - rho * h) / (h * root)) + owens_t(k, (h - rho * k) / (k * root))
+    return np.asarray((ndtr(h) + ndtr(k)) / 2 - owen - np.where(h * k < 0, 0.5, 0))
+
+
+def _thresholds(margins: Floats) -> Floats:
+    reached = np.cumsum(margins, axis=1) / margins.sum(axis=1, keepdims=True)
+    reached[:, -1] = 1
+    return np.asarray(ndtri(np.pad(reached, ((0, 0), (1, 0))).clip(0, 1)).clip(-_FAR, _FAR))
+
+
+def _maximise(slope: Callable[[Floats], Floats], pairs: int) -> Floats:
+    low, high = np.full(pairs, -BOUND), np.full(pairs, BOUND)
+    for _ in range(34):
+        middle = (low + high) / 2
+        rising = slope(middle[:, None, None]) > 0
+        low, high = np.where(rising, middle, low), np.where(rising, high, middle)
+    return (low + high) / 2
+
+
+def polychoric(tables: Floats) -> Floats:
+    """From pairs by rows by columns of weight. For two-by-two tables, the tetrachoric."""
+    h = _thresholds(tables.sum(axis=2))[:, :, None]
+    k = _thresholds(tables.sum(axis=1))[:, None, :]
+
+    def slope(rho: Floats) -> Floats:
+        density = np.exp(-(h**2 - 2 * rho * h * k + k**2) / (2 * (1 - rho**2)))
+        cells, change = (np.diff(np.diff(f, axis=1), axis=2) for f in (bivariate_cdf(h, k, rho), density))
+        return _score(tables, cells, change / (2 * np.pi * np.sqrt(1 - rho**2)), rho)
+
+    return _maximise(slope, len(tables))
+
+
+def polyserial(tables: Floats, z: Floats) -> Floats:
+    """Each table's rows are narrow bins of a number, whose standardised means are `z`."""
+    k, z = _thresholds(tables.sum(axis=1))[:, None, :], z[:, :, None]
+    k = np.where(np.abs(k) >= _FAR, 1e3 * k, k)
+
+    def slope(rho: Floats) -> Floats:
+        root = np.sqrt(1 - rho**2)
+        t = (k - rho * z) / root
+        change = np.exp(-(t**2) / 2) / np.sqrt(2 * np.pi) * (rho * k - z) / root**3
+        cells = np.where(t[:, :, :-1] > 0, -np.diff(ndtr(-t)), np.diff(ndtr(t)))
+        return _score(tables, cells, np.diff(change), rho, tiny=1e-290)
+
+    return _maximise(slope, len(tables))
+
+
+def _score(tables: Floats, cells: Floats, change: Floats, rho: Floats, tiny: float = 1e-14) -> Floats:
+    """A household in a cell that rho makes all but impossible means that rho has gone too far."""
+    each = np.where(cells > tiny, change / cells.clip(min=tiny), -30 * rho / (1 - rho**2))
+    return np.asarray(np.sum(tables * each, axis=(1, 2)))

@@ -1,0 +1,27 @@
+"""`select=maxr(k)`: SAS's MAXR, on whole indicators."""
+
+import povspec.plugin as pp
+from povspec_methods.subsets import SubsetSearch, path_table, too_few
+
+
+def maxr(c: pp.Candidates, k: pp.Count) -> pp.Selection:
+    """The `k` indicators with the highest weighted R-squared on the model's own target, by
+    forward steps with best swaps."""
+    m = c.matrix
+    if m.y is None:
+        target = m.poor if m.welfare is None else m.welfare
+        if target is None:
+            raise pp.PovspecError("maxr needs a target or the spec's welfare")
+        m = m.towards(target)
+    steps = list(SubsetSearch(c, m.moments().covariance).steps(lambda chosen: len(chosen) <= k))
+    chosen = steps[-1].chosen if steps else ()
+    return pp.Selection(
+        chosen,
+        too_few("maxr", len(chosen), k),
+        exhibits=lambda: [path_table("The path of maxr", "R-squared", steps)],
+    )
+
+
+@pp.hookimpl
+def povspec_selectors() -> list[pp.Selector]:
+    return [pp.Selector("maxr", maxr, streams=True)]

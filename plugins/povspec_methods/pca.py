@@ -1,0 +1,17 @@
+"""The first principal component as a wealth index (Filmer and Pritchett, 2001)."""
+
+import povspec.plugin as pp
+from povspec_methods.components import eigen, index_fit
+from povspec_methods.correlations import Correlations, Kind, check_items
+
+
+def pca(m: pp.Matrix, *, corr: Kind = "pearson") -> pp.Fit:
+    """The first principal component of the weighted correlation matrix."""
+    correlations = Correlations(m, corr)
+    r = correlations.whole()
+    return index_fit(m, r, eigen(r)[1][:, 0], {"corr": corr}, correlations.notes)
+
+
+@pp.hookimpl
+def povspec_methods() -> list[pp.Method]:
+    return [pp.Method("pca", pca, streams=True, check=check_items)]

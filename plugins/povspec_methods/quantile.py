@@ -1,0 +1,96 @@
+"""Quantile regression on log welfare."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+from scipy.special import ndtri
+
+import povspec.plugin as pp
+from povspec.survey import weighted
+from povspec_methods.interior_point import QuantileSolver
+from povspec_methods.least_squares import sandwich, standardised, to_raw
+
+
+def quantile(m: pp.Matrix, *, tau: pp.Share | Literal["rate", "bpac"] = 0.5) -> pp.Fit:
+    """Exact quantile regression. `tau=rate` is the poverty rate; `tau=bpac` is the percentile
+    whose predictions, cut at the line, have the highest BPAC."""
+    z = standardised(m)
+    solver = QuantileSolver(z, m.target, m.w)
+    search = None
+    if isinstance(tau, str):
+        if m.poor is None:
+            raise pp.PovspecError(f"tau={tau} needs a poverty line")
+        search = _Search(m, solver, m.poor) if tau == "bpac" else None
+        tau = search.best() / 100 if search else weighted.mean(m.poor, m.w)
+    residual = m.target - z @ solver.solve(tau)
+    beta, share = to_raw(m) @ solver.solve(tau), tau
+    return pp.Fit(
+        pp.Score.linear(beta[1:], beta[0]),
+        {"tau": tau, "mean_check_loss": np.average(residual * (tau - (residual < 0)), weights=m.w)},
+        coefficients=lambda: pp.Coefficients(beta, _covariance(m, residual, share), m.design.degrees),
+        exhibits=search.exhibits if search else tuple,
+    )
+
+
+class _Search:
+    """BPAC peaks where as many are selected as are poor, and the share selected falls with tau."""
+
+    def __init__(self, m: pp.Matrix, solver: QuantileSolver, poor: pp.Floats) -> None:
+        self.m, self.solver, self.poor = m, solver, poor
+        self.tried: dict[int, tuple[float, float]] = {}
+
+    def at(self, percentile: int) -> tuple[float, float]:
+        """BPAC, and the excess of the selected over the poor as a share of the poor."""
+        if percentile not in self.tried:
+            selected = self.solver.x @ self.solver.solve(percentile / 100) < self.m.line - 1e-9
+            w, poor = self.m.w, self.m.w @ self.poor
+            excess = (w @ selected - poor) / poor
+            self.tried[percentile] = 100 * (w @ (selected * self.poor) / poor - abs(excess)), excess
+        return self.tried[percentile]
+
+    def best(self) -> int:
+        low, high = 1, 99
+        while high - low > 1:
+            middle = (low + high) // 2
+            if low in self.tried and high in self.tried:  # the excess is nearly linear by now
+                above, below = self.tried[low][1], self.tried[high][1]
+                guess = round(low + (high - low) * above / (above - below))
+                middle = min(max(guess, low + 1), high - 1)
+            low, high = (middle, high) if self.at(middle)[1] > 0 else (low, middle)
+        best, near = low, range(low - 1, high + 2)
+        while (top := max((p for p in near if 0 < p < 100), key=self._merit)) != best:
+            best, near = top, range(top - 1, top + 2)
+        return best
+
+    def _merit(self, percentile: int) -> tuple[float, int]:
+        return round(self.at(percentile)[0], 9), -abs(percentile - 50)
+
+    def exhibits(self) -> Sequence[pp.Exhibit]:
+        best = self.best()
+        grid = sorted({*range(5, 100, 5), *self.tried})
+        curve = pp.Series("BPAC", [p / 100 for p in grid], [self.at(p)[0] for p in grid])
+        peak = pp.Series(f"chosen: {best / 100}", [best / 100], [self.at(best)[0]], "points")
+        note = "In sample, with predicted welfare cut at the line. Each fold makes its own choice."
+        return [pp.Chart("BPAC against the quantile", "tau", "BPAC", [curve, peak], note)]
+
+
+def _covariance(m: pp.Matrix, residual: pp.Floats, tau: float) -> pp.Floats | None:
+    """Powell's kernel sandwich with Hall and Sheather's bandwidth, and the design's meat."""
+    normal = ndtri(tau)
+    density = np.exp(-(normal**2) / 2) / np.sqrt(2 * np.pi)
+    h = (1.96**2 * 1.5 * density**2 / (2 * normal**2 + 1) / len(m)) ** (1 / 3)
+    h = min(h, 0.9 * tau, 0.9 * (1 - tau))
+    quartiles = weighted.quantile(residual, m.w, np.array([0.25, 0.75]))
+    spread = min(np.sqrt(np.cov(residual, aweights=m.w, bias=True)), np.ptp(quartiles) / 1.34)
+    width = spread * (ndtri(tau + h) - ndtri(tau - h))
+    if not width > 1e-9:
+        return None
+    kernel = m.w * np.exp(-((residual / width) ** 2) / 2) / (width * np.sqrt(2 * np.pi))
+    z = standardised(m)
+    return sandwich(m, (z.T * kernel) @ z, m.w * (tau - (residual < -1e-8)))
+
+
+@pp.hookimpl
+def povspec_methods() -> list[pp.Method]:
+    return [pp.Method("quantile", quantile, learns="welfare")]

@@ -1,0 +1,16 @@
+"""Registers the built-in file formats."""
+
+import povspec.plugin as pp
+from povspec.survey.formats import delimited, excel, labelled, parquet
+
+
+@pp.hookimpl
+def povspec_readers() -> list[pp.Reader]:
+    plain = (".csv", ".tsv", ".tab", ".txt")
+    packed = (*(f"{suffix}.gz" for suffix in plain), ".zip")
+    return [
+        pp.Reader("delimited", delimited.open_delimited, (*plain, *packed)),
+        pp.Reader("labelled", labelled.open_labelled, labelled.SUFFIXES),
+        pp.Reader("workbook", excel.open_workbook, (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")),
+        pp.Reader("parquet", parquet.open_parquet, (".parquet", ".pq")),
+    ]

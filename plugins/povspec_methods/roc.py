@@ -1,0 +1,38 @@
+"""`select=roc(k)`: indicators ranked by their own ROC area."""
+
+import numpy as np
+
+import povspec.plugin as pp
+from povspec.validation.areas import indicator_area
+from povspec_methods.subsets import too_few
+
+
+def roc(c: pp.Candidates, k: pp.Count) -> pp.Selection:
+    """The `k` indicators whose own ROC area is furthest from one half."""
+    assert c.matrix.poor is not None
+    m = c.matrix.towards(c.matrix.poor)
+    areas = {name: _area(m, name) for name in c.free}
+    waiting = sorted(areas, key=lambda name: -round(abs(areas[name] - 0.5), 12))
+    ranked, chosen = list(waiting), list[str]()
+    while len(chosen) < k and (ready := [name for name in waiting if c.can_add(name, chosen)]):
+        chosen.append(ready[0])
+        waiting.remove(ready[0])
+    rows = [[name, pp.Figure(areas[name], 3), "yes" if name in chosen else "no"] for name in ranked]
+    note = "On all households. Above 0.5, more of it goes with poverty; below, with not being poor."
+    table = pp.Table("Indicators by ROC area", ["Indicator", "ROC area", "Chosen"], rows, note)
+    return pp.Selection(chosen, too_few("roc", len(chosen), k), exhibits=lambda: [table])
+
+
+def _area(m: pp.Matrix, name: str) -> float:
+    first = m.features[m.columns[name][0]]
+    if first.kind != "interaction":
+        return indicator_area(first.question, m.survey.answers[first.question.name], m.target, m.w)
+    x = np.column_stack([np.ones(len(m)), m.only([name]).x])
+    root = np.sqrt(m.w)
+    fitted = x @ np.linalg.lstsq(x * root[:, None], m.target * root)[0]
+    return pp.Ranking.of(-fitted, m.w, m.target).auc
+
+
+@pp.hookimpl
+def povspec_selectors() -> list[pp.Selector]:
+    return [pp.Selector("roc", roc, needs=("status",))]

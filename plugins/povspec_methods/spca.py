@@ -1,0 +1,114 @@
+"""Sparse PCA as a wealth index, tuned as in Mondal and Cleveland."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial, reduce
+from itertools import product
+from operator import add
+from typing import Any
+
+import numpy as np
+
+import povspec.plugin as pp
+from povspec_methods.components import eigen, index_fit
+from povspec_methods.correlations import Correlations, Kind, check_items, repaired
+from povspec_methods.elastic import sparse_components
+
+LASSO = (0.001, 0.201, 0.401, 0.601, 0.801)
+RIDGE = (1.0, 0.1, 0.01, 0.001, 0.0001, 0.00001, 0.000001)
+_FOLDS = 5
+
+
+def spca(
+    m: pp.Matrix,
+    *,
+    corr: Kind = "pearson",
+    lasso: pp.NotNegative | None = None,
+    ridge: pp.Positive | None = None,
+    items: pp.Count | None = None,
+) -> pp.Fit:
+    """The first sparse principal component. Whichever of `lasso` and `ridge` is not given is
+    chosen by five-fold cross-validation of variance explained. `items` asks for exactly that many
+    non-zero weights."""
+    correlations = Correlations(m, corr)
+    r = correlations.whole()
+    usable, notes = repaired(r, 0), list(correlations.notes)
+    if np.linalg.eigvalsh(r)[0] < -1e-8:
+        notes.append("The elastic net needs no negative eigenvalue, so they were set to zero for it.")
+    tried: dict[tuple[float, float], float] = {}
+    if items:
+        if items > len(r):
+            raise pp.PovspecError(f"items={items}, but only {len(r)} columns vary")
+        weights, settings = _of_each_size(usable, ridge or 1.0)[items - 1], dict[str, float]()
+    else:
+        grid = list(product(LASSO if lasso is None else [lasso], RIDGE if ridge is None else [ridge]))
+        tried = _cross_validate(correlations, grid) if len(grid) > 1 else {}
+        lasso, ridge = max(grid, key=lambda pair: round(tried.get(pair, 0), 6))
+        weights = sparse_components(usable, [lasso], ridge)[:, 0]
+        settings = {"lasso": lasso, "ridge": ridge}
+    if not weights.any():
+        raise pp.PovspecError(f"lasso={lasso} sets every weight to zero. Lower it, or give items=")
+    details = {"corr": corr, **settings, "items": int(np.count_nonzero(weights))}
+    return index_fit(m, r, weights, details, notes, partial(_exhibits, r, weights, tried))
+
+
+def _cross_validate(
+    correlations: Correlations, grid: list[tuple[float, float]]
+) -> dict[tuple[float, float], float]:
+    folds = correlations.m.folds(_FOLDS)
+    parts = [correlations.sums(rows) for k in range(_FOLDS) if len(rows := np.flatnonzero(folds == k))]
+    explained = dict.fromkeys(grid, 0.0)
+    for part in parts if len(parts) > 1 else ():
+        rest = reduce(add, [other for other in parts if other is not part])
+        r, held = repaired(correlations.matrix(rest), 0), correlations.matrix(part)
+        for lasso, ridge in grid:
+            weights = sparse_components(r, [lasso], ridge, 1e-5)[:, 0]
+            explained[lasso, ridge] += 100 * weights @ held @ weights / len(r) / len(parts)
+    return explained
+
+
+def _of_each_size(r: pp.Floats, ridge: float) -> list[pp.Floats]:
+    """For each size, the items that the lasso path ranks first, with their own first component."""
+    values, vectors = eigen(r)
+    plain = np.abs(vectors[:, 0])
+    penalties = np.linspace(0, 2 * values[0] * plain.max(), 20, endpoint=False)
+    path = [np.abs(sparse_components(r, [lasso], ridge, 1e-4)[:, 0]) for lasso in penalties]
+    orders = [np.lexsort((-plain, -weights.round(9))) for weights in path]
+    found = []
+    for size in range(1, len(r) + 1):
+        supports = sorted({tuple(sorted(order[:size])) for order in orders})
+        best = max(supports, key=lambda at: round(np.linalg.eigvalsh(r[np.ix_(at, at)])[-1], 10))
+        weights = np.zeros(len(r))
+        weights[list(best)] = eigen(r[np.ix_(best, best)])[1][:, 0]
+        found.append(weights)
+    return found
+
+
+def _exhibits(
+    r: pp.Floats, weights: pp.Floats, tried: Mapping[tuple[float, float], float]
+) -> list[pp.Exhibit]:
+    shares = [100 * own @ r @ own / len(r) for own in _of_each_size(repaired(r, 0), 1.0)]
+    series = [
+        pp.Series("items=k", list(range(1, len(r) + 1)), shares, "both"),
+        pp.Series("this index", [int(np.count_nonzero(weights))], [100 * weights @ r @ weights / len(r)], "points"),
+    ]
+    title = "Variance explained against the number of items"
+    shown: list[pp.Exhibit] = [pp.Chart(title, "Items", "Variance explained (%)", series)]
+    if tried:
+        lassos, ridges = (sorted(set(values)) for values in zip(*tried, strict=True))
+        rows: list[list[pp.Cell]] = [
+            [f"{ridge:g}", *(pp.Figure(tried[lasso, ridge], 2) for lasso in lassos)] for ridge in ridges
+        ]
+        header = ["Ridge", *(f"Lasso {lasso:g}" for lasso in lassos)]
+        shown.append(pp.Table("Cross-validated variance explained (%)", header, rows))
+    return shown
+
+
+def _check(questions: Sequence[pp.Question], options: Mapping[str, Any]) -> None:
+    if options["items"] and options["lasso"] is not None:
+        raise pp.PovspecError("give items or lasso, not both")
+    check_items(questions, options)
+
+
+@pp.hookimpl
+def povspec_methods() -> list[pp.Method]:
+    return [pp.Method("spca", spca, streams=True, check=_check)]

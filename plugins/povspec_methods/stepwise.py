@@ -1,0 +1,33 @@
+"""`select=stepwise(p)`: backward elimination, as Stata's `stepwise, pr(p)`."""
+
+import math
+
+import povspec.plugin as pp
+
+
+def stepwise(c: pp.Candidates, p: pp.Share) -> pp.Selection:
+    """Drops the indicator with the largest design-based Wald p-value, until all are under `p`."""
+    chosen = c.free
+    rows: list[list[pp.Cell]] = []
+    while candidates := [name for name in chosen if c.can_drop(name, chosen)]:
+        m, fit = c.fit(c.matrix.only([*c.keep, *chosen]))
+        assert fit.coefficients is not None
+        coefficients = fit.coefficients()
+        tests = {name: coefficients.wald(m.columns_of([name])) for name in candidates}
+        # An indicator that cannot be tested, as one that the others span, goes first.
+        chances = {name: 1.0 if math.isnan(test.p) else test.p for name, test in tests.items()}
+        weakest = max(candidates, key=lambda name: round(chances[name], 10))
+        if chances[weakest] < p:
+            break
+        chosen.remove(weakest)
+        test = tests[weakest]
+        rows.append([len(rows) + 1, weakest, pp.Figure(test.f, 2), test.terms, pp.Figure(test.p, 3)])
+    note = f"On all households. Each remaining indicator has p < {p}."
+    table = pp.Table("The path of stepwise", ["Step", "Dropped", "F", "Columns", "p"], rows, note)
+    notes = [] if chosen else [f"stepwise({p}) kept no indicator."]
+    return pp.Selection(chosen, notes, exhibits=lambda: [table] if rows else [pp.Note(note)])
+
+
+@pp.hookimpl
+def povspec_selectors() -> list[pp.Selector]:
+    return [pp.Selector("stepwise", stepwise, needs=("tests",))]

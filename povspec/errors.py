@@ -1,0 +1,79 @@
+"""Faults in the user's input: each gives the place, the cause and the cure."""
+
+import difflib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+
+class PovspecError(Exception):
+    """One or more faults that the user can mend. The command line prints them and exits with 2."""
+
+    @property
+    def faults(self) -> tuple[str, ...]:
+        return self.args
+
+    def __str__(self) -> str:
+        return "\n".join(self.faults)
+
+
+class AlreadyReported(PovspecError):
+    """Raised by whatever depends on something faulty, so that one cause gives one message."""
+
+
+class Faults:
+    """Gathers faults so that the user sees them all at once."""
+
+    def __init__(self, found: Iterable[str] = ()) -> None:
+        self.found = list(found)
+
+    @contextmanager
+    def at(self, place: str = "") -> Iterator[None]:
+        """Note any fault raised in the block, and carry on after it."""
+        try:
+            with located(place):
+                yield
+        except PovspecError as error:
+            self.found += [fault for fault in error.faults if fault not in self.found]
+
+    def stop(self) -> None:
+        if self.found:
+            raise PovspecError(*self.found)
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Put `place` before any fault raised in the block."""
+    try:
+        yield
+    except PovspecError as error:
+        if not place:
+            raise
+        raise type(error)(*(f"{place}: {fault}" for fault in error.faults)) from None
+
+
+def nearest(word: str, choices: Iterable[str], cutoff: float = 0.7) -> str | None:
+    spelled = {choice.casefold(): choice for choice in choices}
+    close = difflib.get_close_matches(word.casefold()[:200], spelled, n=1, cutoff=cutoff)
+    return spelled[close[0]] if close else None
+
+
+def unknown(kind: str, word: str, choices: Iterable[str]) -> PovspecError:
+    """The fault for a misspelt name, with the likeliest cure."""
+    known = list(choices)
+    if close := nearest(word, known):
+        return PovspecError(f"no {kind} {word}. Did you mean {close}?")
+    cure = f" There are: {some(known, 14)}." if known else ""
+    return PovspecError(f"no {kind} {word}.{cure}")
+
+
+def some(examples: Iterable[object], most: int = 3) -> str:
+    """The first few examples, and how many are not shown."""
+    shown = [str(example) for example in examples]
+    more = f" and {len(shown) - most:,} more" if len(shown) > most else ""
+    return ", ".join(shown[:most]) + more
+
+
+def one_line(error: BaseException) -> str:
+    """A library's complaint, short enough to quote."""
+    text = "".join(c if c.isprintable() else " " for c in str(error))
+    return " ".join(text.split())[:200] or type(error).__name__

@@ -1,0 +1,112 @@
+"""Tables, charts and notes that know no format. Reports render them; plugins may make them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A number in a table, with its interval or standard error where it has one."""
+
+    value: float
+    digits: int = 1
+    low: float | None = None
+    high: float | None = None
+    se: float | None = None
+    mark: str = ""
+    shade: float = 0.0  # 0 to 1, for heat maps
+
+    def _text(self, number: float) -> str:
+        if not math.isfinite(number):
+            return "n/a"
+        if self.digits >= 3 and 0 < abs(number) < 10.0**-self.digits and abs(number) > 1e-12:
+            return f"{number:.1e}"
+        return f"{round(number, self.digits) + 0.0:,.{self.digits}f}"
+
+    @property
+    def text(self) -> str:
+        return self._text(self.value) + self.mark
+
+    @property
+    def spread(self) -> str:
+        if self.low is not None and self.high is not None and math.isfinite(self.low):
+            return f"{self._text(self.low)} to {self._text(self.high)}"
+        if self.se is not None and math.isfinite(self.se):
+            return f"({self._text(self.se)})"
+        return ""
+
+    def __str__(self) -> str:
+        if self.low is not None and self.spread:
+            return f"{self.text} ({self.spread})"
+        return f"{self.text} {self.spread}".strip()
+
+
+Cell = str | int | float | Figure
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    note: str = ""
+    strong: Sequence[int] = ()  # rows to set in bold
+
+    def cells(self) -> list[list[str | Figure]]:
+        """The rows, with plain numbers made figures."""
+        return [[_figure(cell) for cell in row] for row in self.rows]
+
+
+def _figure(cell: Cell) -> str | Figure:
+    if isinstance(cell, str | Figure):
+        return cell
+    return Figure(float(cell), 3 if isinstance(cell, float) else 0)
+
+
+@dataclass(frozen=True)
+class Series:
+    """One line or set of points. A series named after a model takes that model's colour."""
+
+    name: str
+    x: Sequence[float]
+    y: Sequence[float]
+    style: Literal["line", "points", "both", "guide"] = "line"
+    low: Sequence[float] | None = None
+    high: Sequence[float] | None = None
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Series on two axes. With `categories`, each y is a position in that list, read downwards."""
+
+    title: str
+    x_label: str
+    y_label: str
+    series: Sequence[Series]
+    note: str = ""
+    categories: Sequence[str] = ()
+    log_x: bool = False
+
+
+@dataclass(frozen=True)
+class Note:
+    text: str
+    kind: Literal["plain", "answer", "warning"] = "plain"
+
+
+@dataclass(frozen=True)
+class Part:
+    """A heading with exhibits under it. A folded part starts closed on screen."""
+
+    title: str
+    exhibits: Sequence["Exhibit"]
+    folded: bool = False
+
+
+Exhibit = Table | Chart | Note | Part
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

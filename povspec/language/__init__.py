@@ -1,0 +1,1 @@
+"""What users write: YAML specs, model lines and expressions. Nothing here runs their text."""

@@ -1,0 +1,148 @@
+"""A spec with the place of each key, so that every fault can name its line."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from povspec import limits
+from povspec.errors import PovspecError, nearest, one_line
+from povspec.language import yaml_text
+from povspec.language.encoding import encoding_of
+from povspec.language.spec import Indicator, Join, Keys, Spec
+from povspec.language.words import fold
+from povspec.language.yaml_text import Place
+
+_KEYS = sorted(
+    {
+        details.alias or name
+        for model in (*Keys.__subclasses__(), Join)
+        for name, details in model.model_fields.items()
+    }
+)
+_NOUNS = {"models": "model", "lines": "line", "indicators": "indicator", "waves": "wave"}
+
+
+@dataclass(frozen=True)
+class Document:
+    spec: Spec
+    folder: Path
+    path: Path | None = None
+    lines: Mapping[Place, int] = field(default_factory=dict)
+    faults: tuple[str, ...] = ()  # keys that were set aside so that the rest could be checked
+    wave: str | None = None
+
+    def where(self, *place: str | int) -> str:
+        """Such as `peru.yaml:14: model pmt`."""
+        if self.wave is None:
+            return _where(self.path, self.lines, place)
+        if ("waves", self.wave, *place[:2]) in self.lines:
+            return _where(self.path, self.lines, ("waves", self.wave, *place))
+        return f"{_where(self.path, self.lines, place)} (in wave {self.wave})"
+
+    def for_wave(self, name: str) -> "Document":
+        return replace(self, spec=self.spec.for_wave(name), wave=name, faults=())
+
+    def words(self) -> frozenset[str]:
+        """Whatever in the spec might be a column's name. These identify a file's header row."""
+        spec = self.spec
+        texts = [
+            *spec.derive.values(), *spec.indicators, *spec.models.values(), spec.welfare or "",
+            *(line.value for line in spec.lines.values()), *spec.report.by,
+            *_texts(spec.survey.model_dump()), *_texts(spec.data.model_dump(exclude={"path"})),
+        ]  # fmt: skip
+        found = [word for text in texts for word in (text, *re.findall(r"(?<=`)[^`]+|\w+", text))]
+        return frozenset(fold(word) for word in found if word and not word.isdigit())
+
+
+def read_document(path: Path, data_dir: Path | None = None) -> Document:
+    try:
+        with path.open("rb") as file:
+            raw = file.read(limits.SPEC_BYTES + 1)
+        if len(raw) > limits.SPEC_BYTES:
+            raise PovspecError(f"{path}: past the limit of {limits.SPEC_BYTES:,} bytes for a spec")
+        text = raw.decode(encoding_of(raw))
+    except OSError as error:
+        raise PovspecError(f"{path}: cannot read the spec ({error.strerror})") from None
+    except UnicodeError:
+        raise PovspecError(f"{path}: not a text file, so not a YAML spec") from None
+    given, lines = yaml_text.load(text, str(path))
+    return build_document(given, data_dir or path.parent, path, lines)
+
+
+def build_document(
+    given: Any, folder: Path, path: Path | None = None, lines: Mapping[Place, int] | None = None
+) -> Document:
+    lines = lines or {}
+    if not isinstance(given, dict):
+        raise PovspecError(f"{path or 'spec'}: a spec is a mapping with the keys data and models")
+    try:
+        return Document(Spec.model_validate(given), folder, path, lines)
+    except ValidationError as invalid:
+        errors: list[Any] = invalid.errors()
+    faults = tuple(f"{_where(path, lines, e['loc'])}: {_explain(e)}" for e in errors)
+    # Without the keys that nothing else depends on, the data can still be checked.
+    for error in errors:
+        place = error["loc"]
+        if place[:1] in (("validate",), ("report",), ("waves",), ("title",)):
+            given = _without(given, place[:1])
+        elif error["type"] == "extra_forbidden" or place[:1] == ("indicators",):
+            given = _without(given, place[:3] if place[0] == "indicators" else place)
+    try:
+        return Document(Spec.model_validate(given), folder, path, lines, faults)
+    except ValidationError:
+        raise PovspecError(*faults) from None
+
+
+def _explain(error: Any) -> str:
+    key, given = str(error["loc"][-1]) if error["loc"] else "", error["input"]
+    if error["type"] == "extra_forbidden":
+        inside_indicator = error["loc"][0] == "indicators"
+        close = nearest(key, Indicator.model_fields if inside_indicator else _KEYS, 0.6)
+        if close and close != key:
+            return f"unknown key. Did you mean {close}?"
+        cut = " Inside { }, text that holds a comma needs quotes." if given is None else ""
+        return f"unknown key here.{cut} See docs/reference.md for the keys."
+    if error["type"] == "missing":
+        return "this key is required"
+    if error["type"] in ("model_type", "dict_type"):
+        return "expected keys with values, indented under it"
+    if error["type"] == "string_pattern_mismatch":
+        return f'expected a percentage such as 37.1, not "{given}"'
+    if given is None:
+        return "needs a value"
+    message = one_line(Exception(error["msg"])).removeprefix("Value error, ")
+    message = message.replace("Input should be", "should be").replace("a valid string", "one value")
+    return f'{message}, not "{given}"' if isinstance(given, str) else message
+
+
+def _where(path: Path | None, lines: Mapping[Place, int], place: Place) -> str:
+    words = [str(step) if isinstance(step, str) else f"#{step + 1}" for step in place]
+    if len(words) > 1 and words[0] in _NOUNS:
+        words[:2] = [f"{_NOUNS[words[0]]} {words[1]}"]
+    if path is None:
+        return ": ".join(words)
+    line = next(lines[place[:n]] for n in range(len(place), -1, -1) if place[:n] in lines)
+    return ": ".join([f"{path}:{line}", *words])
+
+
+def _without(given: Any, place: Place) -> Any:
+    step, *rest = place
+    if isinstance(given, list) and isinstance(step, int) and rest:
+        return [_without(item, tuple(rest)) if i == step else item for i, item in enumerate(given)]
+    if not isinstance(given, dict) or step not in given:
+        return given
+    if rest:
+        return {**given, step: _without(given[step], tuple(rest))}
+    return {key: value for key, value in given.items() if key != step}
+
+
+def _texts(value: Any) -> list[str]:
+    if isinstance(value, dict):
+        return _texts(list(value.values()))
+    if isinstance(value, list):
+        return [text for item in value for text in _texts(item)]
+    return [value] if isinstance(value, str) else []

@@ -1,0 +1,240 @@
+"""The keys of a spec. The JSON Schema and docs/reference.md are generated from this file."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from povspec.language.words import code
+
+
+def _as_text(value: Any) -> Any:
+    return str(value) if isinstance(value, int | float) else value
+
+
+def _as_list(value: Any) -> Any:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _lower(value: Any) -> Any:
+    return value.lower() if isinstance(value, str) else value
+
+
+def _as_key(value: Any) -> Any:
+    return value if isinstance(value, dict) else {str(name): name for name in _as_list(value)}
+
+
+def _as_indicators(value: Any) -> Any:
+    if isinstance(value, dict):
+        return value
+    entries = [item if isinstance(item, dict) else {item: None} for item in _as_list(value)]
+    return {str(name): settings for entry in entries for name, settings in entry.items()}
+
+
+def _as_codes(labels: Any) -> Any:
+    if not isinstance(labels, dict):
+        return labels
+    by_code = {code(str(key)): label for key, label in labels.items()}
+    if len(by_code) < len(labels):
+        raise ValueError("a code is labelled twice")
+    return by_code
+
+
+def _or_text(key: str) -> BeforeValidator:
+    """Let a mapping be written as the value of its main key alone."""
+    return BeforeValidator(
+        lambda value: value if isinstance(value, dict | BaseModel) else {key: value}
+    )
+
+
+Scalar = Annotated[str, BeforeValidator(_as_text, json_schema_input_type=str | float | bool)]
+Scalars = Annotated[
+    list[Scalar], BeforeValidator(_as_list, json_schema_input_type=Scalar | list[Scalar])
+]
+
+
+class Keys(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tidy(cls, given: Any) -> Any:
+        """A key left empty takes its default, and a key's letter case does not matter."""
+        if not isinstance(given, dict):
+            return given
+        known = {field.alias or name for name, field in cls.model_fields.items()}
+        tidy: dict[str, Any] = {}
+        for key, value in given.items():
+            name = _lower(key) if _lower(key) in known else key
+            if name in tidy:
+                raise ValueError(f"{name} is given twice")
+            if value is not None or name not in known:
+                tidy[name] = value
+        return tidy
+
+
+class File(Keys):
+    path: str
+    """A file, a folder or pattern of parts, or `example:NAME`."""
+    sheet: Scalar | None = None
+    """The sheet of a workbook; by default the one that has the spec's columns."""
+    encoding: str | None = None
+    """Such as `utf-8` or `cp1250`; detected by default."""
+    separator: str | None = None
+    """One character, or `tab`; detected by default."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark. Once given, the other mark may group thousands."""
+    missing: Scalars = []
+    """Texts or codes that mean no answer, in any column."""
+    where: str | None = None
+    """The rows to keep, after this file's own joins."""
+    join: list["Join"] = []
+    """Files that add columns."""
+
+
+class Join(File):
+    key: Annotated[
+        dict[str, str],
+        BeforeValidator(_as_key, json_schema_input_type=str | list[str] | dict[str, str]),
+        Field(min_length=1),
+    ]
+    """A column of both files, a list of them, or `{left: right}` expressions."""
+    columns: dict[str, str] = {}
+    """Summaries per household, such as `children: count(age < 15)`."""
+
+
+class Sampling(Keys):
+    id: str | None = None
+    """Identifies each household; copied to the output of `score`."""
+    weight: Scalar | None = None
+    """The household weight. Its scale never matters."""
+    size: Scalar | None = None
+    """The number of members."""
+    count: Annotated[Literal["households", "people"], BeforeValidator(_lower)] = "households"
+    """`people` uses weight times size in fits, rates, cut-offs and quintiles."""
+    strata: Scalars = []
+    """The column or columns that name the stratum."""
+    cluster: Scalars = []
+    """The column or columns that name the primary sampling unit within its stratum."""
+
+
+class Line(Keys):
+    value: Scalar
+    """An expression. A household is poor when its welfare is strictly below it."""
+    expect: Annotated[Scalar, Field(pattern=r"^[0-9]+(\.[0-9]+)? ?%?$")] | None = None
+    """The official poverty rate in percent. The run stops unless it is met to these digits."""
+
+
+Kind = Literal["number", "binary", "ordinal", "category"]
+
+
+class Indicator(Keys):
+    question: Scalar | None = None
+    """Wording for reports and forms; by default the file's variable label."""
+    labels: Annotated[dict[str, Scalar], BeforeValidator(_as_codes)] = {}
+    """Wording of each code; by default the file's value labels. Orders a text `ordinal`."""
+    type: Annotated[Kind, BeforeValidator(_lower)] | None = None
+    """Inferred from values and labels by default; `povspec check` shows it."""
+    yes: Scalars = []
+    """The answer or answers that mean yes. Makes the indicator binary."""
+    missing: Scalars = []
+    """Codes that mean no answer."""
+    sign: Literal["+", "-"] | None = None
+    """`+` if more means better off, `-` if less does."""
+    dimension: Scalar | None = None
+    """Its group, for screening and cluster profiles."""
+    cost: float = Field(1, gt=0)
+    """The effort of asking it."""
+    importance: float = Field(1, gt=0)
+    """Its weight in distances."""
+
+
+class Validation(Keys):
+    folds: int = Field(5, ge=0, le=100)
+    """Folds of whole clusters; 0 for no validation."""
+    holdout: float | None = Field(None, gt=0, lt=1)
+    """The share of clusters to hold out once, instead of folds."""
+    bootstrap: int = Field(1000, ge=0, le=20_000)
+    """Rao-Wu replicates behind each interval; 0 for no intervals."""
+    seed: int = Field(1, ge=0)
+    """Seeds folds, replicates and random starts."""
+    sample: int | None = Field(None, ge=100)
+    """Fit on a random sample of this many households, for methods that need all rows in memory."""
+
+    @model_validator(mode="after")
+    def _one_scheme(self) -> "Validation":
+        if self.folds == 1:
+            raise ValueError("one fold leaves nothing to fit on; use 0, or 2 and more")
+        if self.holdout and "folds" in self.model_fields_set:
+            raise ValueError("give folds or holdout, not both")
+        return self
+
+
+Data = Annotated[File, _or_text("path")]
+Lines = dict[str, Annotated[Line, _or_text("value")]]
+
+
+class Wave(Keys):
+    data: Data | None = None
+    """Replaces the spec's data."""
+    welfare: Scalar | None = None
+    """Replaces the spec's welfare."""
+    survey: Sampling = Sampling()
+    """Overrides the spec's survey, key by key."""
+    derive: dict[str, Scalar] = {}
+    """Overrides the spec's derived columns, key by key."""
+    lines: Lines = {}
+    """Overrides the spec's lines, key by key."""
+
+
+class Reporting(Keys):
+    by: Scalars = []
+    """Groups to break results down by. They need not be indicators."""
+    budget: float | None = Field(None, gt=0)
+    """A transfer budget in welfare units per head of population; by default the poverty gap."""
+
+
+class Spec(Keys):
+    title: Scalar | None = None
+    """The report's title."""
+    data: Data
+    """The households: a path relative to the spec or to `--data-dir`, or a mapping."""
+    survey: Sampling = Sampling()
+    """The sampling design."""
+    derive: dict[str, Scalar] = {}
+    """New columns, worked out in order and row by row."""
+    welfare: Scalar | None = None
+    """Consumption or income, in the units of the lines."""
+    lines: Lines = {}
+    """Poverty lines by name: an expression, or a mapping."""
+    indicators: Annotated[
+        dict[str, Annotated[Indicator, _or_text("question")]], BeforeValidator(_as_indicators)
+    ] = {}
+    """The candidates that `.` stands for: a list, or a mapping to a question or to settings."""
+    models: dict[str, str] = {}
+    """Model lines by name. Needed by every command but `score`."""
+    validation: Validation = Field(Validation(), alias="validate")
+    """How accuracy is measured."""
+    waves: dict[str, Wave] = {}
+    """Other surveys, scored by the frozen tools."""
+    report: Reporting = Reporting()
+    """What the report breaks down."""
+
+    def for_wave(self, name: str) -> "Spec":
+        """The spec as a wave sees it. An official rate belongs to its own survey only."""
+        wave = self.waves[name]
+        inherited = {key: Line(value=line.value) for key, line in self.lines.items()}
+        sampling = wave.survey.model_dump(exclude_unset=True)
+        return self.model_copy(
+            update={
+                "data": wave.data or self.data,
+                "welfare": wave.welfare or self.welfare,
+                "survey": self.survey.model_copy(update=sampling),
+                "derive": self.derive | wave.derive,
+                "lines": inherited | wave.lines,
+                "waves": {},
+                "indicators": {},  # the tools know what they need
+                "report": Reporting(),
+            }
+        )

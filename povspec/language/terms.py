@@ -1,0 +1,145 @@
+"""The right side of a model line.
+
+formulaic does the term algebra, but sees only placeholder names: it would run anything else.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+
+from povspec import limits
+from povspec.errors import PovspecError
+from povspec.language.expressions import TERM_FUNCTIONS, read_expression
+from povspec.language.tokens import Reader
+from povspec.language.tree import POWER, Call, Name, Number, Tree, names
+
+Term = tuple[Tree, ...]  # a product of factors
+Bind = Callable[[Tree], Tree]
+
+
+
+def parse_terms(source: str, dot: Sequence[str] | None, bind: Bind) -> list[Term]:
+    """Expand `a * b + .` into terms. `bind` gives each factor's names their true spelling."""
+    parser = _Parser(Reader(source), dot, bind)
+    algebra, _ = parser.sum()
+    if parser.reader.sees("/"):
+        raise PovspecError("/ does not divide terms. For a ratio, write I(a / b)")
+    parser.reader.finish("+ between terms (for arithmetic, write I(...))")
+    factors = list(parser.factors)
+    if not set(algebra) & set("*:-^"):  # a plain sum needs no algebra, nor its import time
+        return [(factor,) for factor in factors]
+
+    from formulaic import Formula
+
+    expanded = Formula(f"0 + {algebra}")
+    return [
+        tuple(factors[int(factor.expr[1:])] for factor in term.factors)
+        for term in expanded  # type: ignore[attr-defined]
+    ]
+
+
+def parse_weighted_terms(source: str, bind: Bind) -> dict[Term, float]:
+    """Read a typed formula, `1.2 - 0.3 * hhsize`, as terms with their coefficients."""
+    reader = Reader(source)
+    waiting = [(1.0, bind(read_expression(reader, TERM_FUNCTIONS)))]
+    reader.finish()
+    given: dict[Term, float] = {}
+    while waiting:
+        scale, tree = waiting.pop()
+        match tree:
+            case Call("+" | "-" as op, (left, right)):
+                waiting += [(scale if op == "+" else -scale, right), (scale, left)]
+            case Call("neg", (inner,)):
+                waiting.append((-scale, inner))
+            case Call("*", (Number(value), other)) | Call("*", (other, Number(value))):
+                waiting.append((scale * value, other))
+            case Call("*", (Call("*", (Number(value), left)), right)):
+                waiting.append((scale * value, Call("*", (left, right))))
+            case Number(value):
+                given[()] = given.get((), 0.0) + scale * value
+            case _ if not names(tree):
+                raise PovspecError("write each coefficient as a plain number")
+            case _:
+                given[tree,] = given.get((tree,), 0.0) + scale
+    return given
+
+
+class _Parser:
+    """Each rule gives the algebra it read, and a ceiling on the terms that this expands to."""
+
+    def __init__(self, reader: Reader, dot: Sequence[str] | None, bind: Bind) -> None:
+        self.reader, self.dot, self.bind = reader, dot, bind
+        self.factors: dict[Tree, str] = {}
+
+    def sum(self) -> tuple[str, int]:
+        parts, size, sign = [], 0, "-" if self.reader.take("-") else "+"
+        while True:
+            if self.reader.peek().kind == "number" and not self.reader.sees("*", ahead=1):
+                self._intercept(sign)
+            else:
+                algebra, more = self.product()
+                parts.append(f"{sign} {algebra}")
+                size = _within_limit(size + more)
+            if not self.reader.sees("+", "-"):
+                return " ".join(parts).removeprefix("+ ") or "1", size
+            sign = self.reader.next().value
+
+    def _intercept(self, sign: str) -> None:
+        if float(self.reader.next().value) != 1 or sign == "-":
+            raise PovspecError(
+                "a tool always has an intercept, and terms are not numbers. "
+                "For a formula with its coefficients, use method=fixed"
+            )
+
+    def product(self) -> tuple[str, int]:
+        algebra, size = self.interaction()
+        while self.reader.take("*"):
+            other, more = self.interaction()
+            algebra, size = f"{algebra} * {other}", _within_limit(size + more + size * more)
+        return algebra, size
+
+    def interaction(self) -> tuple[str, int]:
+        algebra, size = self.atom()
+        while self.reader.take(":"):
+            other, more = self.atom()
+            algebra, size = f"{algebra} : {other}", _within_limit(size * more)
+        return algebra, size
+
+    def atom(self) -> tuple[str, int]:
+        reader = self.reader
+        if reader.take("."):
+            if not self.dot:
+                raise PovspecError('"." means the spec\'s indicators, and it lists none')
+            return self._crossed(" + ".join(self._factor(Name(n)) for n in self.dot), len(self.dot))
+        if reader.take("("):
+            algebra, size = self.sum()
+            reader.expect(")")
+            if not size:
+                raise PovspecError("these brackets hold no term")
+            return self._crossed(algebra, size)
+        if reader.peek().kind == "number":
+            raise PovspecError("terms take no coefficients, except under method=fixed")
+        if reader.peek().kind != "name":
+            raise reader.unexpected("an indicator")
+        return self._factor(read_expression(reader, TERM_FUNCTIONS, POWER["^"])), 1
+
+    def _crossed(self, algebra: str, size: int) -> tuple[str, int]:
+        """`(a + b + c)^2` is all terms and their pairs, as in R."""
+        if not self.reader.take("^"):
+            return f"({algebra})", size
+        degree = self.reader.next().value
+        if degree not in ("2", "3", "4") or size == 1:
+            raise PovspecError("(a + b)^n crosses terms, for n of 2 to 4. For a power, use I(...)")
+        crossed = sum(math.comb(size, k + 1) for k in range(int(degree)))
+        return f"({algebra})^{degree}", _within_limit(crossed)
+
+    def _factor(self, tree: Tree) -> str:
+        bound = self.bind(tree)
+        if not names(bound):
+            raise PovspecError("a term must use a column")
+        return self.factors.setdefault(bound, f"f{len(self.factors)}")
+
+
+def _within_limit(size: int) -> int:
+    if size > limits.TERMS:
+        raise PovspecError(f"expands to more than the limit of {limits.TERMS:,} terms")
+    return size

@@ -1,0 +1,54 @@
+"""When two spellings mean the same name, code or answer."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+NUMERAL = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+BLANKS = frozenset({"", ".", "na", "n/a", "#n/a", "nan", "null"})
+YES = frozenset({"yes", "y", "true", "t", "si", "sí", "oui", "sim", "ja", "verdadero", "vrai"})
+NO = frozenset({"no", "n", "false", "f", "non", "não", "nao", "nein", "falso", "faux"})
+
+_PUNCTUATION = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014\u2212", "''\"\"---")
+_WHOLE = re.compile(r"([+-]?)0*([0-9]+)(?:\.0*)?")
+_NUMBERING = re.compile(r"^[0-9]+ ?[.)] ?(?=[^0-9 ])")
+_NO_ANSWER = re.compile(
+    r"\b(don'?t know|do(es)? not know|doesn'?t know|not known|unknown|dk|refus\w*|no answer"
+    r"|no response|non-?response|missing|not (stated|specified|reported|answered|applicable)"
+    r"|niu|not in universe|no sabe|no responde|no contesta|ns ?/ ?n[rc]|no especificado|ignorado"
+    r"|ne sait pas|nsp|manquant|não sabe)\b"
+)
+
+
+@lru_cache(maxsize=65_536)
+def fold(text: str) -> str:
+    """Text without differences of case, spacing or Unicode form."""
+    plain = unicodedata.normalize("NFKC", text).translate(_PUNCTUATION)
+    return " ".join(plain.casefold().split())
+
+
+def code(value: str | float) -> str:
+    """The one spelling of an answer's code: 1, 1.0 and "01" are all "1"."""
+    text = fold(value) if isinstance(value, str) else repr(float(value))
+    if whole := _WHOLE.fullmatch(text):
+        return whole[2] if whole[1] != "-" or whole[2] == "0" else f"-{whole[2]}"
+    return repr(float(text)).removesuffix(".0") if is_numeral(text) else text
+
+
+def is_numeral(text: str) -> bool:
+    return re.fullmatch(NUMERAL, text) is not None
+
+
+def gist(label: str) -> str:
+    """A label without its numbering, and with one word each for yes and no."""
+    text = _NUMBERING.sub("", fold(label))
+    return "yes" if text in YES else "no" if text in NO else text
+
+
+def truth(label: str) -> bool | None:
+    return {"yes": True, "no": False}.get(gist(label))
+
+
+def means_no_answer(label: str) -> bool:
+    """Whether a value label is a "don't know" or a refusal."""
+    return _NO_ANSWER.search(fold(label)) is not None

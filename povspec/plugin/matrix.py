@@ -1,0 +1,212 @@
+"""An encoded survey: all that a method sees. It holds training households only."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from povspec import limits
+from povspec.arrays import Floats, Ints, Rows
+from povspec.errors import PovspecError
+from povspec.survey.design import Design
+from povspec.survey.question import Question
+from povspec.survey.survey import Survey
+from povspec.tool.pieces import Piece, product
+
+_CELLS_A_BLOCK = 500_000
+
+
+@dataclass(frozen=True)
+class Feature:
+    """One column of the matrix."""
+
+    name: str
+    indicator: str  # what is selected or left out whole
+    kind: Literal["number", "binary", "ordinal", "answer", "band", "blank", "interaction"]
+    question: Question  # for an interaction, the first
+    pieces: tuple[Piece, ...]
+    given: float = 0.0  # its coefficient in a typed formula
+
+    @property
+    def sign(self) -> int:
+        """The declared direction, for a column that has one."""
+        return self.question.sign if self.kind in ("number", "binary", "ordinal") else 0
+
+
+@dataclass(frozen=True, eq=False)
+class Moments:
+    """Weighted means, and covariances that divide by the total weight."""
+
+    weight: float
+    mean: Floats  # of the columns, then of y
+    covariance: Floats
+
+    @property
+    def x_mean(self) -> Floats:
+        return self.mean[:-1]
+
+    @property
+    def y_mean(self) -> float:
+        return float(self.mean[-1])
+
+    @property
+    def xx(self) -> Floats:
+        return self.covariance[:-1, :-1]
+
+    @property
+    def xy(self) -> Floats:
+        return self.covariance[:-1, -1]
+
+    @property
+    def yy(self) -> float:
+        return float(self.covariance[-1, -1])
+
+    @property
+    def sd(self) -> Floats:
+        return np.asarray(np.sqrt(np.diag(self.xx).clip(min=0)))
+
+    @property
+    def correlation(self) -> Floats:
+        sd = np.where(self.sd > 0, self.sd, np.inf)
+        matrix: Floats = self.xx / np.outer(sd, sd)
+        np.fill_diagonal(matrix, 1)
+        return matrix
+
+    def __add__(self, other: "Moments") -> "Moments":
+        """Of two sets of households together (Chan, Golub and LeVeque)."""
+        weight = self.weight + other.weight
+        share, gap = other.weight / weight if weight else 0, other.mean - self.mean
+        pooled = (1 - share) * self.covariance + share * other.covariance
+        between = share * (1 - share) * np.outer(gap, gap)
+        return Moments(weight, self.mean + share * gap, pooled + between)
+
+
+@dataclass(frozen=True, eq=False)
+class Matrix:
+    survey: Survey
+    features: tuple[Feature, ...]
+    w: Floats  # weights with a mean of one
+    y: Floats | None = None  # what the method learns
+    poor: Floats | None = None  # 1 or 0; NaN, where unknown, only if the method learns nothing
+    welfare: Floats | None = None  # logged, and over the line where the target is one
+    line: float = 0.0  # the poverty line on the scale of `welfare`
+    constant: float = 0.0  # the constant of a typed formula
+    seed: int = 1
+    _known: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def __len__(self) -> int:
+        return len(self.w)
+
+    @property
+    def x(self) -> Floats:
+        """Households by features, with no constant column and no blanks."""
+        if "x" not in self._known:
+            if len(self) * len(self.features) > limits.MATRIX_CELLS:
+                raise too_large(len(self), len(self.features))
+            self._known["x"] = self._build(slice(None))
+        return np.asarray(self._known["x"])
+
+    @property
+    def target(self) -> Floats:
+        """`y`, for a method that declares that it learns something."""
+        if self.y is None:
+            raise PovspecError("this method needs a target, and declares that it learns nothing")
+        return self.y
+
+    @property
+    def names(self) -> list[str]:
+        return [feature.name for feature in self.features]
+
+    @property
+    def design(self) -> Design:
+        return self.survey.design
+
+    @cached_property
+    def rng(self) -> np.random.Generator:
+        return np.random.default_rng(self.seed)
+
+    @cached_property
+    def columns(self) -> dict[str, list[int]]:
+        """The columns of each indicator."""
+        found: dict[str, list[int]] = {}
+        for at, feature in enumerate(self.features):
+            found.setdefault(feature.indicator, []).append(at)
+        return found
+
+    def columns_of(self, indicators: Iterable[str]) -> list[int]:
+        return [at for name in indicators for at in self.columns.get(name, ())]
+
+    def block(self, rows: Rows) -> Floats:
+        """Some rows of `x`, without building the rest."""
+        return np.asarray(self._known["x"][rows]) if "x" in self._known else self._build(rows)
+
+    def blocks(self) -> Iterator[slice]:
+        size = max(_CELLS_A_BLOCK // (len(self.features) + 1), 2000)
+        return (slice(start, start + size) for start in range(0, len(self), size))
+
+    def _build(self, rows: Rows) -> Floats:
+        columns = np.empty((len(self.features), len(self.w[rows])))
+        for column, feature in zip(columns, self.features, strict=True):
+            column[:] = product(feature.pieces, self.survey.answers, rows)
+        return columns.T
+
+    def moments(self) -> Moments:
+        """Merged block by block, so a census never sits in memory as a matrix."""
+        if "moments" not in self._known:
+            first, *others = (self._moments(rows) for rows in self.blocks())
+            self._known["moments"] = sum(others, first)
+        moments: Moments = self._known["moments"]
+        return moments
+
+    def _moments(self, rows: slice) -> Moments:
+        w = self.w[rows]
+        z = np.vstack([self.block(rows).T, np.zeros(len(w)) if self.y is None else self.y[rows]])
+        total = float(w.sum())
+        share = w / total if total else w
+        mean = z @ share
+        z -= mean[:, None]
+        z *= np.sqrt(share)
+        return Moments(total, mean, z @ z.T)
+
+    def only(self, indicators: Iterable[str]) -> "Matrix":
+        return self.keeping(sorted(self.columns_of(indicators)))
+
+    def keeping(self, columns: Sequence[int]) -> "Matrix":
+        if list(columns) == list(range(len(self.features))):
+            return self
+        kept = replace(self, features=tuple(self.features[at] for at in columns))
+        if "x" in self._known:
+            kept._known["x"] = self.x.T[list(columns)].T
+        if "moments" in self._known:
+            whole, at = self.moments(), [*columns, len(self.features)]
+            covariance = whole.covariance[np.ix_(at, at)]
+            kept._known["moments"] = Moments(whole.weight, whole.mean[at], covariance)
+        return kept
+
+    def take(self, rows: Rows) -> "Matrix":
+        """Some households, as for a method's own cross-validation."""
+        y, poor, welfare = (None if v is None else v[rows] for v in (self.y, self.poor, self.welfare))
+        w = self.w[rows] / self.w[rows].mean()
+        return replace(self, survey=self.survey.domain(rows), w=w, y=y, poor=poor, welfare=welfare)
+
+    def towards(self, y: Floats) -> "Matrix":
+        """With `y` as the target, on the households that have it."""
+        aimed = replace(self, y=y)
+        return aimed.take(~np.isnan(y)) if np.isnan(y).any() else aimed
+
+    def folds(self, count: int) -> Ints:
+        """Folds of whole clusters among these households, for tuning."""
+        return self.design.take(slice(None)).folds(count, np.random.default_rng([self.seed, count]))
+
+    def household_weight(self) -> float:
+        """What one household's evidence is worth in `w`, however rows are repeated or weighted."""
+        return len(self) / max(self.survey.distinct(), 100)
+
+
+def too_large(rows: int, columns: int) -> PovspecError:
+    return PovspecError(
+        f"this needs all {rows:,} households by {columns:,} columns in memory, past the limit of "
+        f"{limits.MATRIX_CELLS:,} cells. Fit on a sample, with validate: {{sample: 200000}}"
+    )

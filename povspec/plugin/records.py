@@ -1,0 +1,76 @@
+"""What plugins register. A function's signature gives its options; its docstring, the help."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+from povspec.arrays import Floats
+from povspec.exhibits import Exhibit
+from povspec.plugin.fit import Fit
+from povspec.plugin.selection import Selection
+from povspec.survey.question import Question
+
+if TYPE_CHECKING:
+    from povspec.study.results import Study
+
+Encoding = Literal["regression", "bands", "index", "distance", "percentiles", "given"]
+Need = Literal["status", "welfare", "ranking", "classes", "tests", "index"]
+
+
+@dataclass(frozen=True)
+class Method:
+    """`fit(matrix, *, option=default) -> Fit`."""
+
+    name: str
+    fit: Callable[..., Fit]
+    learns: Literal["welfare", "status", "nothing"] = "nothing"
+    gives: Literal["ranking", "classes", "types"] = "ranking"  # of classes, the first is the poor
+    encoding: Encoding | None = None  # by default "regression", or "index" if it learns nothing
+    additive: bool = True  # false for Score.custom
+    tests: bool = False  # whether its coefficients come with a design-based covariance
+    streams: bool = False  # whether it needs only `moments()`, and never `x`
+    check: Callable[[Sequence[Question], Mapping[str, Any]], None] | None = None  # before any fit
+    restore: Callable[[Any], Callable[[Floats], Floats]] | None = None  # a saved custom score
+
+    @property
+    def style(self) -> Encoding:
+        return self.encoding or ("index" if self.learns == "nothing" else "regression")
+
+
+@dataclass(frozen=True)
+class Selector:
+    """`select(candidates, argument) -> Selection`."""
+
+    name: str
+    select: Callable[..., Selection]
+    needs: tuple[Need, ...] = ()
+    streams: bool = False
+
+
+@dataclass(frozen=True)
+class Cutoff:
+    """`cut(ranking, argument) -> float`. Households that score below it are selected."""
+
+    name: str
+    cut: Callable[..., float]
+    needs: tuple[Need, ...] = ("status",)
+
+
+@dataclass(frozen=True)
+class Exporter:
+    """`write(tool, suffix, *, option=default) -> bytes`."""
+
+    name: str
+    write: Callable[..., bytes]
+    suffixes: tuple[str, ...]
+    additive: bool = True  # whether it needs an additive tool
+
+
+@dataclass(frozen=True)
+class Section:
+    """`build(study) -> exhibits`. A section with none is left out; low `place` comes first."""
+
+    name: str
+    build: Callable[["Study"], Sequence[Exhibit]]
+    title: str
+    place: int = 80

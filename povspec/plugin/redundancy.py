@@ -1,0 +1,46 @@
+"""Columns that say nothing new: found, dropped in the user's order, and named."""
+
+import numpy as np
+
+from povspec.errors import some
+from povspec.plugin.matrix import Matrix
+
+_TOLERANCE = 1e-9
+
+
+def without_constants(m: Matrix, quietly: str = "") -> tuple[Matrix, list[str]]:
+    moments = m.moments()
+    varies = moments.sd > 1e-10 * np.abs(moments.x_mean) + 1e-150
+    dropped = [f.name for f, v in zip(m.features, varies, strict=True) if not v and f.indicator != quietly]
+    notes = [f"Constant, so left out: {some(dropped, 20)}."] if dropped else []
+    return m.keeping(np.flatnonzero(varies).tolist()), notes
+
+
+def without_copies(m: Matrix) -> tuple[Matrix, list[str]]:
+    """An index or a distance would count a copied indicator twice."""
+    same = np.abs(m.moments().correlation) > 1 - _TOLERANCE
+    kept: dict[str, list[int]] = {}
+    notes = []
+    for name, columns in m.columns.items():
+        twins = [k for k, own in kept.items() if same[np.ix_(columns, own)].any(axis=1).all()]
+        if twins:
+            notes.append(f"{name} is a copy of {twins[0]}, so it was left out.")
+        else:
+            kept[name] = columns
+    return m.only(kept), notes
+
+
+def without_collinear(m: Matrix) -> tuple[Matrix, list[str]]:
+    """A Cholesky factor built column by column shows which ones the earlier ones span."""
+    correlation = m.moments().correlation
+    factor = np.zeros(correlation.shape)
+    kept: list[int] = []
+    for at in range(len(correlation)):
+        rest = correlation[at:, at] - factor[at:, : len(kept)] @ factor[at, : len(kept)]
+        if rest[0] > _TOLERANCE:
+            factor[at:, len(kept)] = rest / np.sqrt(rest[0])
+            kept.append(at)
+    # The same households often skip several questions, and one flag then serves for all.
+    dropped = [f.name for at, f in enumerate(m.features) if at not in kept and f.kind != "blank"]
+    notes = [f"Collinear with earlier terms, so left out: {some(dropped, 20)}."] if dropped else []
+    return m.keeping(kept), notes

@@ -1,0 +1,145 @@
+"""Finds plugins by entry point or file. A broken one stops only the specs that need it."""
+
+import hashlib
+import importlib.util
+import sys
+from collections.abc import Callable, Iterable
+from functools import partial
+from importlib.metadata import entry_points
+from pathlib import Path
+from types import ModuleType
+from typing import Any, TypeVar
+
+import pluggy
+
+from povspec.errors import PovspecError, one_line, some, unknown
+from povspec.plugin import hooks
+from povspec.plugin.records import Cutoff, Exporter, Method, Section, Selector
+from povspec.survey.frame import Reader
+
+Record = TypeVar("Record", Method, Selector, Cutoff, Reader, Exporter, Section)
+Plugin = str | Path | ModuleType
+
+HOOKS: dict[type, str] = {
+    Method: "povspec_methods",
+    Selector: "povspec_selectors",
+    Cutoff: "povspec_cutoffs",
+    Reader: "povspec_readers",
+    Exporter: "povspec_exporters",
+    Section: "povspec_sections",
+}
+
+
+class Registry:
+    def __init__(self, plugins: Iterable[Plugin] = ()) -> None:
+        self.broken: dict[str, str] = {}  # why, by plugin
+        self.files: list[Path] = []
+        self._records: list[tuple[Any, str]] = []
+        self._manager = pluggy.PluginManager("povspec")
+        self._manager.add_hookspecs(hooks)
+        self._waiting = sorted(entry_points(group="povspec"), key=lambda point: point.name)
+        for plugin in plugins:
+            if isinstance(plugin, ModuleType):
+                self._add(plugin.__name__, plugin.__name__, partial(lambda own: own, plugin))
+                continue
+            path = Path(plugin)
+            if not path.is_file():
+                raise PovspecError(f"no plugin file {path}")
+            if path.resolve() not in self.files:
+                self.files.append(path.resolve())
+                self._add(path.name, path.name, partial(_import_file, path))
+
+    def _add(self, name: str, source: str, load: Callable[[], Any]) -> None:
+        try:
+            module = load()
+            if self._manager.is_registered(module):
+                return
+            self._manager.register(module, f"{source}:{name}:{id(module)}")
+            found = []
+            for caller in self._manager.get_hookcallers(module) or ():
+                kind = {hook: kind for kind, hook in HOOKS.items()}.get(caller.name)
+                if kind is None:
+                    raise unknown("hook", caller.name, HOOKS.values())
+                records = list(getattr(module, caller.name)())
+                if not all(isinstance(record, kind) for record in records):
+                    raise TypeError(f"{caller.name} must return a list of {kind.__name__}")
+                found += records
+            if not found:
+                raise TypeError("it registers nothing; mark its hook with @pp.hookimpl")
+        except (Exception, SystemExit) as error:
+            label = name if name == source else f"{name} (from {source})"
+            self.broken[label] = f"{type(error).__name__}: {one_line(error)}"
+        else:
+            self._records += [(record, source) for record in found]
+
+    def _load(self, only: str | None = None) -> None:
+        for point in [point for point in self._waiting if only in (None, point.name)]:
+            self._waiting.remove(point)
+            self._add(point.name, point.dist.name if point.dist else point.module, point.load)
+
+    def all(self, kind: type[Record]) -> list[tuple[Record, str]]:
+        """Each record of this kind, with the package or file that it comes from."""
+        self._load()
+        return self._loaded(kind)
+
+    def _loaded(self, kind: type[Record]) -> list[tuple[Record, str]]:
+        return [(record, source) for record, source in self._records if isinstance(record, kind)]
+
+    def get(self, kind: type[Record], name: str) -> Record:
+        noun, records = kind.__name__.lower(), self.all(kind)
+        found = [pair for pair in records if pair[0].name.lower() == name.lower()]
+        if not found:
+            absent = unknown(noun, name, sorted(record.name for record, _ in records))
+            raise PovspecError(" ".join([str(absent), *self.breakages()]))
+        return _only(found, f"{noun} {name}")
+
+    def reader(self, path: Path) -> Reader:
+        """The reader with the longest fitting suffix. Scoring thus imports no method."""
+        for only in ("readers", None):
+            self._load(only)
+            readers = self._loaded(Reader)
+            suffixes = {suffix for reader, _ in readers for suffix in reader.suffixes}
+            if fitting := [suffix for suffix in suffixes if path.name.lower().endswith(suffix)]:
+                suffix = max(fitting, key=len)
+                return _only([r for r in readers if suffix in r[0].suffixes], f"format {suffix}")
+        cure = f"Readable: {some(sorted(suffixes), 40)}."
+        raise PovspecError(" ".join([f"{path.name}: unknown file type.", cure, *self.breakages()]))
+
+    def restore(self, method: str, state: Any) -> Any:
+        """The function behind a saved custom score."""
+        restore = self.get(Method, method).restore
+        if restore is None:
+            raise PovspecError(f"method {method} has no restore, so its tools cannot be loaded")
+        return restore(state)
+
+    def breakages(self) -> list[str]:
+        return [f"The plugin {name} is broken: {why}." for name, why in self.broken.items()]
+
+    def problems(self) -> list[str]:
+        """Every broken plugin, and every name that two plugins claim."""
+        self._load()
+        claims: dict[str, list[str]] = {}
+        for record, source in self._records:
+            claims.setdefault(f"{type(record).__name__} {record.name}".lower(), []).append(source)
+        twice = [_clash(what, sources) for what, sources in claims.items() if len(sources) > 1]
+        return [*self.breakages(), *twice]
+
+
+def _only(found: list[tuple[Record, str]], what: str) -> Record:
+    if len(found) > 1:
+        raise PovspecError(_clash(what, [source for _, source in found]))
+    return found[0][0]
+
+
+def _clash(what: str, sources: list[str]) -> str:
+    return f"The {what} is registered twice, by {' and '.join(sources)}. Remove or rename one."
+
+
+def _import_file(path: Path) -> ModuleType:
+    name = f"povspec_plugin_{hashlib.sha256(bytes(path.resolve())).hexdigest()[:12]}"
+    spec = importlib.util.spec_from_file_location(name, path)
+    if spec is None or spec.loader is None:
+        raise ImportError("a plugin file is Python source, ending in .py")
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module

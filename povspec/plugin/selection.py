@@ -1,0 +1,48 @@
+"""What a selector is given, and what it returns."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from povspec.exhibits import Exhibit
+from povspec.plugin.fit import Fit, Score
+from povspec.plugin.matrix import Matrix
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    matrix: Matrix  # the indicators still in the running, the kept ones among them
+    keep: tuple[str, ...]
+    parents: Mapping[str, frozenset[str]]  # the main effects that each interaction needs
+    options: Mapping[str, Any]  # the method's
+    fit: Callable[[Matrix], tuple[Matrix, Fit]]  # the method, and the columns that it could use
+    chosen_by: Mapping[str, tuple[str, ...]]  # other models' choices on these same households
+
+    @property
+    def free(self) -> list[str]:
+        """The indicators to choose among."""
+        return [name for name in self.matrix.columns if name not in self.keep]
+
+    def can_add(self, name: str, chosen: Collection[str]) -> bool:
+        return self.parents[name] <= {*chosen, *self.keep}
+
+    def can_drop(self, name: str, chosen: Collection[str]) -> bool:
+        return not any(name in self.parents[other] for other in chosen)
+
+    def cost(self, name: str) -> float:
+        """An interaction asks nothing new, but is not free either."""
+        return self.matrix.features[self.matrix.columns[name][0]].question.cost
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    indicators: Sequence[str]  # the kept ones need not be listed
+    notes: Sequence[str] = ()
+    details: Mapping[str, Any] = field(default_factory=dict)
+    exhibits: Callable[[], Sequence[Exhibit]] = tuple
+    # A selector may supply the final fit itself, on the candidates' columns, and name a score
+    # whose classes that fit imitates. The report then shows their held-out agreement.
+    fit: Fit | None = None
+    imitates: Score | None = None
+    # Its choice at each size, so that the report can chart held-out accuracy against length.
+    path: Sequence[Sequence[str]] = ()

@@ -1,0 +1,14 @@
+"""Where the templates and example specs live, in a wheel and in a checkout."""
+
+from importlib.metadata import version
+from pathlib import Path
+
+
+def resource_dir(name: str) -> Path:
+    here = Path(__file__).resolve().parent
+    packaged = here / "_data" / name
+    return packaged if packaged.is_dir() else here.parent / name
+
+
+def release() -> str:
+    return version("povspec")

@@ -1,0 +1,1 @@
+"""Checks a spec, fits and validates its models, and compares them."""

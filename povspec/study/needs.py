@@ -1,0 +1,88 @@
+"""Whether a recipe's parts fit each other and the survey. Checked once, before any fit."""
+
+from collections.abc import Mapping
+from graphlib import CycleError, TopologicalSorter
+
+import numpy as np
+
+from povspec import limits
+from povspec.errors import Faults, PovspecError
+from povspec.plugin.matrix import too_large
+from povspec.survey.survey import Survey
+from povspec.training.calibration import require_both
+from povspec.training.recipe import Recipe
+
+
+def check_needs(recipe: Recipe, has_welfare: bool) -> None:
+    method, target, faults = recipe.method, recipe.target, []
+    name = f"method {method.name}"
+    offered = {
+        "status": (bool(target.status), "a target: put a poverty line's name before the ~"),
+        "welfare": (has_welfare, "the spec's welfare"),
+        "ranking": (recipe.ranks, f"a ranking, and {name} gives classes, of which the first is poor"),
+        "classes": (not recipe.ranks, f"classes, and {name} gives a ranking"),
+        "tests": (method.tests, f"coefficient tests, which {name} does not give"),
+        "index": (recipe.is_index, f"an index, and {name} is not one"),
+    }
+    wanted = [(step.text, need) for step in recipe.selectors for need in step.record.needs]
+    if recipe.cutoff:
+        needs = (*recipe.cutoff.record.needs, "ranking")
+        wanted += [(f"cutoff={recipe.cutoff.text}", need) for need in needs]
+    wanted += [(name, "status")] * (method.learns == "status")
+    wanted += [("by", "ranking")] * bool(recipe.by) + [("card=true", "ranking")] * recipe.card
+    faults = [f"{who} needs {offered[need][1]}" for who, need in wanted if not offered[need][0]]
+    if method.learns == "welfare" and not (target.is_line or target.logged):
+        faults.append(
+            f"{name} learns welfare, so its target is a line's name or log(welfare). "
+            "For a 0/1 column, use a method that learns who is poor"
+        )
+    if (recipe.by or recipe.card) and not method.additive:
+        faults.append(f"by and card need an additive score, which {name} does not give")
+    if recipe.card and (recipe.by or any(len(term.questions) > 1 for term in recipe.terms)):
+        faults.append("card=true gives points to single questions, so it takes no by or interaction")
+    if method.style == "given" and (recipe.selectors or recipe.by or recipe.card or recipe.keep):
+        faults.append(f"{name} takes its formula as typed, so it takes no select, keep, by or card")
+    if not recipe.terms and method.learns == "nothing":
+        faults.append(f"{name} needs at least one indicator")
+    if faults:
+        raise PovspecError(*faults)
+
+
+def check_against(recipe: Recipe, survey: Survey) -> None:
+    faults, target = Faults(), recipe.target
+    questions = [survey.questions[name] for term in recipe.terms for name in term.questions]
+    with faults.at():
+        if target.status:
+            require_both(survey, target.status)
+    if target.logged and target.is_line:
+        line = survey.lines[target.status]
+        if np.nanmax(line) > np.nanmin(line):
+            faults.found.append(
+                f"log(welfare) needs a constant first line, and {target.status} varies. "
+                f"Make {target.status} the target"
+            )
+    if recipe.by and (blank := int((survey.answers[recipe.by] < 0).sum())):
+        faults.found.append(
+            f"by: {blank:,} household(s) have no {recipe.by}, so belong to no group. "
+            "Give them one with coalesce()"
+        )
+    rows, columns = min(len(survey), recipe.sample or len(survey)), len(questions)
+    if not recipe.streams and rows * columns > limits.MATRIX_CELLS:
+        faults.found.append(f"cannot be fitted in chunks: {too_large(rows, columns)}")
+    with faults.at():
+        if recipe.method.check:
+            recipe.method.check(questions, recipe.options)
+    faults.stop()
+
+
+def in_fitting_order(recipes: Mapping[str, Recipe], places: Mapping[str, str]) -> list[Recipe]:
+    """A model comes after those whose choice it takes."""
+    graph = {name: [n for n in recipe.after if n in recipes] for name, recipe in recipes.items()}
+    try:
+        return [recipes[name] for name in TopologicalSorter(graph).static_order()]
+    except CycleError as error:
+        circle = error.args[1]
+        raise PovspecError(
+            f"{places[circle[0]]}: models take each other's choice in a circle: "
+            f"{' -> '.join(circle)}. Give one of them a selector of its own"
+        ) from None

@@ -1,0 +1,138 @@
+"""A spec checked against its data. Every fault is found here, before any fit."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from povspec.arrays import Ints
+from povspec.errors import AlreadyReported, Faults
+from povspec.language.document import Document
+from povspec.language.model_line import parse_model_line
+from povspec.language.tree import Call, text
+from povspec.plugin.registry import Registry
+from povspec.study.needs import check_against, in_fitting_order
+from povspec.study.recipes import RecipeReader, adopt_welfare, method_of
+from povspec.study.waves import Wave, load_wave
+from povspec.survey.assembly import Wanted, assemble, columns_for
+from povspec.survey.dataset import open_data
+from povspec.survey.frame import Ledger, Source
+from povspec.survey.outline import outline_of
+from povspec.survey.questionnaire import name_of
+from povspec.survey.reading import read_all
+from povspec.survey.survey import Survey
+from povspec.survey.workers import Workers
+from povspec.training.recipe import Recipe
+from povspec.validation.folds import assign_folds
+
+Tell = Callable[[str, int, int | None], None]  # the work in hand, how much is done, and of how much
+
+
+def silently(work: str, done: int, total: int | None) -> None:
+    """Progress that nobody hears."""
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    document: Document
+    survey: Survey
+    recipes: tuple[Recipe, ...]  # in the order of fitting
+    indicators: tuple[str, ...]  # the questions that the spec lists or its models use
+    groups: Mapping[str, str]  # for each of `report.by`, its question
+    folds: Ints
+    waves: Mapping[str, Wave]
+    ledger: Ledger
+    notes: tuple[str, ...]
+    inputs: tuple[Path, ...]  # the data files
+    id: str
+
+    @property
+    def title(self) -> str:
+        path = self.document.path
+        return self.document.spec.title or (path.stem if path else Path(self.document.spec.data.path).stem)
+
+
+def make_plan(
+    document: Document,
+    registry: Registry,
+    given: Source | None = None,
+    workers: Workers | None = None,
+    tell: Tell = silently,
+) -> Plan:
+    faults, spec = Faults(document.faults), document.spec
+    if not spec.models:
+        faults.found.append(f"{document.where('models')}: this key is required, with a model line")
+    if spec.welfare is None and (welfare := adopt_welfare(spec.models)):
+        document = replace(document, spec=(spec := spec.model_copy(update={"welfare": welfare})))
+    with faults.at():
+        source = _open(document, registry, given, faults)
+        outline = outline_of(document, source.names, faults)
+        reader, recipes = RecipeReader(document, outline, registry), {}
+        places = {name: document.where("models", name) for name in spec.models}
+        for name in spec.models:
+            with faults.at(places[name]):
+                recipes[name] = reader.read(name)
+        groups = {name_of(tree): Call("C", (tree,)) for tree in outline.groups}
+        by = dict.fromkeys(groups.values(), document.where("report", "by"))
+        wanted = Wanted(reader.factors | by, reader.flags)
+        columns = columns_for(outline, wanted)
+        frame = read_all(source, columns, workers, lambda n: tell("Reading", n, source.rows))
+        assembled = assemble(document, outline, frame, wanted, faults)
+        survey = assembled.survey
+        for name, recipe in recipes.items():
+            with faults.at(places[name]):
+                recipes[name] = _settled(recipe, survey)
+        with faults.at(document.where("validate")):
+            judged = any(r.target.status or (r.selectors and not r.ranks) for r in recipes.values())
+            scheme = spec.validation if judged else spec.validation.model_validate({"folds": 0})
+            folds = assign_folds(survey.design, scheme)
+        with faults.at():
+            ordered = in_fitting_order(recipes, places)
+        waves = {}
+        for name in spec.waves if not faults.found else ():
+            with faults.at():
+                own = None if spec.waves[name].data else given
+                waves[name] = load_wave(document, name, outline, survey, ordered, wanted, registry, own)
+    faults.stop()
+    used = [q for recipe in recipes.values() for term in recipe.terms for q in term.questions]
+    paths = (*source.paths, *(path for wave in waves.values() for path in wave.paths))
+    return Plan(
+        document=document,
+        survey=survey,
+        recipes=tuple(ordered),
+        indicators=tuple(dict.fromkeys([*outline.indicators, *used])),
+        groups={name: _plainest(text(tree), survey) for name, tree in groups.items()},
+        folds=folds,
+        waves=waves,
+        ledger=assembled.ledger,
+        notes=source.notes,
+        inputs=tuple(dict.fromkeys(paths)),
+        id=next(map(name_of, outline.sampling["id"]), ""),
+    )
+
+
+def _open(document: Document, registry: Registry, given: Source | None, faults: Faults) -> Source:
+    """Where the data cannot be opened, the model lines are still checked for what they can be."""
+    with faults.at():
+        return open_data(document, registry.reader, given)
+    for name, line in document.spec.models.items():
+        with faults.at(document.where("models", name)):
+            method_of(parse_model_line(line).options.get("method"), registry)
+    raise AlreadyReported
+
+
+def _settled(recipe: Recipe, survey: Survey) -> Recipe:
+    needed = {name for term in recipe.terms for name in term.questions} | {recipe.by} - {""}
+    if not needed <= set(survey.questions) or recipe.target.status not in ("", *survey.poor):
+        raise AlreadyReported
+    recipe = replace(recipe, by=recipe.by and _plainest(recipe.by, survey))
+    check_against(recipe, survey)
+    return recipe
+
+
+def _plainest(grouping: str, survey: Survey) -> str:
+    """`C(area)` is just `area`, where that has answers of its own."""
+    question = survey.questions[grouping]
+    if not question.formula or not isinstance(question.tree, Call):
+        return grouping
+    inner = survey.questions.get(name_of(question.tree.args[0]))
+    return inner.name if inner and inner.kind != "number" else grouping

@@ -1,0 +1,211 @@
+"""From a model line to a Recipe, with every fault that shows without reading a row."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from povspec.errors import AlreadyReported, Faults, PovspecError, located, some, unknown
+from povspec.language.document import Document
+from povspec.language.model_line import parse_model_line, parse_steps, unquoted
+from povspec.language.terms import parse_terms, parse_weighted_terms
+from povspec.language.tree import Call, Name, Tree, names, text
+from povspec.language.words import fold
+from povspec.plugin.options import ModelName, bind, convert, options_of
+from povspec.plugin.records import Cutoff, Method, Selector
+from povspec.plugin.registry import Registry
+from povspec.study.needs import check_needs
+from povspec.survey.outline import Outline
+from povspec.survey.questionnaire import name_of
+from povspec.training.recipe import Bound, Recipe, Record, Target, Term
+
+COMMON_OPTIONS = ("method", "select", "keep", "cutoff", "by", "weighted", "card")
+DEFAULT_CUTOFF = "bpac"
+_RESERVED = re.compile(r"(?i)con|prn|aux|nul|(com|lpt)\d")
+
+
+class RecipeReader:
+    """Reads each model line, and gathers what they all ask of the data."""
+
+    def __init__(self, document: Document, outline: Outline, registry: Registry) -> None:
+        self.document, self.outline, self.registry = document, outline, registry
+        self.factors: dict[Tree, str] = {}
+        self.flags: dict[str, tuple[Tree, str]] = {}
+
+    def read(self, name: str) -> Recipe:
+        source, faults = self.document.spec.models[name], Faults()
+        self._place = self.document.where("models", name)
+        with faults.at():
+            _check_name(name, list(self.document.spec.models))
+        line = parse_model_line(source)
+        given = dict(line.options)
+        parts: dict[str, Any] = {}
+
+        def part(key: str, read: Callable[[], Any]) -> None:
+            with faults.at():
+                parts[key] = read()
+
+        part("method", lambda: method_of(given.get("method"), self.registry))
+        part("target", lambda: self._target(line.target))
+        typed = "method" in parts and parts["method"].style == "given"
+        if "method" in parts:
+            own = {key: unquoted(value) for key, value in given.items() if key not in COMMON_OPTIONS}
+            owner, options = f"method {parts['method'].name}", options_of(parts["method"].fit)
+            part("options", lambda: bind(owner, options, (), own, COMMON_OPTIONS))
+        part("terms", lambda: self._terms(line.terms, parts.get("target", Target()), typed))
+        part("keep", lambda: self._terms(given["keep"], Target(), False) if "keep" in given else ())
+        part("selectors", lambda: self._steps(Selector, given.get("select")))
+        part("cutoff", lambda: self._cutoff(given.get("cutoff")))
+        part("by", lambda: self._by(given.get("by")))
+        part("weighted", lambda: convert("weighted", bool, given.get("weighted", "true")))
+        part("card", lambda: convert("card", bool, given.get("card", "false")))
+        faults.stop()
+        if len(parts) < 10:
+            raise AlreadyReported
+        return self._finished(Recipe(name, source.strip(), **parts), parts["keep"])
+
+    def _finished(self, recipe: Recipe, kept: tuple[Term, ...]) -> Recipe:
+        listed = {frozenset(term.questions) for term in recipe.terms}
+        terms = [t for t in recipe.terms if t.questions]
+        terms += [term for term in kept if frozenset(term.questions) not in listed]
+        present = {term.indicator for term in terms}
+        terms = [replace(term, parents=term.parents & present) for term in terms]
+        keep = [name for t in kept for name in (*sorted(t.parents & present), t.indicator)]
+        if recipe.cutoff is None and recipe.ranks and recipe.target.status:
+            recipe = replace(recipe, cutoff=self._cutoff(DEFAULT_CUTOFF))
+        recipe = replace(
+            recipe,
+            terms=tuple(terms),
+            keep=tuple(dict.fromkeys(keep)),
+            constant=sum(term.given for term in recipe.terms if not term.questions),
+            sample=None if recipe.streams else self.document.spec.validation.sample,
+            after=self._after(recipe),
+        )
+        check_needs(recipe, has_welfare=bool(self.document.spec.welfare))
+        return recipe
+
+    def _target(self, source: str) -> Target:
+        spec, outline = self.document.spec, self.outline
+        lines = {fold(name): name for name in spec.lines}
+        if not source:
+            return Target()
+        if (name := fold(unquoted(source))) in lines:
+            return Target(lines[name], is_line=True)
+        if re.fullmatch(r"log\(\s*welfare\s*\)", source):
+            tree: Tree = Call("log", (outline.welfare or Name(""),))
+        elif name.isidentifier() and name not in outline.names:
+            raise unknown("line or column", source, [*spec.lines, *outline.names.all])
+        else:
+            tree = outline.names.expression(source)
+        if isinstance(tree, Call) and tree.op == "log":
+            if outline.welfare is None:
+                raise AlreadyReported
+            if tree.args != (outline.welfare,):
+                raise PovspecError(f"{source} is not the spec's welfare. Write log(welfare)")
+            return Target(next(iter(spec.lines), ""), is_line=bool(spec.lines), logged=True)
+        if tree == outline.welfare:
+            raise PovspecError("the target is a line's name, or log(welfare); not welfare unlogged")
+        self.flags.setdefault(name_of(tree), (tree, self._place))
+        return Target(name_of(tree))
+
+    def _terms(self, source: str, target: Target, typed: bool) -> tuple[Term, ...]:
+        spec, faults = self.document.spec, Faults()
+        failed = False
+
+        def bind_factor(tree: Tree) -> Tree:
+            nonlocal failed
+            with faults.at():
+                return self.outline.names.bind(tree)
+            failed = True
+            return tree
+
+        flag = "" if target.is_line else target.status
+        dot = [name for name in self.outline.indicators if name != flag]
+        if spec.indicators and not self.outline.indicators:
+            raise AlreadyReported
+        with faults.at():
+            if typed:
+                products = parse_weighted_terms(source, bind_factor)
+            else:
+                products = dict.fromkeys(parse_terms(source, dot, bind_factor), 0.0)
+        faults.stop()
+        if failed:
+            raise AlreadyReported
+        factors = [factor for product in products for factor in product]
+        if any(flag in names(factor) for factor in factors):
+            raise PovspecError(f"{flag} is the target, so it cannot be a term too")
+        if Name("Intercept") in factors:
+            raise PovspecError("the name Intercept is taken. Give that column another in derive")
+        for factor in factors:
+            self.factors.setdefault(factor, self._place)
+        return tuple(self._term(product, given) for product, given in products.items())
+
+    def _term(self, factors: tuple[Tree, ...], given: float) -> Term:
+        """A function of one column belongs to that column's indicator."""
+        owners = list(dict.fromkeys(names(f)[0] if len(names(f)) == 1 else text(f) for f in factors))
+        parents = frozenset(owners if len(owners) > 1 else ())
+        return Term(tuple(map(name_of, factors)), ":".join(owners), parents, given)
+
+    def _steps(self, kind: type[Record], source: str | None) -> tuple[Bound[Record], ...]:
+        steps, faults = [], Faults()
+        for step in parse_steps(source) if source else ():
+            with faults.at():
+                record = self.registry.get(kind, step.name)
+                function = record.select if isinstance(record, Selector) else record.cut
+                keywords = {key: unquoted(value) for key, value in step.keywords.items()}
+                values = [unquoted(argument) for argument in step.arguments]
+                arguments = bind(step.name, options_of(function), values, keywords)
+                shown = ", ".join([*values, *(f"{k}={v}" for k, v in keywords.items())])
+                steps.append(Bound(record, arguments, f"{step.name}({shown})" if shown else step.name))
+        faults.stop()
+        return tuple(steps)
+
+    def _cutoff(self, source: str | None) -> Bound[Cutoff] | None:
+        steps = self._steps(Cutoff, source)
+        if len(steps) > 1:
+            raise PovspecError("a model has one cut-off")
+        return next(iter(steps), None)
+
+    def _by(self, source: str | None) -> str:
+        if source is None:
+            return ""
+        with located("by"):
+            grouping = Call("C", (self.outline.names.expression(source),))
+        self.factors.setdefault(grouping, self._place)
+        return text(grouping)
+
+    def _after(self, recipe: Recipe) -> tuple[str, ...]:
+        followed = [
+            step.arguments[option.name]
+            for step in recipe.selectors
+            for option in options_of(step.record.select)
+            if option.type is ModelName
+        ]
+        for name in followed:
+            if name not in self.document.spec.models:
+                raise unknown("model", name, self.document.spec.models)
+        return tuple(followed)
+
+
+def method_of(name: str | None, registry: Registry) -> Method:
+    if name is None:
+        known = sorted(method.name for method, _ in registry.all(Method))
+        raise PovspecError(f"add a method after a comma, as method=... (one of {some(known, 30)})")
+    return registry.get(Method, unquoted(name))
+
+
+def _check_name(name: str, every: list[str]) -> None:
+    """A model's name becomes the name of its tool's file."""
+    unsafe = re.search(r'[\x00-\x1f/\\:*?"<>|]|^\.|[. ]$', name) or _RESERVED.fullmatch(name)
+    if unsafe or not 0 < len(name.encode()) <= 100:
+        raise PovspecError(
+            'a model\'s name is a file name: up to 100 bytes, without / \\ : * ? " < > | or end dots'
+        )
+    if any(fold(other) == fold(name) for other in every[: every.index(name)]):
+        raise PovspecError("another model has this name, but for letter case")
+
+
+def adopt_welfare(models: Mapping[str, str]) -> str | None:
+    """Where a spec names no welfare, a target of `log(x)` does."""
+    found = (re.match(r"\s*log\(([^~]+)\)\s*~", line) for line in models.values())
+    return next((match[1].strip() for match in found if match), None)

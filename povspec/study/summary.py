@@ -1,0 +1,100 @@
+"""A study as the contents of results.json."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from povspec.study.ledger import ledger_of
+from povspec.study.results import Judged, ModelResult, Study, WaveResult
+from povspec.validation.accuracy import Accuracy
+from povspec.validation.bootstrap import Interval
+
+FORMAT = 1
+
+
+def summary_of(study: Study) -> dict[str, Any]:
+    found: dict[str, Any] = plain(
+        {
+            "format": FORMAT,
+            "title": study.plan.title,
+            "households": len(study.survey),
+            "lines": {name: {"rate": asdict(rate)} for name, rate in study.rates.items()},
+            "models": {name: _model(model) for name, model in study.models.items()},
+            "best": {
+                target: {
+                    "model": verdict.best.name,
+                    "second": verdict.second and verdict.second.name,
+                    "lead": verdict.lead and _interval(verdict.lead),
+                    "clear": verdict.clear,
+                }
+                for target, verdict in study.verdicts.items()
+            },
+            "failures": study.failures,
+            "ledger": ledger_of(study.plan),
+            "provenance": study.provenance,
+        }
+    )
+    return found
+
+
+def _model(model: ModelResult) -> dict[str, Any]:
+    coefficients = {
+        f"{equation.group}:{name}" if equation.group else name: {"estimate": estimate, "se": se}
+        for equation in model.equations
+        for own in [equation.coefficients]
+        for name, estimate, se in zip(equation.names, own.estimates, own.errors, strict=True)
+    }
+    lines = model.in_sample.other_lines
+    held = model.held_out.other_lines if model.held_out else {}
+    return {
+        "method": model.recipe.method.name,
+        "model": model.recipe.text,
+        "target": model.target or None,
+        "households": model.households,
+        "indicators": model.chosen,
+        "coefficients": coefficients,
+        "cut": model.tool.decision.cut,
+        "in_sample": _judged(model.in_sample),
+        "held_out": _judged(model.held_out),
+        "other_lines": {
+            name: {"in_sample": _figures(own), "held_out": _figures(held.get(name))}
+            for name, own in lines.items()
+        },
+        "waves": {name: _judged(wave.frozen) for name, wave in model.waves.items()},
+        "waves_fresh_cut": {name: _figures(wave.fresh) for name, wave in model.waves.items()},
+        "waves_unscored": {name: _unscored(wave) for name, wave in model.waves.items()},
+        "details": model.details,
+        "notes": [*model.warnings, *model.notes],
+    }
+
+
+def _unscored(wave: WaveResult) -> int:
+    return sum(wave.unscored.values())
+
+
+def _judged(judged: Judged | None) -> dict[str, Any]:
+    return _figures(judged.accuracy if judged else None)
+
+
+def _figures(accuracy: Accuracy | None) -> dict[str, Any]:
+    return {name: _interval(own) for name, own in accuracy.figures.items()} if accuracy else {}
+
+
+def _interval(interval: Interval) -> dict[str, float]:
+    return {"estimate": interval.estimate, "low": interval.low, "high": interval.high}
+
+
+def plain(value: Any) -> Any:
+    """What JSON can hold: no NumPy types, and null for a number that is not finite."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    return value if value is None or isinstance(value, str | int) else str(value)

@@ -1,0 +1,65 @@
+"""A frozen tool applied to a wave."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from povspec.errors import PovspecError, some
+from povspec.study.judging import accuracy_of, judge
+from povspec.study.results import Judged, WaveResult
+from povspec.study.waves import Wave
+from povspec.arrays import Floats
+from povspec.tool.decision import nearest_class
+from povspec.tool.rule import outputs_of
+from povspec.training.train import Training, train
+from povspec.validation.matching import matched
+from povspec.tool.tool import Tool
+from povspec.training.calibration import is_mixed, recut
+from povspec.training.recipe import Recipe
+from povspec.validation.bootstrap import Replicates
+
+_MOST_UNSCORED = 0.2
+
+
+def apply_to_wave(
+    recipe: Recipe, training: Training, wave: Wave, boot: Replicates, seed: int
+) -> WaveResult:
+    result = _frozen(recipe, training.tool, wave, boot)
+    if recipe.ranks or not training.tool.scored:
+        return result
+    rows = np.flatnonzero(result.frozen.rows & (result.survey.weight > 0))
+    scored, k = result.survey.take(rows), training.tool.decision.classes
+    carried = nearest_class(outputs_of(training.carried(scored), result.survey.answers, len(result.survey)))
+
+    def refitted() -> Floats:
+        terms = tuple(t for t in recipe.terms if set(t.questions) <= set(training.tool.scored))
+        again = replace(recipe, terms=terms, selectors=(), options={**recipe.options, **training.tuned})
+        own = train(again, scored, seed, {}).tool.apply(scored.answers, len(scored))["class"] - 1
+        return matched(carried[rows], own, scored.weight, max(k, int(own.max()) + 1))
+
+    return replace(result, carried=carried, refitted=refitted)
+
+
+def _frozen(recipe: Recipe, tool: Tool, wave: Wave, boot: Replicates) -> WaveResult:
+    responses = wave.responses(tool.by_name, tool.scored, tool.counted)
+    survey = replace(wave.survey, questions=tool.by_name, answers=responses.answers)
+    unscored = dict(Counter(responses.reasons.drop_null().to_pylist()).most_common())
+    if responses.unscored.mean() > _MOST_UNSCORED:
+        raise PovspecError(
+            f"{responses.unscored.sum():,} of {len(survey):,} households cannot be scored "
+            f"({some(unscored)}). Recode those answers under the wave's derive"
+        )
+    rows, columns = ~responses.unscored, tool.apply(survey.answers, len(survey))
+    status, score, fold = recipe.target.status, columns["score"], np.zeros(len(survey), np.int8)
+    if not status:
+        return WaveResult(survey, boot, Judged(rows, columns, None), None, unscored)
+    scored, selected_for = survey.domain(rows), {}
+    for name in dict.fromkeys([status, *survey.lines]) if recipe.cutoff else ():
+        if is_mixed(scored, name):
+            selected_for[name] = score < recut(recipe, tool.decision, score[rows], scored, name, None).cut
+    fresh = None
+    if status in selected_for:
+        fresh = accuracy_of(survey, status, rows, score, selected_for.pop(status), fold, boot)
+    frozen = judge(survey, status, rows, columns, selected_for, fold, boot)
+    return WaveResult(survey, boot, frozen, fresh, unscored)

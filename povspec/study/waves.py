@@ -1,0 +1,84 @@
+"""Other surveys, read through the questions of the first and scored by its frozen tools."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from povspec.arrays import Ints
+from povspec.errors import Faults, PovspecError
+from povspec.language.document import Document
+from povspec.language.spec import Indicator
+from povspec.language.tree import Name
+from povspec.plugin.registry import Registry
+from povspec.survey.assembly import Wanted, assemble, columns_for
+from povspec.survey.dataset import open_data
+from povspec.survey.evaluation import Scope, inputs_of
+from povspec.survey.frame import Ledger, Source
+from povspec.survey.names import Names
+from povspec.survey.outline import Outline, outline_of
+from povspec.survey.question import Question
+from povspec.survey.reading import read_all
+from povspec.survey.survey import Survey
+from povspec.tool.responses import Responses, read_responses, sources
+from povspec.training.recipe import Recipe
+
+
+@dataclass(frozen=True, eq=False)
+class Wave:
+    survey: Survey  # weights, design and who is poor; answers are read for each tool
+    scope: Scope
+    order: Ints
+    names: Names
+    own: frozenset[str]  # columns that the wave derives in its own way
+    ledger: Ledger
+    paths: tuple[Path, ...]
+
+    def responses(
+        self, questions: Mapping[str, Question], scored: Sequence[str], counted: Sequence[str] = ()
+    ) -> Responses:
+        """In the order of `survey`."""
+        plan = sources(questions, scored, self.names, self.own)
+        origin = self.scope.frame.origin
+        read = read_responses(questions, scored, counted, plan, self.scope.column, origin)
+        answers = {name: stored[self.order] for name, stored in read.answers.items()}
+        return Responses(answers, read.reasons.take(self.order), read.unscored[self.order])
+
+
+def load_wave(
+    first: Document,
+    name: str,
+    outline: Outline,
+    survey: Survey,
+    recipes: Sequence[Recipe],
+    asked: Wanted,
+    registry: Registry,
+    given: Source | None,
+) -> Wave:
+    document, faults = first.for_wave(name), Faults()
+    place, own = first.where("waves", name), frozenset(first.spec.waves[name].derive)
+    source = open_data(document, registry.reader, given, words=first.words())
+    later = outline_of(document, source.names, faults, optional=set(first.spec.derive) - own)
+    said = {
+        later.names.resolve(key): Indicator(missing=indicator.missing)
+        for key, indicator in outline.indicators.items()
+        if indicator.missing and key in source.names
+    }
+    flags, columns = {}, set()
+    for target, (tree, _) in asked.flags.items():
+        with faults.at(place):
+            flags[target] = (later.names.bind(tree), place)
+    for recipe in recipes:
+        for question in {q for term in recipe.terms for q in term.questions} | {recipe.by} - {""}:
+            # Which candidates a selector will want is not known yet.
+            with (Faults() if recipe.selectors else faults).at(place):
+                columns |= set(sources(survey.questions, [question], later.names, own).values())
+    later, wanted = replace(later, indicators=said), Wanted({}, flags)
+    answers = inputs_of([Name(column) for column in columns if column], later.derive)
+    frame = read_all(source, sorted({*columns_for(later, wanted), *answers}))
+    assembled = assemble(document, later, frame, wanted, faults)
+    if faults.found:
+        raise PovspecError(*sorted(faults.found))
+    return Wave(
+        assembled.survey, assembled.scope, assembled.order, later.names, own,
+        assembled.ledger, source.paths,
+    )  # fmt: skip

@@ -1,0 +1,1 @@
+"""From files to a Survey: readers, joins, questions, poverty lines and the sampling design."""

@@ -1,0 +1,257 @@
+"""One column as its file has it. Cells become numbers or answers only as they are used."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from povspec.arrays import Flags, Floats, Ints
+from povspec.errors import PovspecError, some
+from povspec.language import words
+from povspec.survey.numerals import UNCLEAR, Marks, to_numbers
+
+PART = 2**40  # a row's place is its file's position times this, plus its row number
+_PADDING = " \t\r\n\xa0\u200b\ufeff"
+_ANSWERS_TOO = {"na", "n/a"}  # among words, these may be Namibia or "not applicable"
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """Where each row came from."""
+
+    files: tuple[str, ...]
+    rows: Ints
+
+    def take(self, rows: Ints) -> "Origin":
+        return Origin(self.files, self.rows[rows])
+
+    def cite(self, flagged: Flags) -> str:
+        """Such as `hh.csv, rows 4, 9, 12 and 5 more`."""
+        places = self.rows[flagged]
+        part = places[0] // PART
+        shown = some(p % PART for p in places[:3] if p // PART == part)
+        more = f" and {len(places) - 3:,} more" if len(places) > 3 else ""
+        return f"{self.files[part]}, row{'s' * (len(places) > 1)} {shown}{more}"
+
+
+@dataclass(frozen=True, eq=False)
+class Entries:
+    """A column's different cells. The last is the blank, which rows point to as -1."""
+
+    index: Ints
+    cells: pa.Array
+    values: Floats  # NaN where the cell is not a number
+
+    @cached_property
+    def spellings(self) -> list[str]:
+        cells = self.cells.to_pylist()
+        return [cell if isinstance(cell, str) else _spelled(cell) for cell in cells]
+
+    @cached_property
+    def codes(self) -> list[str]:
+        exact = (np.abs(self.values) < 2**53).tolist()
+        triples = zip(self.spellings, self.values.tolist(), exact, strict=True)
+        return [words.code(value if is_exact else text) for text, value, is_exact in triples]
+
+    @cached_property
+    def counts(self) -> Ints:
+        return np.roll(np.bincount(self.index.astype(np.intp) + 1, minlength=len(self.values)), -1)
+
+    @cached_property
+    def words(self) -> dict[int, str]:
+        """The folded text of each entry that is not a number."""
+        at = np.flatnonzero(np.isnan(self.values))
+        texts = [str(cell or "") for cell in self.cells.take(at).to_pylist()]
+        return {int(i): words.fold(text) for i, text in zip(at, texts, strict=True)}
+
+
+def _spelled(number: float | None) -> str:
+    return "" if number is None or number != number else repr(number).removesuffix(".0")
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    cells: pa.Array
+    origin: Origin
+    labels: Mapping[str, str] = field(default_factory=dict)  # by code
+    question: str = ""
+    missing: frozenset[str] = frozenset()  # codes and texts declared to mean no answer
+    marks: Marks = field(default_factory=Marks)
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    @property
+    def is_text(self) -> bool:
+        kind = self.cells.type
+        return bool(pa.types.is_string(kind.value_type if pa.types.is_dictionary(kind) else kind))
+
+    @cached_property
+    def entries(self) -> Entries:
+        index, cells = encode(self.cells)
+        if self.is_text:
+            cells = pc.utf8_trim(pa.concat_arrays([cells.fill_null(""), pa.array([""])]), _PADDING)
+            return Entries(index, cells, to_numbers(cells, self.marks))
+        cells = pa.concat_arrays([cells, pa.nulls(1, cells.type)])
+        values = _floats(cells)
+        return Entries(index, cells, np.where(np.isinf(values), np.nan, values))
+
+    @cached_property
+    def declared_blank(self) -> Flags:
+        """Entries that are empty, or that the spec calls missing."""
+        entries = self.entries
+        codes = {words.code(text) for text in self.missing}
+        codes |= {code for code, label in self.labels.items() if words.code(label) in codes}
+        blank = np.isin(entries.values, [float(code) for code in codes if words.is_numeral(code)])
+        for i, text in entries.words.items():
+            blank[i] = text in codes or text in words.BLANKS - _ANSWERS_TOO
+        return blank
+
+    @cached_property
+    def blank(self) -> Flags:
+        """Entries that mean no answer. Among numbers or yes and no, "NA" does too."""
+        blank = self.declared_blank.copy()
+        if self.mostly_numbers or self.yes_or_no:
+            blank[[i for i, text in self.entries.words.items() if text in words.BLANKS]] = True
+        return blank
+
+    @cached_property
+    def _worded(self) -> list[int]:
+        """Entries in use that are neither numbers nor any kind of blank."""
+        entries = self.entries
+        return [
+            i
+            for i, text in entries.words.items()
+            if not self.declared_blank[i] and text not in words.BLANKS and entries.counts[i]
+        ]
+
+    @cached_property
+    def mostly_numbers(self) -> bool:
+        entries = self.entries
+        worded = [i for i in self._worded if not re.fullmatch(r"[-+0-9., ]+", entries.words[i])]
+        if not worded:
+            return True
+        numbers = np.isfinite(entries.values) & ~self.declared_blank
+        numbers[list(set(self._worded) - set(worded))] = True
+        return bool(entries.counts[numbers].sum() >= entries.counts[worded].sum())
+
+    @cached_property
+    def yes_or_no(self) -> bool:
+        """Whether it holds words for yes and no, and otherwise only 0 and 1."""
+        entries = self.entries
+        if not self._worded or any(words.truth(entries.words[i]) is None for i in self._worded):
+            return False
+        numbers = entries.values[np.isfinite(entries.values) & ~self.declared_blank]
+        return bool(np.isin(numbers, (0, 1)).all())
+
+    @cached_property
+    def refusals(self) -> dict[str, str]:
+        """The codes labelled "don't know" or the like."""
+        return {code: label for code, label in self.labels.items() if words.means_no_answer(label)}
+
+    def numbers(self) -> Floats:
+        """One number a row; NaN for a blank or a "don't know". Stray text is a fault."""
+        if pa.types.is_floating(self.cells.type) and not self.missing and not self.labels:
+            values = _floats(self.cells)
+            if not np.isinf(values).any():
+                return values
+        return self.entry_numbers()[self.entries.index]
+
+    def entry_numbers(self) -> Floats:
+        entries = self.entries
+        refused = [float(code) for code in self.refusals if words.is_numeral(code)]
+        values = np.where(self.blank | np.isin(entries.values, refused), np.nan, entries.values)
+        if self.yes_or_no:
+            values[self._worded] = [words.truth(entries.words[i]) for i in self._worded]
+        elif self._worded:
+            raise self._stray()
+        return values
+
+    def _stray(self) -> PovspecError:
+        entries = self.entries
+        flagged = np.isin(entries.index, self._worded)
+        text = str(entries.cells[int(entries.index[flagged][0])].as_py())
+        where = f"{self.origin.cite(flagged)}, column {self.name}"
+        if re.fullmatch(UNCLEAR, text) or re.fullmatch(r"[-+]?\d*[.,]\d+", text):
+            return PovspecError(
+                f'{where}: the mark in "{text}" could be decimal or for thousands. '
+                'Say which mark is the decimal one, under data: decimal: "." or decimal: ","'
+            )
+        return PovspecError(
+            f'{where}: "{text[:40]}" is not a number. Correct it; or list it under missing, if it '
+            "means no answer; or give an indicator type: category"
+        )
+
+    def is_blank(self) -> Flags:
+        return self.blank[self.entries.index]
+
+    def texts(self) -> pa.Array:
+        """Each cell as trimmed text; null for a blank."""
+        entries = self.entries
+        cells = entries.cells if self.is_text else pa.array(entries.spellings)
+        return cells.take(pa.array(entries.index, mask=self.is_blank()))
+
+    def take(self, rows: Ints, origin: Origin) -> "Column":
+        """Those rows; -1 gives a blank."""
+        return replace(self, cells=self.cells.take(pa.array(rows, mask=rows < 0)), origin=origin)
+
+    def compact(self) -> "Column":
+        """The same column at about a byte a cell, if few cells differ."""
+        if pa.types.is_floating(self.cells.type):
+            return self
+        return replace(self, cells=decode(*encode(self.cells)))
+
+
+def encode(cells: pa.Array) -> tuple[Ints, pa.Array]:
+    coded = cells if pa.types.is_dictionary(cells.type) else pc.dictionary_encode(cells)
+    indices = coded.indices if pa.types.is_signed_integer(coded.indices.type) else None
+    indices = coded.indices.cast(pa.int64()) if indices is None else indices
+    index = (indices.fill_null(-1) if indices.null_count else indices).to_numpy()
+    return index.astype(index_type(len(coded.dictionary)), copy=False), coded.dictionary
+
+
+def decode(index: Ints, cells: pa.Array) -> pa.Array:
+    return pa.DictionaryArray.from_arrays(pa.array(index, mask=index < 0), cells, safe=False)
+
+
+def index_type(size: int) -> Any:
+    return np.min_scalar_type(-size - 1)
+
+
+def _floats(cells: pa.Array) -> Floats:
+    return np.asarray(cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
+
+
+def concatenate(parts: Sequence[Column], origin: Origin) -> Column:
+    labels: dict[str, str] = {}
+    for part in parts:
+        if any(labels.setdefault(code, label) != label for code, label in part.labels.items()):
+            raise PovspecError(f"{part.origin.files[0]}: {part.name} is labelled unlike the rest")
+    cells: pa.Array
+    if all(pa.types.is_floating(part.cells.type) for part in parts):
+        cells = pa.concat_arrays([part.cells for part in parts])
+    else:
+        cells = _merged([encode(part.cells) for part in parts])
+    return replace(parts[0], cells=cells, origin=origin, labels=labels)
+
+
+def _merged(coded: list[tuple[Ints, pa.Array]]) -> pa.Array:
+    kinds = {cells.type for _, cells in coded}
+    kind = pa.string() if pa.string() in kinds else pa.float64() if len(kinds) > 1 else kinds.pop()
+    cells = pa.concat_arrays([cells.cast(kind) for _, cells in coded])
+    # Entries need not be unique, so a column of ids is spared the hashing.
+    place = np.arange(len(cells), dtype=index_type(len(cells)))
+    if len(cells) < 200_000:
+        place, cells = encode(cells)
+    ends = np.cumsum([len(own) for _, own in coded])
+    pieces = [
+        np.append(place[end - len(own) : end], place.dtype.type(-1))[index]
+        for (index, own), end in zip(coded, ends, strict=True)
+    ]
+    return decode(np.concatenate(pieces), cells)

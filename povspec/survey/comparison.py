@@ -1,0 +1,80 @@
+"""Equality of answers: a labelled value equals its code and its label."""
+
+import numpy as np
+import pyarrow as pa
+
+from povspec.arrays import Flags, Floats
+from povspec.errors import PovspecError, nearest
+from povspec.language import words
+from povspec.survey.column import Column
+
+
+def spellings_of(code: str, label: str) -> set[str]:
+    """All that a typed value may be, folded, to mean this answer."""
+    found = {code, words.gist(code), words.gist(label), words.fold(label)} - {""}
+    return found | {digit for word, digit in (("yes", "1"), ("no", "0")) if words.gist(code) == word}
+
+
+def means(value: str | float, code: str, label: str) -> bool:
+    """Whether a value written in a spec means the answer with this code and label."""
+    typed = words.code(value)
+    if words.is_numeral(typed) and words.is_numeral(code):
+        return typed == code
+    if not label and code in ("0", "1") and words.truth(typed) is not None:
+        return words.truth(typed) == (code == "1")
+    numbered = words.gist(typed) != typed and words.truth(typed) is None
+    return bool(({typed} if numbered else {typed, words.gist(typed)}) & spellings_of(code, label))
+
+
+def is_answer(column: Column, value: str | float) -> Floats:
+    """1 where the row gives this answer, 0 where another, NaN where none."""
+    entries = column.entries
+    if column.mostly_numbers and not column.yes_or_no and not isinstance(value, str):
+        # "Don't know" equals its own code, and is otherwise no answer.
+        numbers = column.entry_numbers()
+        same = (entries.values == value) & ~column.blank
+        return np.where(np.isnan(numbers) & ~same, np.nan, same)[entries.index]
+    same = np.array([means(value, code, column.labels.get(code, "")) for code in entries.codes])
+    refused = np.array([code in column.refusals for code in entries.codes]) & ~same
+    return np.where(column.blank | refused, np.nan, same)[entries.index]
+
+
+def same_answers(left: Column, right: Column) -> Floats:
+    if all(column.mostly_numbers or column.yes_or_no for column in (left, right)):
+        difference = left.numbers() - right.numbers()
+        return np.where(np.isnan(difference), np.nan, difference == 0)
+    one, other = (
+        np.array([words.gist(column.labels.get(code, code)) for code in column.entries.codes])[
+            column.entries.index
+        ]
+        for column in (left, right)
+    )
+    return np.where(is_missing(left) | is_missing(right), np.nan, one == other)
+
+
+def is_missing(column: Column) -> Flags:
+    refused = [code in column.refusals for code in column.entries.codes] if column.refusals else []
+    return (column.blank | np.array(refused or False))[column.entries.index]
+
+
+def worded(column: Column) -> pa.Array:
+    """Each row's answer in words; null for a blank."""
+    entries = column.entries
+    pairs = zip(entries.codes, entries.spellings, strict=True)
+    answers = pa.array([column.labels.get(code, spelling) for code, spelling in pairs])
+    return answers.take(pa.array(entries.index, mask=column.is_blank()))
+
+
+def refuse_near_miss(column: Column, value: str | float) -> None:
+    """An answer that nobody gave is a fault where it looks like a slip."""
+    if any(means(value, code, label) for code, label in column.labels.items()):
+        return
+    known = [*column.labels.values(), *filter(None, column.entries.spellings[:2000])]
+    if not isinstance(value, str):
+        if not column.yes_or_no:
+            raise PovspecError(f'{column.name} holds text such as "{known[0]}", never {value:g}')
+    elif column.mostly_numbers and not column.labels and not words.is_numeral(value):
+        if words.truth(value) is None:
+            raise PovspecError(f'{column.name} holds numbers without labels, never "{value}"')
+    elif not words.is_numeral(value) and (close := nearest(value, known, 0.8)):
+        raise PovspecError(f'{column.name} has no answer "{value}". Did you mean "{close}"?')

@@ -1,0 +1,106 @@
+"""A spec's `data` as one Source: its files, then its joins, then its `where`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from povspec.errors import Faults, PovspecError, located
+from povspec.language.document import Document
+from povspec.language.expressions import SUMMARY_FUNCTIONS
+from povspec.language.spec import File, Join
+from povspec.language.tree import Tree, text
+from povspec.language.yaml_text import Place
+from povspec.survey.evaluation import Scope, inputs_of
+from povspec.survey.files import FindReader, open_files
+from povspec.survey.frame import Frame, Part, Source
+from povspec.survey.joins import Link, joined
+from povspec.survey.names import Names
+from povspec.survey.reading import read_all
+from povspec.survey.summaries import check_summary
+
+
+def open_data(
+    document: Document,
+    find: FindReader,
+    given: Source | None = None,
+    *,
+    words: frozenset[str] = frozenset(),
+    strict: bool = True,
+) -> Source:
+    """`given` stands in for the main file. `words` adds likely column names to the spec's."""
+    opener = _Opener(document, find, words | document.words(), strict)
+    return opener.open(document.spec.data, ("data",), given)
+
+
+class _Opener:
+    def __init__(
+        self, document: Document, find: FindReader, words: frozenset[str], strict: bool
+    ) -> None:
+        self.document, self.find, self.words, self.strict = document, find, words, strict
+
+    def open(self, options: File, place: Place, given: Source | None = None) -> Source:
+        with located(self.document.where(*place)):
+            source = given or open_files(options, self.document.folder, self.words, self.find)
+        faults = Faults()
+        for i, join in enumerate(options.join):
+            with faults.at():
+                source = self._joined(source, self._link(source, join, (*place, "join", i)))
+        faults.stop()
+        if options.where is None:
+            return source
+        with located(where := self.document.where(*place, "where")):
+            test = source.names.expression(options.where)
+
+        def parts(wanted: Sequence[str]) -> Iterator[Part]:
+            needed = list(dict.fromkeys([*wanted, *inputs_of([test], {})]))
+            return (partial(_kept, part, test, where) for part in source.parts(needed))
+
+        return replace(source, parts=parts, rows=None)
+
+    def _link(self, source: Source, join: Join, place: Place) -> Link:
+        other, faults = self.open(join, place), Faults()
+        left, right, summaries = [], [], {}
+        places = {name: self.document.where(*place, "columns", name) for name in join.columns}
+        for mine, theirs in join.key.items():
+            with faults.at(f"{self.document.where(*place, 'key')}: in {source.file}"):
+                left.append(source.names.expression(mine))
+            with faults.at(f"{self.document.where(*place, 'key')}: in {other.file}"):
+                right.append(other.names.expression(theirs))
+        for name, summary in join.columns.items():
+            with faults.at(places[name]):
+                if name in source.names:
+                    raise PovspecError(f"{source.file} has a column {name}. Pick another name")
+                summaries[name] = other.names.expression(summary, SUMMARY_FUNCTIONS)
+                check_summary(summaries[name])
+        faults.stop()
+        places[""] = self.document.where(*place)
+        return Link(other, tuple(left), tuple(right), summaries, places)
+
+    def _joined(self, source: Source, link: Link) -> Source:
+        def parts(wanted: Sequence[str]) -> Iterator[Part]:
+            own = [name for name in wanted if name in source.names]
+            frame = read_all(source, list(dict.fromkeys([*own, *inputs_of([*link.left], {})])))
+            yield partial(replace, joined(frame, link, wanted, self.strict))
+
+        added = [name for name in link.names if name not in source.names]
+        return replace(
+            source,
+            names=Names([*source.names.all, *added], source.file),
+            parts=parts,
+            paths=(*source.paths, *link.source.paths),
+            notes=(*source.notes, *link.source.notes),
+        )
+
+
+def _kept(part: Part, test: Tree, place: str) -> Frame:
+    frame = part()
+    with located(place):
+        verdict = Scope(frame).numbers(test)
+    file = frame.origin.files[0]
+    counts = {
+        f"rows of {file} left out by where: {text(test)}": int((verdict == 0).sum()),
+        f"rows of {file} left out as {text(test)} meets a blank": int(np.isnan(verdict).sum()),
+    }
+    return frame.take(np.flatnonzero(np.nan_to_num(verdict))).noting(counts)

@@ -1,0 +1,197 @@
+"""Evaluates expression trees on the rows of a frame. A missing input gives a missing result."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from povspec import limits
+from povspec.arrays import Floats
+from povspec.errors import PovspecError
+from povspec.language.tree import Call, Name, Number, Text, Tree, names, text
+from povspec.survey import comparison
+from povspec.survey.column import Column
+from povspec.survey.frame import Frame, Ledger
+
+_ARITHMETIC: dict[str, Callable[..., Any]] = {
+    "+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power,
+    "//": lambda a, b: np.floor(a / b), "%": lambda a, b: a - b * np.floor(a / b),
+    "neg": np.negative, "log": np.log, "exp": np.exp, "sqrt": np.sqrt, "abs": np.abs,
+    "floor": np.floor,
+    "round": lambda x, digits=0: np.sign(x) * np.floor(np.abs(x) * 10**digits + 0.5) / 10**digits,
+    "min": lambda *xs: reduce(np.minimum, xs), "max": lambda *xs: reduce(np.maximum, xs),
+    "<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal,
+    "and": np.logical_and, "or": np.logical_or, "not": np.logical_not,
+}  # fmt: skip
+_CHAINED = ("+", "-", "*", "/", "and", "or")
+NONE_OF_THESE = "none of these"
+SEVERAL = "several at once"
+
+
+class Scope:
+    """A frame's columns and those derived from them, worked out as they are asked for.
+
+    A `strict` scope holds a whole survey, where an answer that nobody gave is likely a typo.
+    `special` evaluates the functions that look across rows.
+    """
+
+    def __init__(
+        self,
+        frame: Frame,
+        derive: Mapping[str, Tree] | None = None,
+        *,
+        strict: bool = False,
+        dress: Callable[[Column], Column] = lambda column: column,
+        special: Callable[[Call], Column | None] = lambda _: None,
+    ) -> None:
+        self.frame, self.derive = frame, derive or {}
+        self.strict, self.dress, self.special = strict, dress, special
+        self.ledger: Ledger = Counter()
+        self._known: dict[str, Column] = {}
+        self._guards = 0  # an undefined branch is the usual reason for an ifelse, so is no news
+
+    def column(self, name: str) -> Column:
+        if name not in self._known:
+            if name in self.derive:
+                column = replace(self.evaluate(self.derive[name]), name=name)
+            else:
+                column = self.frame.columns[name]
+            self._known[name] = self.dress(column)
+        return self._known[name]
+
+    def constant(self, value: float | Floats, name: str = "") -> Column:
+        values = np.broadcast_to(np.asarray(value, dtype=float), len(self.frame))
+        return Column(name, pa.array(np.ascontiguousarray(values)), self.frame.origin)
+
+    def evaluate(self, tree: Tree) -> Column:
+        if isinstance(tree, Name):
+            return self.column(tree.name)
+        if isinstance(tree, Number):
+            return self.constant(tree.value)
+        if isinstance(tree, Text):
+            return Column(text(tree), pa.repeat(tree.value, len(self.frame)), self.frame.origin)
+        if (column := self.special(tree)) is not None:
+            return column
+        if tree.op == "C":
+            return self.evaluate(tree.args[0])
+        if tree.op == "one_of":
+            return self._one_of(tree)
+        if tree.op in ("ifelse", "coalesce"):
+            return self._choose(tree)
+        values = self._calculate(tree)
+        if (undefined := np.isinf(values)).any() and not self._guards:
+            self.ledger[f"{text(tree)} is undefined, so taken as no answer"] = int(undefined.sum())
+        return self.constant(np.where(undefined, np.nan, values), text(tree))
+
+    def numbers(self, tree: Tree) -> Floats:
+        if isinstance(tree, Text):
+            raise PovspecError(f"{text(tree)} is text, and a number is needed. Names take no quotes")
+        column = self.evaluate(tree)
+        values = column.numbers()
+        if column.refusals and (count := int((np.isnan(values) & ~column.is_blank()).sum())):
+            self.ledger[f'{column.name}: "don\'t know" or refused, so taken as no answer'] = count
+        return values
+
+    def _calculate(self, tree: Call) -> Floats:
+        """Infinite where the inputs are there but the result is undefined."""
+        if tree.op == "missing":
+            return comparison.is_missing(self.evaluate(tree.args[0])).astype(float)
+        if tree.op in ("==", "!=", "in"):
+            first, *others = tree.args
+            if not names(first) and len(others) == 1:
+                first, others = others[0], [first]
+            left = self.evaluate(first)
+            same = reduce(np.maximum, [self._equals(left, other) for other in others])
+            return 1 - same if tree.op == "!=" else same
+        # A long sum leans left, so a loop down that side spares the stack.
+        chain = [tree]
+        while isinstance(inner := chain[-1].args[0], Call) and inner.op in _CHAINED:
+            chain.append(inner)
+        values, undefined = self.numbers(chain[-1].args[0]), np.zeros(len(self.frame), bool)
+        for call in reversed(chain):
+            inputs = [values, *(self.numbers(arg) for arg in call.args[1:])]
+            if call.op in ("//", "%") and np.any(np.abs(values) > 2**53):
+                raise PovspecError(f"{text(call.args[0])} has too many digits for exact arithmetic")
+            with np.errstate(all="ignore"):
+                values = np.asarray(_ARITHMETIC[call.op](*inputs), dtype=float)
+            absent = reduce(np.logical_or, map(np.isnan, inputs))
+            undefined |= ~absent & ~np.isfinite(values)
+            values = np.where(absent | undefined, np.nan, values)
+        return np.where(undefined, np.inf, values)
+
+    def _equals(self, left: Column, right: Tree) -> Floats:
+        if not isinstance(right, Number | Text):
+            return comparison.same_answers(left, self.evaluate(right))
+        same = comparison.is_answer(left, right.value)
+        if not np.nansum(same) and (isinstance(right, Text) or not left.mostly_numbers):
+            if self.strict:
+                comparison.refuse_near_miss(left, right.value)
+            self.ledger[f"rows searched in vain for {left.name} == {text(right)}"] = len(left)
+        return same
+
+    def _choose(self, tree: Call) -> Column:
+        branches = tree.args[1:] if tree.op == "ifelse" else tree.args
+        self._guards += 1
+        try:
+            options = [self.evaluate(branch) for branch in branches]
+        finally:
+            self._guards -= 1
+        if tree.op == "ifelse":
+            test = self.numbers(tree.args[0])
+            chosen = np.where(np.isnan(test), len(options), test == 0)
+        else:
+            absent = [comparison.is_missing(option) for option in options]
+            chosen = np.argmin([*absent, np.zeros(len(self.frame), bool)], axis=0)
+        if all(option.mostly_numbers or option.yes_or_no for option in options if option.is_text):
+            stacked = np.array([*(o.numbers() for o in options), np.full(len(chosen), np.nan)])
+            column = self.constant(stacked[chosen, np.arange(len(chosen))], text(tree))
+            return replace(column, labels=_shared_labels(options, branches))
+        texts = [comparison.worded(option) for option in options]
+        cells = pc.choose(pa.array(chosen, mask=chosen == len(options)), *texts)
+        return Column(text(tree), cells, self.frame.origin)
+
+    def _one_of(self, tree: Call) -> Column:
+        dummies = np.array([self.numbers(arg) for arg in tree.args[1:]])
+        ones = (dummies == 1).sum(axis=0)
+        faulty = (ones > 1) | (np.isfinite(dummies) & (dummies != 0) & (dummies != 1)).any(axis=0)
+        if self.strict and faulty.any():
+            raise PovspecError(
+                f"{self.frame.origin.cite(faulty)}: the columns of one_of({text(tree.args[0])}) "
+                "must be 0 or 1, with at most one 1 in a row"
+            )
+        answers = [*one_of_answers(tree), SEVERAL]
+        chosen = np.where(ones == 1, np.argmax(dummies == 1, axis=0), len(dummies))
+        chosen[faulty] = len(answers) - 1
+        blank = (ones == 0) & np.isnan(dummies).any(axis=0) & ~faulty
+        cells = pa.array(answers).take(pa.array(chosen, mask=blank))
+        return Column(text(tree), cells, self.frame.origin)
+
+
+def one_of_answers(tree: Call) -> list[str]:
+    """The answer that each column stands for, then the one for a row of zeros."""
+    prefix = tree.args[0].value if isinstance(tree.args[0], Text) else ""
+    answers = [name[len(prefix) :] or name for name in names(tree)]
+    taken = NONE_OF_THESE in (answer.casefold() for answer in answers)
+    return [*answers, f"({NONE_OF_THESE})" if taken else NONE_OF_THESE]
+
+
+def _shared_labels(options: list[Column], branches: tuple[Tree, ...]) -> Mapping[str, str]:
+    """A choice among columns that are labelled alike keeps their labels."""
+    labels = [o.labels for o, branch in zip(options, branches, strict=True) if names(branch)]
+    return labels[0] if labels and all(other == labels[0] for other in labels) else {}
+
+
+def inputs_of(trees: list[Tree], derive: Mapping[str, Tree]) -> list[str]:
+    """The columns of the file that these trees read, directly or through derived columns."""
+    level, seen = [name for tree in trees for name in names(tree)], {}
+    for _ in range(limits.DERIVED_DEPTH):
+        seen |= dict.fromkeys(level)
+        level = list(dict.fromkeys(n for name in level if name in derive for n in names(derive[name])))
+        if not level:
+            return [name for name in seen if name not in derive]
+    raise PovspecError(f"derived columns build on each other past {limits.DERIVED_DEPTH} levels")

@@ -1,0 +1,90 @@
+"""From the path in a spec to a Source: one file, a folder or pattern of parts, or an example."""
+
+import glob
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from povspec.errors import PovspecError, located, nearest, one_line
+from povspec.language.spec import File
+from povspec.survey.examples import open_example
+from povspec.survey.frame import Frame, Part, Reader, Request, Source
+
+FindReader = Callable[[Path], Reader]
+
+_PART_SUFFIXES = (".parquet", ".pq", ".csv", ".tsv", ".csv.gz", ".tsv.gz")
+
+
+def open_files(options: File, folder: Path, words: frozenset[str], find: FindReader) -> Source:
+    if options.path.startswith("example:"):
+        return open_example(options.path.removeprefix("example:").strip())
+    paths = _paths(options.path, folder)
+
+    def opened(path: Path) -> Source:
+        with _reading(path.name):
+            if not path.stat().st_size:
+                raise PovspecError(f"{path.name}: the file is empty")
+            return find(path).open(Request(path, options, words))
+
+    first = opened(paths[0])
+
+    def parts(wanted: Sequence[str]) -> Iterator[Part]:
+        for path in paths:
+            source = first if path == paths[0] else opened(path)
+            file = path.name if len(paths) == 1 else f"{path.parent.name}/{path.name}"
+            with located(file):
+                spelled = {name: source.names.resolve(name) for name in wanted}
+            with _reading(file):
+                for part in source.parts(list(spelled.values())):
+                    yield partial(_settled, part, file, spelled, frozenset(options.missing))
+
+    rows = first.rows if len(paths) == 1 else None
+    return replace(first, parts=parts, paths=tuple(paths), rows=rows)
+
+
+def _paths(given: str, folder: Path) -> list[Path]:
+    if any(ord(character) < 32 for character in given):
+        raise PovspecError(f"the path {given!r} holds a control character; write it with /")
+    path = folder / Path(given.replace("\\", "/")).expanduser()
+    if path.is_file():
+        return [path]
+    if path.is_dir():
+        found = [p for p in path.rglob("*") if p.name.lower().endswith(_PART_SUFFIXES)]
+    else:
+        pattern = Path(glob.escape(str(folder))) / given.replace("\\", "/")
+        found = [Path(match) for match in glob.glob(str(pattern), recursive=True)]  # noqa: PTH207
+    if found := sorted(p for p in found if p.is_file() and not p.name.startswith((".", "_"))):
+        return found
+    if path.is_dir():
+        raise PovspecError(f"the folder {path} holds no Parquet or CSV files")
+    beside = [p.name for p in path.parent.iterdir()] if path.parent.is_dir() else []
+    close = nearest(path.name, beside, 0.8)
+    cure = f"Did you mean {close}?" if close else "Paths start from the spec, or from --data-dir."
+    raise PovspecError(f"no file {path}. {cure}")
+
+
+@contextmanager
+def _reading(file: str) -> Iterator[None]:
+    """Each format's library fails in its own way, and all of them mean the same to the user."""
+    try:
+        yield
+    except (PovspecError, MemoryError):
+        raise
+    except Exception as error:
+        raise PovspecError(
+            f"{file}: cannot be read ({one_line(error)}). "
+            "It may be cut short, damaged, or not of the format that its name says"
+        ) from error
+
+
+def _settled(part: Part, file: str, spelled: dict[str, str], missing: frozenset[str]) -> Frame:
+    with _reading(file):
+        frame = part()
+    origin = replace(frame.origin, files=(file,))
+    columns = {
+        name: replace(frame.columns[own], name=name, missing=missing, origin=origin)
+        for name, own in spelled.items()
+    }
+    return Frame(columns, origin, frame.ledger)

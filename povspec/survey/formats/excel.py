@@ -1,0 +1,108 @@
+"""Excel and OpenDocument workbooks."""
+
+import zipfile
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from povspec import limits
+from povspec.errors import PovspecError, some, unknown
+from povspec.language.words import fold
+from povspec.survey.formats import grid
+from povspec.survey.formats.packed import too_large
+from povspec.survey.frame import Frame, Part, Request, Source, frame_of
+from povspec.survey.names import Names
+from povspec.survey.numerals import Marks, likeliest_mark
+
+Grid = list[list[Any]]
+
+
+def open_workbook(request: Request) -> Source:
+    """Excel and OpenDocument workbooks."""
+    from python_calamine import CalamineWorkbook
+
+    file = request.path.name
+    if zipfile.is_zipfile(request.path):
+        with zipfile.ZipFile(request.path) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+        ratio = max(limits.UNPACKED_FREELY, limits.UNPACKED_RATIO * request.path.stat().st_size)
+        if size > (allowed := min(ratio, limits.WORKBOOK_BYTES)):
+            raise too_large(file, allowed)
+    with CalamineWorkbook.from_path(request.path) as book:
+        sheets = {
+            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            for name in _candidates(book.sheet_names, request)
+        }
+    sheet = _choose({name: rows for name, rows in sheets.items() if rows}, request)
+    rows = sheets[sheet]
+    header = _header(rows, request)
+    names = [_text(cell).strip() for cell in rows[header]]
+    frame = partial(_frame, file, names, rows[header + 1 :], header + 2, request.options.decimal)
+
+    def parts(wanted: Sequence[str]) -> Iterator[Part]:
+        yield partial(frame, wanted)
+
+    note = f'{file}: sheet "{sheet}", with the header on row {header + 1}'
+    return Source(file, Names(names, file), parts, notes=(note,))
+
+
+def _candidates(sheets: list[str], request: Request) -> list[str]:
+    wanted = request.options.sheet
+    if wanted is None:
+        return sheets
+    if found := [name for name in sheets if fold(name) == fold(wanted)]:
+        return found
+    raise PovspecError(f"{request.path.name}: {unknown('sheet', wanted, sheets)}")
+
+
+def _choose(sheets: dict[str, Grid], request: Request) -> str:
+    if not sheets:
+        raise PovspecError(f"{request.path.name}: the workbook is empty")
+    known = {
+        name: len(request.words & {fold(_text(cell)) for cell in rows[_header(rows, request)]})
+        for name, rows in sheets.items()
+    }
+    best = [name for name in sheets if known[name] == max(known.values())]
+    if len(best) > 1:
+        raise PovspecError(
+            f"{request.path.name}: any of the sheets {some(best, 8)} could be meant. "
+            f"Name one under data, as sheet: {best[0]}"
+        )
+    return best[0]
+
+
+def _header(rows: Grid, request: Request) -> int:
+    head = [[_text(cell) for cell in row] for row in rows[: grid.HEAD]]
+    return grid.find_header(head, request.words, request.path.name)
+
+
+def _text(cell: Any) -> str:
+    return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+
+
+def _frame(
+    file: str, names: list[str], body: Grid, first: int, decimal: str | None, wanted: Sequence[str]
+) -> Frame:
+    texts = [pa.array([_text(row[i]) for row in body], pa.string()) for i in range(len(names))]
+    table = pa.table(texts, names=[str(i) for i in range(len(names))])
+    rows, ledger = grid.household_rows(table, file, last=True)
+    typed = [cell for row in body[: grid.HEAD] for cell in row if isinstance(cell, str)]
+    marks = Marks(decimal or likeliest_mark(pa.array(typed, pa.string())), bool(decimal))
+    cells = {name: _cells([body[r][names.index(name)] for r in rows], marks) for name in wanted}
+    frame = frame_of(file, first + np.asarray(rows), cells, marks=dict.fromkeys(wanted, marks))
+    return replace(frame, ledger=ledger)
+
+
+def _cells(column: list[Any], marks: Marks) -> pa.Array:
+    """Numbers where all are numbers. Among text, they are spelled with the text's own mark."""
+    numeric = [isinstance(cell, float | int) and not isinstance(cell, bool) for cell in column]
+    pairs = list(zip(column, numeric, strict=True))
+    if all(number or cell == "" for cell, number in pairs):
+        return pa.array([cell if number else None for cell, number in pairs], pa.float64())
+    mark = marks.decimal or "."
+    spelled = [_text(cell).replace(".", mark) if number else _text(cell) for cell, number in pairs]
+    return pa.array(spelled, pa.string())

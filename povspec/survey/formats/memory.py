@@ -1,0 +1,44 @@
+"""pandas frames."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+
+from povspec.language.words import code
+from povspec.survey.frame import Part, Source, frame_of
+from povspec.survey.names import Names
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def source_of(
+    table: "pd.DataFrame",
+    file: str = "the data",
+    *,
+    labels: Mapping[str, Mapping[Any, str]] | None = None,
+    questions: Mapping[str, str] | None = None,
+) -> Source:
+    """A pandas frame as a Source, with any value labels and variable labels by column."""
+    names = [str(name) for name in table.columns]
+    coded = {
+        name: {code(str(value)): label for value, label in pairs.items()}
+        for name, pairs in (labels or {}).items()
+    }
+
+    def parts(wanted: Sequence[str]) -> Iterator[Part]:
+        cells = {name: _cells(table.iloc[:, names.index(name)]) for name in wanted}
+        rows = np.arange(1, len(table) + 1)
+        yield partial(frame_of, file, rows, cells, labels=coded, question=questions or {})
+
+    return Source(file, Names(names, file), parts, rows=len(table))
+
+
+def _cells(column: "pd.Series[Any]") -> pa.Array:
+    try:
+        return pa.array(column, from_pandas=True)
+    except (pa.ArrowException, OverflowError):  # numbers and text in one column
+        return pa.array(column.astype("string"), pa.string(), from_pandas=True)

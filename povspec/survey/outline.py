@@ -1,0 +1,113 @@
+"""A spec's expressions, parsed and bound to the columns of its data."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from povspec.errors import Faults, PovspecError
+from povspec.language.document import Document
+from povspec.language.expressions import LINE_FUNCTIONS
+from povspec.language.spec import Indicator
+from povspec.language.tree import Name, Tree, text
+from povspec.survey.names import Names
+
+
+@dataclass(frozen=True)
+class Outline:
+    """Whatever had a fault is left out, so that the rest can still be checked."""
+
+    names: Names
+    derive: Mapping[str, Tree]
+    sampling: Mapping[str, tuple[Tree, ...]]  # id, weight, size, strata and cluster
+    welfare: Tree | None
+    lines: Mapping[str, Tree]
+    indicators: Mapping[str, Indicator]
+    entries: Mapping[str, str]  # the key in the spec that names each indicator
+    groups: tuple[Tree, ...]
+
+    def trees(self) -> list[Tree]:
+        sampling = [tree for trees in self.sampling.values() for tree in trees]
+        return [*sampling, *([self.welfare] if self.welfare else []), *self.groups]
+
+
+def derived(
+    document: Document, names: Names, faults: Faults, optional: Collection[str] = ()
+) -> tuple[dict[str, Tree], Names]:
+    """The derived columns, and all names. An `optional` one is skipped if it lacks an input."""
+    derive: dict[str, Tree] = {}
+    for name, source in document.spec.derive.items():
+        with (Faults() if name in optional else faults).at(document.where("derive", name)):
+            derive[name] = names.expression(source)
+        if name in optional and name not in derive:
+            continue
+        if name in names:
+            derive.pop(name, None)
+            redefined = f"{name} is already a column, and a name cannot be redefined"
+            faults.found.append(f"{document.where('derive', name)}: {redefined}")
+        else:
+            names = names.plus(name, broken=name not in derive)
+    return derive, names
+
+
+def outline_of(
+    document: Document, names: Names, faults: Faults, optional: Collection[str] = ()
+) -> Outline:
+    spec = document.spec
+    derive, names = derived(document, names, faults, optional)
+
+    def bound(sources: list[str] | str | None, *place: str) -> tuple[Tree, ...]:
+        trees = []
+        for source in [sources] if isinstance(sources, str) else sources or []:
+            with faults.at(document.where(*place)):
+                trees.append(names.expression(source))
+        return tuple(trees)
+
+    sampling = {
+        key: bound(getattr(spec.survey, key), "survey", key)
+        for key in ("id", "weight", "size", "strata", "cluster")
+    }
+    welfare = next(iter(bound(spec.welfare, "welfare")), None)
+    lines, seen = {}, names
+    for name, line in spec.lines.items():
+        with faults.at(document.where("lines", name)):
+            if not spec.welfare:
+                raise PovspecError("a line needs welfare to compare with: add welfare to the spec")
+            lines[name] = seen.expression(line.value, LINE_FUNCTIONS)
+        seen = seen.plus(name, broken=name not in lines)
+    indicators, entries = _indicators(document, names, derive, faults)
+    names = names.plus(*(name for name in indicators if name not in names))
+    groups = bound(spec.report.by, "report", "by")
+    return Outline(names, derive, sampling, welfare, lines, indicators, entries, groups)
+
+
+def _indicators(
+    document: Document, names: Names, derive: dict[str, Tree], faults: Faults
+) -> tuple[dict[str, Indicator], dict[str, str]]:
+    indicators: dict[str, Indicator] = {}
+    entries = {}
+    for key, said in document.spec.indicators.items():
+        whole = key in names or "(" in key or "`" in key or ("*" in key and names.matching(key))
+        for part in [key] if whole else filter(None, map(str.strip, key.split(","))):
+            with faults.at(document.where("indicators", key)):
+                for name in _columns(part, names, derive):
+                    earlier = indicators.get(name, Indicator())
+                    indicators[name] = earlier.model_copy(update=said.model_dump(exclude_unset=True))
+                    entries[name] = key
+    return indicators, entries
+
+
+def _columns(key: str, names: Names, derive: dict[str, Tree]) -> list[str]:
+    """A name, a pattern, or an expression, which is derived under its own text."""
+    if key in names:
+        return [names.resolve(key)]
+    if "*" in key and (found := names.matching(key)):
+        return found
+    if key.endswith("*") or key.startswith("*"):
+        raise PovspecError(f"no column fits the pattern {key}")
+    if not re.search(r"[-+*/^<>=(`]", key):
+        return [names.resolve(key)]
+    tree = names.expression(key)
+    if isinstance(tree, Name):
+        return [tree.name]
+    derive[text(tree)] = tree
+    return [text(tree)]

@@ -1,0 +1,178 @@
+"""A question as the survey knows it, and how a column of any file is read as its answers."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import pyarrow as pa
+
+from povspec.arrays import Flags, Floats
+from povspec.language import words
+from povspec.language.expressions import TERM_FUNCTIONS, parse
+from povspec.language.tree import Tree, names
+from povspec.survey.column import Column, Origin, decode, index_type
+from povspec.survey.evaluation import Scope
+from povspec.survey.frame import Frame
+
+BLANK, UNKNOWN = -1, -2
+NO_ANSWER = "no answer"
+
+
+@dataclass(frozen=True)
+class Answer:
+    code: str
+    label: str = ""
+    value: float = 0.0  # 1 for yes and 0 for no; an ordinal answer's place on its scale
+    aliases: tuple[str, ...] = ()  # the file's own label, where the spec rewords it
+
+    @property
+    def text(self) -> str:
+        return self.label or self.code
+
+
+@dataclass(frozen=True)
+class Question:
+    """Answers are stored as numbers (NaN for none) or as positions in `answers` (-1 for none)."""
+
+    name: str
+    kind: Literal["number", "binary", "ordinal", "category"]
+    wording: str = ""
+    answers: tuple[Answer, ...] = ()  # for a number, its labelled values
+    no_answer: tuple[str, ...] = ()  # folded codes and labels that mean no answer
+    blanks: bool = False  # whether the survey had any
+    count: bool = False  # a number that the survey had whole and never negative
+    formula: str = ""  # how a derived question follows from others
+    sign: int = 0
+    dimension: str = ""
+    cost: float = 1.0
+    importance: float = 1.0
+
+    @property
+    def text(self) -> str:
+        return self.wording or self.name
+
+    @cached_property
+    def tree(self) -> Tree:
+        return parse(self.formula, TERM_FUNCTIONS)
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return names(self.tree) if self.formula else ()
+
+    def derived(
+        self, questions: Mapping[str, "Question"], answers: Mapping[str, Any], origin: Origin
+    ) -> Column:
+        """This question's column, worked out from the answers to its inputs."""
+        columns = {name: questions[name].as_column(answers[name], origin) for name in self.inputs}
+        return Scope(Frame(columns, origin)).evaluate(self.tree)
+
+    @cached_property
+    def accepted(self) -> dict[str, int]:
+        """Each folded spelling that an unlabelled cell may have, with its answer's position."""
+        found = defaultdict(set)
+        for at, answer in enumerate(self.answers):
+            for label in (answer.text, *answer.aliases):
+                for spelling in (words.code(label), words.gist(label), *self._synonyms(label)):
+                    found[spelling].add(at)
+        sure = {spelling: min(at) for spelling, at in found.items() if len(at) == 1}
+        codes = {answer.code: at for at, answer in enumerate(self.answers)}
+        blanks = dict.fromkeys([*words.BLANKS, *self.no_answer], BLANK)
+        return blanks | sure | codes
+
+    def _synonyms(self, label: str) -> list[str]:
+        """Yes is 1 and true, and no is 0 and false, unless other numbers are the codes."""
+        numerals = {answer.code for answer in self.answers if words.is_numeral(answer.code)}
+        digits = numerals <= {"0", "1"}
+        truth = {"1": True, "0": False}.get(label) if digits else None
+        truth = words.truth(label) if truth is None else truth
+        if truth is None or self.kind == "number":
+            return []
+        return [*(words.YES if truth else words.NO), *([] if numerals else [str(int(truth))])]
+
+    def position(self, code: str, label: str = "") -> int:
+        """Where a cell stands among the answers. A file's label outranks its code."""
+        if label and any(answer.label for answer in self.answers):
+            named = [
+                at
+                for at, answer in enumerate(self.answers)
+                if words.gist(label) in map(words.gist, (answer.text, *answer.aliases))
+            ]
+            agreed = [at for at in named if self.answers[at].code == code]
+            if agreed or len(named) == 1:
+                return (agreed or named)[0]
+            if words.means_no_answer(label) or words.fold(label) in self.no_answer:
+                return BLANK
+            unlabelled = [at for at, a in enumerate(self.answers) if a == Answer(code, "", a.value)]
+            return unlabelled[0] if unlabelled and not named else UNKNOWN
+        known = self.accepted
+        if label and (truth := words.truth(label)) is not None and set(known) >= {"yes", "no"}:
+            return known["yes" if truth else "no"]
+        if label and words.means_no_answer(label) and code not in known:
+            return BLANK
+        return known.get(code, known.get(words.gist(code), UNKNOWN))
+
+    def read(self, column: Column) -> tuple[Any, Flags | None]:
+        """The stored form of each row's answer, and the rows whose answer is unknown, if any."""
+        if self.kind == "number":
+            if pa.types.is_floating(column.cells.type) and not (column.labels or column.missing):
+                values, unknown = self._checked(column.cells.to_numpy(zero_copy_only=False))
+                return values, unknown if unknown.any() else None
+            table, unknown = self._numbers(column)
+        else:
+            codes = column.entries.codes
+            table = np.array([self.position(code, column.labels.get(code, "")) for code in codes])
+            table[column.declared_blank] = BLANK
+            unknown = table == UNKNOWN
+            table = np.maximum(table, BLANK).astype(index_type(len(self.answers)))
+        index = column.entries.index
+        return table[index], unknown[index] if unknown.any() else None
+
+    def _numbers(self, column: Column) -> tuple[Floats, Flags]:
+        entries = column.entries
+        refused = [float(code) for code in column.refusals if words.is_numeral(code)]
+        blank = column.declared_blank | np.isin(entries.values, refused)
+        values, unknown = self._checked(np.where(blank, np.nan, entries.values))
+        for i, text in entries.words.items():
+            at = BLANK if blank[i] else self.accepted.get(text, UNKNOWN)
+            values[i], unknown[i] = self.answers[at].value if at >= 0 else np.nan, at == UNKNOWN
+        return values, unknown
+
+    def _checked(self, values: Floats) -> tuple[Floats, Flags]:
+        if codes := [float(code) for code in self.no_answer if words.is_numeral(code)]:
+            values = np.where(np.isin(values, codes), np.nan, values)
+        unknown = np.isinf(values) | (self.count & (values < 0))
+        return np.where(unknown, np.nan, values), unknown
+
+    def is_blank(self, stored: Any) -> Flags:
+        return np.asarray(np.isnan(stored) if self.kind == "number" else stored < 0)
+
+    def values(self, stored: Any) -> Floats:
+        """Answers as numbers; NaN for none."""
+        if self.kind == "number":
+            return np.asarray(stored)
+        return np.array([*(answer.value for answer in self.answers), np.nan])[stored]
+
+    def groups(self, stored: Any) -> tuple[list[str], Any]:
+        """The groups that its answers make, and each household's; -1 for a blank."""
+        if self.kind != "binary" or len(self.answers) <= 2:
+            return self.answer_names(), stored
+        return ["no", "yes"], np.array([*(int(a.value) for a in self.answers), BLANK])[stored]
+
+    def answer_names(self) -> list[str]:
+        """Each answer in words, with its code where two would read the same."""
+        plain = self.kind == "binary" and {a.text for a in self.answers} <= {"0", "1"}
+        texts = [("no", "yes")[int(a.value)] if plain else a.text for a in self.answers]
+        times = Counter([NO_ANSWER, *texts])
+        pairs = zip(texts, self.answers, strict=True)
+        return [text if times[text] == 1 else f"{text} ({answer.code})" for text, answer in pairs]
+
+    def as_column(self, stored: Any, origin: Origin) -> Column:
+        """Stored answers in the survey's own codes and labels, for a formula to read."""
+        labels = {a.code: a.label for a in self.answers if words.code(a.text) != a.code}
+        if self.kind == "number":
+            return Column(self.name, pa.array(stored), origin, labels)
+        codes = pa.array([answer.code for answer in self.answers], pa.string())
+        return Column(self.name, decode(stored, codes), origin, labels)

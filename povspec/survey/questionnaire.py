@@ -1,0 +1,105 @@
+"""Gathers the questions that a study uses, with every household's answers."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from povspec.errors import AlreadyReported, PovspecError
+from povspec.language.spec import Indicator
+from povspec.language.tree import Call, Name, Number, Text, Tree, text
+from povspec.language.words import is_numeral
+from povspec.survey.column import Column
+from povspec.survey.evaluation import Scope
+from povspec.survey.frame import Frame
+from povspec.survey.inference import infer
+from povspec.survey.outline import Outline
+from povspec.survey.question import Question
+
+
+def name_of(factor: Tree) -> str:
+    """The name of the question that a term's factor makes."""
+    return factor.name if isinstance(factor, Name) else text(factor)
+
+
+class Questionnaire:
+    def __init__(self, frame: Frame, outline: Outline) -> None:
+        self.said = outline.indicators
+        self.scope = Scope(frame, outline.derive, strict=True, dress=self._dress)
+        self.questions: dict[str, Question] = {}
+        self.answers: dict[str, Any] = {}
+        self._own_labels: dict[str, dict[str, str]] = {}
+        self._failed: set[str] = set()
+
+    def _dress(self, column: Column) -> Column:
+        """The spec's labels and missing codes hold wherever the column is used."""
+        self._own_labels[column.name] = dict(column.labels)
+        said = self.said.get(column.name, Indicator())
+        if not said.labels and not said.missing:
+            return column
+        labels = {**column.labels, **said.labels}
+        return replace(column, labels=labels, missing=column.missing | set(said.missing))
+
+    def add(self, factor: Tree) -> Question:
+        name = name_of(factor)
+        if name in self._failed:
+            raise AlreadyReported
+        if name not in self.questions:
+            self._failed.add(name)
+            self.questions[name], self.answers[name] = self._ask(factor, name)
+            self._failed.remove(name)
+        return self.questions[name]
+
+    def _ask(self, factor: Tree, name: str) -> tuple[Question, Any]:
+        said = self.said.get(name, Indicator())
+        formula = self.scope.derive.get(name)
+        if isinstance(factor, Name):
+            column = self.scope.column(name)
+        else:
+            formula = self._as_numbers(factor)
+            column = replace(self.scope.evaluate(formula), name=name)
+            if isinstance(factor, Call) and factor.op == "C":
+                base = self.said.get(name_of(factor.args[0]), said)
+                said = base.model_copy(update={"type": "category", "yes": []})
+        if isinstance(formula, Call) and formula.op == "one_of" and not (said.type or said.yes):
+            said = said.model_copy(update={"type": "category"})
+        question = infer(column, said, self._own_labels.get(name, {}))
+        stored, unknown = question.read(column)
+        if unknown is not None and unknown.any():
+            raise PovspecError(f"{column.origin.cite(unknown)}: cannot tell the answer to {name}")
+        blank = question.is_blank(stored)
+        if refused := int((blank & ~column.is_blank()).sum()) if column.refusals else 0:
+            self.scope.ledger[f'{name}: "don\'t know" or refused, so taken as no answer'] = refused
+        question = replace(question, blanks=bool(blank.any()))
+        if formula is None:
+            return question, stored
+        derived = replace(question, formula=text(formula))
+        return derived if self._reproduces(derived, stored) else question, stored
+
+    def _reproduces(self, question: Question, stored: Any) -> bool:
+        """A tool keeps a formula only if its own questions give the survey's values again.
+
+        They cannot where an input is an id, say. The tool then needs the derived column itself.
+        """
+        for name in question.inputs:
+            try:
+                self.add(Name(name))
+            except AlreadyReported:
+                raise
+            except PovspecError:
+                self._failed.discard(name)
+                return False
+        column = question.derived(self.questions, self.answers, self.scope.frame.origin)
+        return np.array_equal(question.read(column)[0], stored, equal_nan=True)
+
+    def _as_numbers(self, tree: Tree) -> Tree:
+        """In a term's arithmetic, a yes/no indicator is 1 or 0, however its file codes it."""
+        if isinstance(tree, Name) and tree.name in self.said:
+            question = self.add(tree)
+            if question.kind == "binary" and any(a.code != f"{a.value:g}" for a in question.answers):
+                yes = [a.code for a in question.answers if a.value]
+                codes = [Number(float(c)) if is_numeral(c) else Text(c) for c in yes]
+                return Call("in", (tree, *codes)) if codes else Call("*", (tree, Number(0)))
+        if isinstance(tree, Call) and tree.op not in ("==", "!=", "in", "C", "missing"):
+            return Call(tree.op, tuple(self._as_numbers(arg) for arg in tree.args))
+        return tree

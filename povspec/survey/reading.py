@@ -1,0 +1,28 @@
+"""Reads the wanted columns of a whole table, a part at a time."""
+
+from collections.abc import Callable, Sequence
+
+from povspec.errors import PovspecError
+from povspec.survey.frame import Frame, Source, compacted, stack
+from povspec.survey.workers import Workers
+
+
+def read_all(
+    source: Source,
+    wanted: Sequence[str],
+    workers: Workers | None = None,
+    tell: Callable[[int], None] = lambda _: None,
+) -> Frame:
+    """`tell` hears how many rows have been read so far."""
+    frames, rows = [], 0
+    for frame in (workers or Workers()).map(compacted, source.parts(wanted)):
+        frames.append(frame)
+        rows += len(frame)
+        tell(rows)
+    if not rows:
+        raise no_rows(source)
+    return stack(frames)
+
+
+def no_rows(source: Source) -> PovspecError:
+    return PovspecError(f"{source.file}: there are no rows under the header, or where keeps none")

@@ -1,0 +1,52 @@
+"""Weighted statistics. Whole-number weights give what repeated rows would."""
+
+import numpy as np
+
+from povspec.arrays import Floats
+
+
+def quantile(values: Floats, weights: Floats, share: float | Floats) -> Floats:
+    """The value at which the weight reaches `share`; midway, where it does so between two."""
+    order = np.argsort(values[weights > 0])
+    values, reached = values[weights > 0][order], np.cumsum(weights[weights > 0][order])
+    reached /= reached[-1]
+    last = len(values) - 1
+    below = np.searchsorted(reached, np.asarray(share) - 1e-11).clip(max=last)
+    above = np.searchsorted(reached, np.asarray(share) + 1e-11).clip(max=last)
+    return np.asarray((values[below] + values[above]) / 2)
+
+
+def mean(values: Floats, weights: Floats) -> float:
+    """Over the values that are not missing; NaN if there are none."""
+    there = ~np.isnan(values)
+    total = weights[there].sum()
+    return float(weights[there] @ values[there] / total) if total > 0 else np.nan
+
+
+def midranks(values: Floats, weights: Floats) -> Floats:
+    """The share of weight below each value, plus half of the share tied with it."""
+    _, index = np.unique(values, return_inverse=True)
+    tied = np.bincount(index, weights)
+    return np.asarray(((np.cumsum(tied) - tied / 2) / tied.sum())[index])
+
+
+def correlation(one: Floats, other: Floats, weights: Floats) -> float:
+    """Pearson's, over complete pairs; 0 where either is constant."""
+    there = ~np.isnan(one) & ~np.isnan(other)
+    w = weights[there]
+    if not w.sum() > 0 or not np.ptp(one[there]) or not np.ptp(other[there]):
+        return 0.0
+    a, b = one[there] - mean(one[there], w), other[there] - mean(other[there], w)
+    return float(w @ (a * b) / np.sqrt((w @ a**2) * (w @ b**2)))
+
+
+def rank_correlation(one: Floats, other: Floats, weights: Floats) -> float:
+    """Spearman's, over complete pairs."""
+    there = ~np.isnan(one) & ~np.isnan(other)
+    w = weights[there]
+    return correlation(midranks(one[there], w), midranks(other[there], w), w) if w.sum() else 0.0
+
+
+def quantile_groups(values: Floats, weights: Floats, groups: int) -> Floats:
+    """Each value's quantile group from 1; equal values stay together."""
+    return np.minimum(np.floor(midranks(values, weights) * groups + 1e-9), groups - 1) + 1

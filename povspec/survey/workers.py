@@ -1,0 +1,66 @@
+"""Runs a function on each part of a table, in order, on threads or on a Dask cluster."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from povspec.errors import PovspecError, one_line
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_THREADS = min(os.cpu_count() or 1, 4)
+
+
+@dataclass(frozen=True)
+class Workers:
+    cluster: Executor | None = None
+    width: int = _THREADS
+
+    def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """Only a few items are in flight at once, so memory stays flat."""
+        with ExitStack() as stack:
+            executor = self.cluster or stack.enter_context(ThreadPoolExecutor(self.width))
+            running: deque[Future[Result]] = deque()
+            for item in items:
+                running.append(executor.submit(work, item))
+                if len(running) > self.width:
+                    yield running.popleft().result()
+            while running:
+                yield running.popleft().result()
+
+
+@contextmanager
+def workers_at(scheduler: str | None) -> Iterator[Workers]:
+    """Threads by default; `local` starts a Dask cluster, and an address joins one."""
+    if scheduler is None:
+        yield Workers()
+        return
+    try:
+        from distributed import Client
+    except ImportError:
+        raise PovspecError("--scheduler needs Dask: install povspec's dask extra") from None
+    with ExitStack() as stack:
+        address = stack.enter_context(local_cluster()) if scheduler == "local" else scheduler
+        try:
+            client = stack.enter_context(Client(address, timeout=10, set_as_default=False))
+        except (OSError, ValueError) as error:
+            raise PovspecError(f"no Dask scheduler at {scheduler}: {one_line(error)}") from None
+        yield Workers(client.get_executor(pure=False), 2 * max(sum(client.nthreads().values()), 1))
+
+
+def local_cluster(processes: int | None = None) -> Any:
+    """Dask opens an HTTP port even without a dashboard, so that too is held to loopback."""
+    from distributed import LocalCluster
+
+    return LocalCluster(
+        n_workers=processes or os.cpu_count(),
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+    )

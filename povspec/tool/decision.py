@@ -1,0 +1,83 @@
+"""From a rule's outputs to the score, probability, decision, quintile and class."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+from scipy.special import expit, ndtr
+
+from povspec.arrays import Floats, Ints
+
+TIE = 1e-9  # distances closer than this are equal, whatever the order of the additions
+
+
+@dataclass(frozen=True)
+class Curve:
+    """The probability of being poor: `link(intercept + slope * score)`."""
+
+    link: Literal["probit", "logit"]
+    intercept: float
+    slope: float
+
+    def of(self, score: Floats) -> Floats:
+        link = ndtr if self.link == "probit" else expit
+        return np.asarray(link(self.intercept + self.slope * score))
+
+
+@dataclass(frozen=True)
+class Decision:
+    cut: float | None = None  # poor when the score is below it
+    curve: Curve | None = None
+    lookups: dict[str, tuple[float, ...]] = field(default_factory=dict)  # by line, own line first
+    points: bool = False  # whether scores are whole points from 0 to 100
+    quintiles: tuple[float, ...] = ()  # the score at which each of quintiles 2 to 5 starts
+    classes: int = 0
+    poor_class: bool = False  # whether class 1 is the poor
+    unusual: float | None = None  # the distance beyond which a household is like no class
+
+    @property
+    def columns(self) -> list[str]:
+        applies = {
+            "score": True,
+            "probability": self.curve or self.lookups,
+            "poor": self.cut is not None or self.poor_class,
+            "quintile": self.quintiles,
+            "class": self.classes,
+            "unusual": self.unusual is not None,
+        }
+        return [name for name, wanted in applies.items() if wanted]
+
+    def apply(self, outputs: Floats) -> dict[str, Floats]:
+        score = class_score(outputs) if self.classes else outputs[:, 0]
+        found = {"score": score}
+        if self.curve or self.lookups:
+            found["probability"] = self.probability(score)
+        if self.cut is not None:
+            found["poor"] = (score < self.cut).view(np.int8)
+        if self.quintiles:
+            found["quintile"] = sum((score >= q).view(np.int8) for q in self.quintiles) + np.int8(1)
+        if self.classes:
+            found["class"] = nearest_class(outputs) + 1
+        if self.poor_class:
+            found["poor"] = ((found["class"] == 1) & (self.classes > 1)).view(np.int8)
+        if self.unusual is not None:
+            found["unusual"] = (outputs.min(axis=1) > self.unusual).view(np.int8)
+        return {name: found[name] for name in self.columns}
+
+    def probability(self, score: Floats) -> Floats:
+        if self.curve:
+            return self.curve.of(score)
+        table = np.array(next(iter(self.lookups.values())))
+        return table.take(np.rint(score).astype(int), mode="clip")
+
+
+def nearest_class(distances: Floats) -> Ints:
+    """From 0. A tie goes to the poorer class."""
+    return np.asarray(np.argmax(distances <= distances.min(axis=1, keepdims=True) + TIE, axis=1))
+
+
+def class_score(distances: Floats) -> Floats:
+    """The distance to centre 1 less the distance to the nearest other centre."""
+    if distances.shape[1] == 1:
+        return np.zeros(len(distances))
+    return np.asarray(distances[:, 0] - distances[:, 1:].min(axis=1))

@@ -1,0 +1,101 @@
+"""The three ways in which one answer becomes one number. Each says what a blank is worth."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from povspec.arrays import Floats, Rows
+
+Answers = Mapping[str, Any]  # by question, in stored form
+
+
+@dataclass(frozen=True)
+class Value:
+    """A number as it is."""
+
+    question: str
+    blank: float
+
+    def of(self, stored: Floats) -> Floats:
+        return np.where(np.isnan(stored), self.blank, stored)
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """A value for each of a question's answers."""
+
+    question: str
+    values: tuple[float, ...]
+    blank: float
+
+    def of(self, stored: Any) -> Floats:
+        return np.array([*self.values, self.blank]).take(stored)
+
+
+@dataclass(frozen=True)
+class Bands:
+    """A value for each band of a number. A band starts at its edge and ends before the next."""
+
+    question: str
+    edges: tuple[float, ...]
+    values: tuple[float, ...]
+    blank: float
+
+    def band(self, stored: Floats) -> Any:
+        """Each number's band; -1 for a blank."""
+        return np.where(np.isnan(stored), -1, np.searchsorted(self.edges, stored, side="right"))
+
+    def of(self, stored: Floats) -> Floats:
+        return np.array([*self.values, self.blank]).take(self.band(stored))
+
+    def joined(self) -> "Bands":
+        """With neighbouring bands of equal value made one."""
+        steps = [i for i in range(len(self.edges)) if self.values[i] != self.values[i + 1]]
+        values = (self.values[0], *(self.values[i + 1] for i in steps))
+        return replace(self, edges=tuple(self.edges[i] for i in steps), values=values)
+
+
+Piece = Value | Lookup | Bands
+Points = Lookup | Bands
+
+
+def product(pieces: Sequence[Piece], answers: Answers, rows: Rows = slice(None)) -> Floats:
+    result = pieces[0].of(answers[pieces[0].question][rows])
+    for piece in pieces[1:]:
+        result = result * piece.of(answers[piece.question][rows])
+    return result
+
+
+def mapped(table: Points, change: Callable[[Floats], Floats]) -> Points:
+    *values, blank = (change(np.array([*table.values, table.blank])) + 0.0).tolist()
+    return replace(table, values=tuple(values), blank=blank)
+
+
+def added(tables: Sequence[Points]) -> Points:
+    """One table for the sum of several on the same question."""
+    first, blank = tables[0], float(sum(table.blank for table in tables))
+    if isinstance(first, Lookup):
+        values = np.sum([table.values for table in tables], axis=0)
+        return Lookup(first.question, tuple(values.tolist()), blank)
+    edges = sorted({edge for table in tables if isinstance(table, Bands) for edge in table.edges})
+    values = np.sum([table.of(np.array([-np.inf, *edges])) for table in tables], axis=0)
+    return Bands(first.question, tuple(edges), tuple(values.tolist()), blank).joined()
+
+
+def band_names(edges: tuple[float, ...], count: bool) -> list[str]:
+    """For a count, such as "0", "1 to 3" and "4 or more"."""
+    if not edges:
+        return ["any"]
+
+    def shown(value: float) -> str:
+        return np.format_float_positional(value, trim="-")
+
+    if not count:
+        inner = [f"{shown(a)} to under {shown(b)}" for a, b in pairwise(edges)]
+        return [f"under {shown(edges[0])}", *inner, f"{shown(edges[-1])} or more"]
+    first = "0" if edges[0] <= 1 else f"{shown(edges[0] - 1)} or fewer"
+    inner = [shown(a) if b - a == 1 else f"{shown(a)} to {shown(b - 1)}" for a, b in pairwise(edges)]
+    return [first, *inner, f"{shown(edges[-1])} or more"]

@@ -1,0 +1,122 @@
+"""The Tool: all that is needed to score a household, and no household's record."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+
+from povspec.arrays import Floats
+from povspec.errors import PovspecError
+from povspec.survey.column import Column, Origin
+from povspec.survey.evaluation import Scope
+from povspec.survey.formats.memory import source_of
+from povspec.survey.names import Names
+from povspec.survey.question import Question
+from povspec.tool.decision import Decision
+from povspec.tool.pieces import Answers
+from povspec.tool.responses import Responses, read_responses, sources
+from povspec.tool.rule import Additive, Rule, outputs_of
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_MOST_EFFECTS = 60
+
+
+@dataclass(frozen=True)
+class ModelError:
+    """How sure the probabilities are, for `estimate`. docs/methods.md gives the formula."""
+
+    covariance: tuple[tuple[float, ...], ...]
+    bias: float
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    model: str  # the model line
+    method: str
+    target: str
+    indicators: tuple[str, ...]
+    questions: tuple[Question, ...]  # a derived question follows its inputs
+    counted: tuple[str, ...]  # one question for each indicator, to count blanks by
+    rule: Rule
+    decision: Decision
+    id: str = ""
+    model_error: ModelError | None = None
+    provenance: dict[str, str | int] = field(default_factory=dict)
+
+    @cached_property
+    def by_name(self) -> dict[str, Question]:
+        return {question.name: question for question in self.questions}
+
+    @cached_property
+    def scored(self) -> tuple[str, ...]:
+        """The questions that the rule reads. The others are inputs to these."""
+        read = {piece.question for piece in self.rule.pieces()}
+        return tuple(name for name in self.by_name if name in read)
+
+    def sources(self, names: Names, own: Collection[str] = ()) -> dict[str, str | None]:
+        return sources(self.by_name, self.scored, names, own)
+
+    def read(
+        self, plan: dict[str, str | None], column_of: Callable[[str], Column], origin: Origin
+    ) -> Responses:
+        return read_responses(self.by_name, self.scored, self.counted, plan, column_of, origin)
+
+    def apply(self, answers: Answers, size: int) -> dict[str, Floats]:
+        """The columns of `povspec score`, for answers that are all known or blank."""
+        outputs = outputs_of(self.rule, answers, size)
+        if not np.isfinite(outputs).all():
+            raise PovspecError(f"model {self.name} gives scores that are not finite numbers")
+        return self.decision.apply(outputs)
+
+    def table(self, responses: Responses) -> dict[str, pa.Array]:
+        """The columns of `povspec score`, empty where a household is not scored."""
+        mask = responses.unscored if responses.unscored.any() else None
+        found = self.apply(responses.answers, len(responses.unscored))
+        columns = {name: pa.array(values, mask=mask) for name, values in found.items()}
+        return {**columns, "reason": responses.reasons}
+
+    def basis(self, answers: Answers, score: Floats, rows: Any = slice(None)) -> Floats:
+        """The columns that `model_error` is about: a constant, then each effect or the score."""
+        columns = [score[rows]]
+        if isinstance(self.rule, Additive) and len(self.rule.sums) == 1:
+            effects = self.rule.sums[0].effects
+            if len(effects) <= _MOST_EFFECTS:
+                columns = [effect.of(answers, rows) for effect in effects]
+        return np.array([np.ones(len(score[rows])), *columns]).T
+
+    def score(self, households: "pd.DataFrame") -> "pd.DataFrame":
+        """One row for each of the frame's, under the same index."""
+        source = source_of(households)
+        plan = self.sources(source.names)
+        frame = next(source.parts([name for name in plan.values() if name]))()
+        if not len(frame):
+            raise PovspecError("the data has no rows")
+        scores = to_pandas(pa.table(self.table(self.read(plan, Scope(frame).column, frame.origin))))
+        scores.index = households.index
+        if self.id in source.names:
+            at = source.names.all.index(source.names.resolve(self.id))
+            scores.insert(0, self.id, households.iloc[:, at].array, allow_duplicates=True)
+        return scores
+
+    def save(self, path: str | Path) -> None:
+        from povspec.tool.storage import save
+
+        save(self, Path(path))
+
+    def __repr__(self) -> str:
+        gives = ", ".join(self.decision.columns)
+        return f"<Tool {self.name}: {self.model}\n  asks {', '.join(self.indicators)}; gives {gives}>"
+
+
+def to_pandas(table: pa.Table) -> "pd.DataFrame":
+    """With plain text for `reason`, and NaN where a household is not scored."""
+    at = table.column_names.index("reason")
+    scores: pd.DataFrame = table.set_column(at, "reason", table[at].cast(pa.string())).to_pandas()
+    return scores

@@ -1,0 +1,1 @@
+"""`train`: encode, select, fit, orient and cut. Nothing outside this package learns."""

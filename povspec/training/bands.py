@@ -1,0 +1,41 @@
+"""Cuts a number into a few bands with readable edges."""
+
+import math
+
+import numpy as np
+
+from povspec.arrays import Floats
+from povspec.survey import weighted
+
+SHARES = np.array([0.04, 0.125, 0.25, 0.375, 0.5, 0.625, 0.75, 0.875, 0.96])
+_THINNEST = 0.01
+
+
+def band_edges(values: Floats, weights: Floats) -> tuple[float, ...]:
+    """Each edge is the first value of its band. `values` has no blanks."""
+    distinct, index = np.unique(values, return_inverse=True)
+    below = np.concatenate([[0], np.cumsum(np.bincount(index, weights))]) / weights.sum()
+    # A heap, such as "none", is set apart from both its neighbours.
+    at = np.searchsorted(distinct, weighted.quantile(values, weights, SHARES))
+    heaps = at[below[at + 1] - below[at] > 0.1]
+    whole = bool((distinct == np.floor(distinct)).all())
+    wanted = sorted({*(at + 1), *heaps} - {0, len(distinct)})
+    spread = float(np.ptp(distinct[at])) or float(np.ptp(distinct))
+    edges: list[float] = []
+    reached = 0.0
+    for edge in sorted({_round(distinct[i - 1], distinct[i], spread, whole) for i in wanted}):
+        share = below[np.searchsorted(distinct, edge)]
+        if share - reached >= _THINNEST - 1e-12 and 1 - share >= _THINNEST - 1e-12:
+            edges.append(edge)
+            reached = share
+    return tuple(edges)
+
+
+def _round(lower: float, upper: float, spread: float, whole: bool) -> float:
+    """A round number that parts `lower` from `upper`, or nearly."""
+    size = min(abs(upper), spread) or spread
+    digits = 1 - math.floor(math.log10(size))
+    digits = min(digits, 0) if whole else digits
+    step = 10.0**-digits
+    edge = math.floor(upper / step + 1e-9) * step
+    return float(round(edge if edge > lower else edge + step, digits))

@@ -1,0 +1,130 @@
+"""From scores on the training households to probabilities, a cut and quintiles."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from povspec.arrays import Floats
+from povspec.errors import PovspecError
+from povspec.plugin.binary import fit_binary
+from povspec.plugin.ranking import Ranking
+from povspec.survey import weighted
+from povspec.survey.survey import Survey
+from povspec.tool.decision import Curve, Decision
+from povspec.tool.tool import ModelError, Tool
+from povspec.training.card import TOP
+from povspec.training.learned import Learned
+from povspec.training.recipe import Recipe
+from povspec.training.targets import log_welfare
+
+_BACKWARDS = 0.35  # an ROC area that chance alone rarely gives on the rows that were fitted
+
+
+def decide(recipe: Recipe, learned: Learned, survey: Survey, score: Floats) -> Decision:
+    """`survey.weight` counts here even under `weighted=false`."""
+    decision = Decision(points=recipe.card, classes=learned.classes, unusual=learned.unusual)
+    status = recipe.target.status
+    if recipe.is_index:
+        ranking = Ranking.of(score, survey.weight)
+        decision = replace(decision, quintiles=tuple(ranking.share(k / 5) for k in range(1, 5)))
+    if status and recipe.card:
+        lines = dict.fromkeys([status, *survey.lines] if recipe.target.is_line else [status])
+        curves = {name: logit_curve(score, survey, name) for name in lines if is_mixed(survey, name)}
+        tables = {name: c.of(np.arange(TOP + 1.0)).round(3).tolist() for name, c in curves.items()}
+        decision = replace(decision, lookups={name: tuple(t) for name, t in tables.items()})
+    elif status:
+        decision = replace(decision, curve=_curve(recipe, learned, survey, score))
+    if not recipe.ranks:
+        return replace(decision, poor_class=recipe.method.gives == "classes" or bool(status))
+    if recipe.cutoff is None:
+        return decision
+    ranking = ranking_of(score, survey, status, decision, None if recipe.card else learned.line)
+    if status and not recipe.is_index and ranking.auc < _BACKWARDS:
+        raise PovspecError(
+            f"the score runs backwards: the poor score higher (ROC area {ranking.auc:.2f}). "
+            "A higher score must mean better off"
+        )
+    return replace(decision, cut=cut_of(recipe, ranking))
+
+
+def ranking_of(
+    score: Floats, survey: Survey, status: str, decision: Decision, line: float | None = None
+) -> Ranking:
+    if not status:
+        return Ranking.of(score, survey.weight)
+    known = ~np.isnan(survey.poor[status]) & (survey.weight > 0)
+    poor = survey.poor[status][known]
+    return Ranking.of(score[known], survey.weight[known], poor, line, decision.probability)
+
+
+def recut(
+    recipe: Recipe, decision: Decision, score: Floats, survey: Survey, status: str, line: float | None
+) -> Decision:
+    """The same score, with its probability and its cut set again for another line or survey."""
+    again = replace(decision, curve=logit_curve(score, survey, status), lookups={})
+    if recipe.cutoff is None:
+        return again
+    return replace(again, cut=cut_of(recipe, ranking_of(score, survey, status, again, line)))
+
+
+def cut_of(recipe: Recipe, ranking: Ranking) -> float:
+    assert recipe.cutoff is not None
+    cut = float(recipe.cutoff.record.cut(ranking, **recipe.cutoff.arguments))
+    if not np.isfinite(cut):
+        raise PovspecError(f"the cut-off {recipe.cutoff.text} is not a finite number")
+    return ranking.clear_of_ties(cut)
+
+
+def is_mixed(survey: Survey, status: str) -> bool:
+    return 0 < weighted.mean(survey.poor[status], survey.weight) < 1 - 1e-12
+
+
+def require_both(survey: Survey, status: str) -> None:
+    if not is_mixed(survey, status):
+        who = "every" if np.nansum(survey.poor[status] * survey.weight) else "no"
+        raise PovspecError(f"{who} household is poor by {status}. Check the units of the line")
+
+
+def _curve(recipe: Recipe, learned: Learned, survey: Survey, score: Floats) -> Curve:
+    if learned.link in ("probit", "logit"):
+        return Curve("probit" if learned.link == "probit" else "logit", 0.0, -1.0)
+    y, line = log_welfare(survey, recipe.target)
+    if learned.link is None or y is None:
+        return logit_curve(score, survey, recipe.target.status)
+    sigma = max(float(np.sqrt(weighted.mean((y - score) ** 2, survey.weight))), 1e-9)
+    return Curve("probit", line / sigma, -1 / sigma)
+
+
+def logit_curve(score: Floats, survey: Survey, status: str) -> Curve:
+    """A weighted logit on the score, never rising with it."""
+    known = ~np.isnan(survey.poor[status])
+    score, poor, w = score[known], survey.poor[status][known], survey.weight[known]
+    w = w / w.sum()
+    rate, centre = w @ poor, w @ score
+    flat = Curve("logit", float(np.log(rate / (1 - rate))), 0.0)
+    spread = np.sqrt(w @ (score - centre) ** 2)
+    if not spread > 1e-12 * abs(centre) or w @ ((score - centre) * poor) >= 0:
+        return flat
+    if score[poor == 1].max() <= score[poor == 0].min():
+        poor = 0.005 + 0.99 * poor  # a score that parts the poor perfectly has no finite slope
+    x = np.array([np.ones(len(score)), (score - centre) / spread]).T
+    intercept, slope = fit_binary(x, poor, w, "logit", np.array([flat.intercept, 0.0])).beta
+    return Curve("logit", float(intercept - slope * centre / spread), float(slope / spread))
+
+
+def model_error(tool: Tool, survey: Survey, score: Floats) -> ModelError:
+    """The design-based covariance of a logit that would correct the tool's probabilities."""
+    poor, probability = survey.poor[tool.target], tool.decision.probability(score)
+    w = np.where(np.isnan(poor), 0, survey.weight)
+    w, residual = w / w.sum(), np.nan_to_num(poor) - probability
+    bias = -float(w @ residual)
+    information = np.zeros((1, 1))
+    for start in range(0, len(w), 50_000):
+        rows = slice(start, start + 50_000)
+        x, p = tool.basis(survey.answers, score, rows), probability[rows]
+        information = information + (x.T * w[rows] * p * (1 - p)) @ x
+    scale = np.sqrt(np.diag(information)).clip(min=1e-150)
+    bread = np.linalg.pinv(information / np.outer(scale, scale), 1e-10) / np.outer(scale, scale)
+    slope = w * (residual + bias)
+    meat = survey.design.covariance(lambda r: tool.basis(survey.answers, score, r) * slope[r, None])
+    return ModelError(tuple(map(tuple, (bread @ meat @ bread).tolist())), bias)

@@ -1,0 +1,41 @@
+"""`card=true`: a rule turned into whole, non-negative points that total 0 to 100."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from povspec.errors import PovspecError
+from povspec.survey.question import Question
+from povspec.tool.pieces import Bands, Points
+from povspec.tool.rule import Additive, Effect, Rule, Sum
+
+TOP = 100
+
+
+def as_points(rule: Rule, questions: Mapping[str, Question]) -> Additive:
+    effects = rule.sums[0].effects if isinstance(rule, Additive) else ()
+    tables = [table for effect in effects if (table := effect.table)]
+    if not isinstance(rule, Additive) or len(tables) < len(effects):
+        raise PovspecError("card=true needs a score that is a sum of points, one question each")
+    usable = [np.array([*t.values, *[t.blank] * questions[t.question].blanks]) for t in tables]
+    spans = np.array([np.ptp(values) for values in usable])
+    if not spans.sum() > 0:
+        raise PovspecError("no indicator has an effect, so there are no points to give")
+    # Largest remainders make the best answers total exactly 100.
+    exact = np.round(TOP * spans / spans.sum(), 9)
+    tops = np.floor(exact)
+    tops[np.argsort(tops - exact, kind="stable")[: int(TOP - tops.sum())]] += 1
+    rounded = [
+        _rounded(table, float(values.min()), top / span, top)
+        for table, values, span, top in zip(tables, usable, spans, tops, strict=True)
+        if top
+    ]
+    return Additive((Sum(0.0, tuple(Effect((table,)) for table in rounded)),))
+
+
+def _rounded(table: Points, least: float, scale: float, top: float) -> Points:
+    exact = np.round((np.array([*table.values, table.blank]) - least) * scale, 9)
+    *values, blank = (np.floor(exact + 0.5).clip(0, top) + 0.0).tolist()
+    table = replace(table, values=tuple(values), blank=blank)
+    return table.joined() if isinstance(table, Bands) else table

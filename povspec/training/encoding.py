@@ -1,0 +1,146 @@
+"""Terms to the columns of a matrix. Fills, bands and shares are learned from the rows given."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from povspec import limits
+from povspec.arrays import Floats
+from povspec.errors import PovspecError
+from povspec.plugin.matrix import Feature
+from povspec.plugin.records import Encoding
+from povspec.survey import weighted
+from povspec.survey.question import NO_ANSWER, Question
+from povspec.survey.survey import Survey
+from povspec.tool.pieces import Bands, Lookup, Piece, Points, Value, band_names
+from povspec.training.bands import band_edges
+from povspec.training.recipe import Term
+
+_GRID = 200
+
+
+@dataclass(frozen=True)
+class _Coded:
+    name: str
+    kind: Any
+    piece: Piece
+
+
+class Encoder:
+    def __init__(self, survey: Survey, w: Floats, style: Encoding, banded: bool) -> None:
+        self.survey, self.w, self.style = survey, w, style
+        self.banded = banded or style == "bands"
+        self.regression = style in ("regression", "bands")
+
+    def features(self, terms: Sequence[Term]) -> tuple[Feature, ...]:
+        present = {frozenset(), *(frozenset(term.questions) for term in terms)}
+        found: list[Feature] = []
+        for term in terms:
+            questions = [self.survey.questions[name] for name in term.questions]
+            if self.banded and self._is_shape_of_a_number(term, present):
+                continue
+            # As in R, a factor drops its reference answer only beside the term without it.
+            factors = [
+                self._columns(q, self.style == "regression" and rest in present)
+                for q in questions
+                for rest in [frozenset(term.questions) - {q.name}]
+            ]
+            if len(found) + np.prod([float(len(columns)) for columns in factors]) > limits.COLUMNS:
+                raise PovspecError(f"expands to more than the limit of {limits.COLUMNS:,} columns")
+            for parts in product(*factors):
+                name, pieces = ":".join(p.name for p in parts), tuple(p.piece for p in parts)
+                kind = parts[0].kind if len(parts) == 1 else "interaction"
+                found.append(Feature(name, term.indicator, kind, questions[0], pieces, term.given))
+        return tuple(found)
+
+    def _is_shape_of_a_number(self, term: Term, present: set[frozenset[str]]) -> bool:
+        """Bands take any shape, so `age^2` adds nothing to `age`."""
+        if term.questions == (term.indicator,) or frozenset([term.indicator]) not in present:
+            return False
+        return self.survey.questions[term.indicator].kind == "number"
+
+    def _columns(self, question: Question, reference: bool) -> list[_Coded]:
+        stored = self.survey.answers[question.name]
+        blank = question.is_blank(stored)
+        if blank.all():
+            return []
+        flagged = self.regression and self._estimable(blank)
+        if question.kind == "number":
+            return self._number(question, stored, ~blank, flagged, reference)
+        shares = np.bincount(stored + 1, self.w, len(question.answers) + 1)[1:]
+        table = Lookup(question.name, (), 0.0)
+        if question.kind == "category" or (question.kind == "ordinal" and self.regression):
+            names = question.answer_names()
+            return _dummies(table, names, shares, "answer", flagged, reference)
+        values = np.array([answer.value for answer in question.answers])
+        if self.style == "percentiles" and question.kind == "ordinal":
+            values = weighted.midranks(values, shares)
+        fill = self._fill(values, shares)
+        piece = replace(table, values=tuple(values.tolist()), blank=fill)
+        flag = replace(table, values=(0.0,) * len(values), blank=1.0)
+        return [_Coded(question.name, question.kind, piece), *_flag(flag, flagged)]
+
+    def _number(
+        self, question: Question, stored: Floats, given: Any, flagged: bool, reference: bool
+    ) -> list[_Coded]:
+        name, values, w = question.name, stored[given], self.w[given]
+        if not self.banded and self.style != "percentiles":
+            flag = Bands(name, (), (0.0,), 1.0)
+            return [_Coded(name, "number", Value(name, self._fill(values, w))), *_flag(flag, flagged)]
+        edges = band_edges(values, w) if self.banded else _percentile_grid(values, w)
+        table = Bands(name, edges, (), 0.0)
+        band = table.band(values)
+        shares = np.bincount(band, w, len(edges) + 1)
+        if self.regression:
+            names = band_names(edges, question.count)
+            return _dummies(table, names, shares, "band", flagged, reference)
+        if self.banded:
+            levels = np.bincount(band, w * values) / shares
+        else:
+            levels = (np.cumsum(shares) - shares / 2) / shares.sum()
+        piece = replace(table, values=tuple(levels.tolist()), blank=self._fill(levels, shares))
+        return [_Coded(name, "number", piece)]
+
+    def _fill(self, values: Floats, weights: Floats) -> float:
+        if self.style == "distance":
+            return float(weighted.quantile(values, weights, 0.5))
+        used = values[weights > 0]
+        return float(used[0]) if np.ptp(used) == 0 else weighted.mean(values, weights)
+
+    def _estimable(self, blank: Any) -> bool:
+        """Whether enough households gave no answer for that to have an effect of its own."""
+        if not blank.any():
+            return False
+        return self.w[blank].sum() >= 0.05 * self.w.sum() or self.survey.distinct(blank) >= 10
+
+
+def _flag(piece: Piece, wanted: bool) -> list[_Coded]:
+    return [_Coded(f"{piece.question}[{NO_ANSWER}]", "blank", piece)] if wanted else []
+
+
+def _dummies(
+    table: Points, names: list[str], weights: Floats, kind: str, flagged: bool, reference: bool
+) -> list[_Coded]:
+    """An answer that no row gave, and a rare blank, take the question's average effect."""
+    shares, seen = weights / weights.sum(), np.flatnonzero(weights > 0)
+    columns = []
+    for at in seen[1 if reference and len(seen) > 1 else 0 :]:
+        values = np.where(weights > 0, np.arange(len(shares)) == at, shares[at])
+        piece = replace(table, values=tuple(values.tolist()), blank=float(shares[at]))
+        piece = replace(piece, blank=0.0) if flagged else piece
+        columns.append(_Coded(f"{table.question}[{names[at]}]", kind, piece))
+    return [*columns, *_flag(replace(table, values=(0.0,) * len(shares), blank=1.0), flagged)]
+
+
+def _percentile_grid(values: Floats, weights: Floats) -> tuple[float, ...]:
+    """Edges between groups of about half a percent, rounded so as to be nobody's own value."""
+    distinct = np.unique(values)
+    shares = np.arange(1, _GRID) / _GRID
+    at = np.searchsorted(distinct, weighted.quantile(values, weights, shares))
+    heaps = at[1:][np.diff(at) == 0]
+    gaps = np.arange(1, len(distinct)) if len(distinct) <= _GRID else np.union1d(at + 1, heaps)
+    gaps = gaps[(gaps > 0) & (gaps < len(distinct))]
+    return tuple(sorted({float(f"{(distinct[i - 1] + distinct[i]) / 2:.6g}") for i in gaps}))

@@ -1,0 +1,116 @@
+"""Runs a method on a matrix, and turns its score into a rule over answers."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+
+from povspec.errors import PovspecError
+from povspec.exhibits import Exhibit
+from povspec.plugin.fit import Coefficients, Fit, Score
+from povspec.plugin.matrix import Matrix
+from povspec.plugin.orientation import direction, order_classes, yardstick
+from povspec.survey.survey import Survey
+from povspec.training.encoding import Encoder
+from povspec.tool.rule import Additive, Effect, Opaque, Rule, Sum
+from povspec.training.recipe import Recipe
+from povspec.plugin.redundancy import without_collinear
+
+
+@dataclass(frozen=True, eq=False)
+class Equation:
+    """A regression's coefficients by name."""
+
+    group: str
+    names: tuple[str, ...]
+    coefficients: Coefficients
+
+
+@dataclass(frozen=True, eq=False)
+class Learned:
+    rule: Rule
+    classes: int
+    link: Literal["normal", "probit", "logit"] | None
+    line: float | None
+    unusual: float | None
+    details: Mapping[str, Any]
+    notes: tuple[str, ...]
+    equations: Callable[[], Sequence[Equation]]
+    exhibits: Callable[[], Sequence[Exhibit]]
+    tuned: Mapping[str, Any]
+    carried: Callable[[Survey], Rule]  # the same score, on another survey's own percentiles
+
+
+def run_method(recipe: Recipe, m: Matrix) -> tuple[Matrix, Fit]:
+    """The fit, pointing the right way, and the columns that it is on."""
+    method, notes = recipe.method, []
+    if method.style == "regression":
+        m, notes = without_collinear(m)
+    elif not m.features and method.learns == "nothing":
+        raise PovspecError("no indicator varies, so there is nothing to fit")
+    fit = method.fit(m, **recipe.options)
+    if not isinstance(fit, Fit) or not isinstance(fit.score, Score):
+        raise PovspecError(f"method {method.name} must return pp.Fit(pp.Score...)")
+    score = fit.score
+    if score.evaluate is None and score.weights.shape[1] != len(m.features):
+        raise PovspecError(f"method {method.name} must give one weight for each column of x")
+    if recipe.ranks and len(score.weights) != 1:
+        raise PovspecError(f'method {method.name} gives several outputs: declare gives="classes"')
+    if not all(np.isfinite(part).all() for part in (score.constants, score.weights, score.centres)):
+        raise PovspecError(f"method {method.name} gives weights that are not finite numbers")
+    if method.learns == "nothing" and method.style != "given":
+        score = _oriented(recipe, m, score)
+        if method.gives != "types":
+            notes.append(f"Which end is better off was settled by {yardstick(m)[0]}.")
+    return m, replace(fit, score=score, notes=(*notes, *fit.notes))
+
+
+def _oriented(recipe: Recipe, m: Matrix, score: Score) -> Score:
+    if recipe.ranks:
+        backwards = direction(m, score) < 0
+        turned = -score
+    else:
+        order = order_classes(m, score, must=recipe.method.gives == "classes").tolist()
+        backwards = order != sorted(order)
+        turned = score if score.evaluate else score.reordered(order)
+    if backwards and score.evaluate:
+        raise PovspecError("a custom score must point the right way; see pp.direction")
+    return turned if backwards else score
+
+
+def rule_of(m: Matrix, score: Score) -> Rule:
+    columns = tuple(feature.pieces for feature in m.features)
+    if score.evaluate:
+        return Opaque(columns, score.evaluate, score.state)
+    sums = []
+    for constant, weights, centres in zip(score.constants, score.weights, score.centres, strict=True):
+        parts = zip(columns, weights.tolist(), centres.tolist(), strict=True)
+        sums.append(Sum.of(constant, (Effect(p, w, score.shape, c) for p, w, c in parts)))
+    return Additive(tuple(sums))
+
+
+def learned_from(recipe: Recipe, m: Matrix, fit: Fit) -> Learned:
+    score, learns = fit.score, recipe.method.learns
+
+    def equations() -> list[Equation]:
+        names = ("Intercept", *m.names)
+        if fit.coefficients:
+            return [Equation("", names, fit.coefficients())]
+        if recipe.method.style != "regression" or not score.is_linear or not recipe.ranks:
+            return []
+        sign = -1 if learns == "status" else 1
+        return [Equation("", names, Coefficients(sign * np.append(score.constants, score.weights)))]
+
+    def carried(survey: Survey) -> Rule:
+        terms = [term for term in recipe.terms if set(term.questions) <= set(survey.answers)]
+        own = {f.name: f for f in Encoder(survey, survey.weight, recipe.method.style, False).features(terms)}
+        features = [own.get(f.name, f) if f.kind in ("number", "ordinal") else f for f in m.features]
+        return rule_of(replace(m, features=tuple(features)), score)
+
+    classes = 0 if recipe.ranks else score(m.block(slice(1))).shape[1]
+    line = m.line if fit.line is None and learns == "welfare" else fit.line
+    return Learned(
+        rule_of(m, score), classes, fit.link, line, fit.unusual,
+        fit.details, tuple(fit.notes), equations, fit.exhibits, fit.tuned, carried,
+    )  # fmt: skip

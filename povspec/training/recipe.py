@@ -1,0 +1,69 @@
+"""A Recipe: one checked model line."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from povspec.plugin.records import Cutoff, Method, Selector
+
+Record = TypeVar("Record", Selector, Cutoff)
+
+
+@dataclass(frozen=True)
+class Term:
+    questions: tuple[str, ...]
+    indicator: str
+    parents: frozenset[str] = frozenset()  # the indicators that an interaction needs
+    given: float = 0.0  # its coefficient in a typed formula
+
+
+@dataclass(frozen=True)
+class Target:
+    status: str = ""  # the line or column that says who is poor, if any does
+    is_line: bool = False
+    logged: bool = False  # log(welfare) itself, rather than over the line
+
+
+@dataclass(frozen=True)
+class Bound(Generic[Record]):
+    """A selector or cut-off with its arguments."""
+
+    record: Record
+    arguments: Mapping[str, Any]
+    text: str
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    text: str
+    target: Target
+    terms: tuple[Term, ...]
+    method: Method
+    options: Mapping[str, Any]
+    selectors: tuple[Bound[Selector], ...] = ()
+    keep: tuple[str, ...] = ()
+    cutoff: Bound[Cutoff] | None = None
+    by: str = ""
+    weighted: bool = True
+    card: bool = False
+    constant: float = 0.0  # of a typed formula
+    sample: int | None = None  # fit on this many households at most
+    after: tuple[str, ...] = ()  # models whose choice it uses
+
+    @property
+    def ranks(self) -> bool:
+        return self.method.gives == "ranking"
+
+    @property
+    def is_index(self) -> bool:
+        """A ranking learned from the indicators alone."""
+        return self.ranks and self.method.learns == "nothing" and self.method.style != "given"
+
+    @property
+    def streams(self) -> bool:
+        return self.method.streams and all(step.record.streams for step in self.selectors)
+
+    @property
+    def indicators(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(term.indicator for term in self.terms))

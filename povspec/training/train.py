@@ -1,0 +1,151 @@
+"""From a recipe and the households it may learn from, to a Tool."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from povspec.arrays import Floats
+from povspec.errors import PovspecError
+from povspec.exhibits import Exhibit
+from povspec.plugin.matrix import Matrix
+from povspec.plugin.selection import Candidates, Selection
+from povspec.survey.survey import Survey
+from povspec.tool.decision import Decision
+from povspec.tool.rule import Rule
+from povspec.tool.tool import Tool
+from povspec.training.calibration import decide, require_both
+from povspec.training.card import as_points
+from povspec.training.groups import fit_by_group
+from povspec.training.learned import Equation, Learned, learned_from, rule_of, run_method
+from povspec.training.recipe import Recipe
+from povspec.plugin.redundancy import without_constants, without_copies
+from povspec.training.targets import encode, fitting_rows
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    tool: Tool
+    chosen: tuple[str, ...]
+    households: int  # that the method was fitted on
+    score: Floats  # of the training households
+    line: float | None  # the score that stands for the poverty line
+    details: Mapping[str, Any]
+    notes: tuple[str, ...]
+    equations: Callable[[], Sequence[Equation]]
+    exhibits: Callable[[], Sequence[Exhibit]]
+    tuned: Mapping[str, Any]
+    carried: Callable[[Survey], Rule]
+    imitated: Rule | None = None
+    path: Sequence[Sequence[str]] = ()
+
+
+def train(
+    recipe: Recipe, survey: Survey, seed: int, chosen_by: Mapping[str, tuple[str, ...]]
+) -> Training:
+    if recipe.target.status:
+        require_both(survey, recipe.target.status)
+    rows = fitting_rows(recipe, survey, seed)
+    m, notes = _prepared(recipe, rows, seed)
+    m, selections = _select(recipe, m, chosen_by)
+    chosen, last = tuple(m.columns), selections[-1] if selections else Selection(())
+    if recipe.by:
+        narrowed = replace(recipe, terms=tuple(t for t in recipe.terms if t.indicator in chosen))
+        learned = fit_by_group(recipe, rows, partial(_learn, narrowed, seed))
+    else:
+        learned = learned_from(recipe, *((m, last.fit) if last.fit else run_method(recipe, m)))
+    if last.fit:
+        chosen = tuple(name for name in chosen if name in (*last.indicators, *recipe.keep))
+    rule = as_points(learned.rule, survey.questions) if recipe.card else learned.rule
+    tool = _tool(recipe, survey, rule, chosen, Decision(classes=learned.classes))
+    score = tool.apply(survey.answers, len(survey))["score"]
+    notes += [note for selection in selections for note in selection.notes]
+    return Training(
+        replace(tool, decision=decide(recipe, learned, survey, score)),
+        chosen,
+        len(rows),
+        score,
+        None if recipe.card else learned.line,
+        {**learned.details, **{k: v for s in selections for k, v in s.details.items()}},
+        tuple(dict.fromkeys([*notes, *learned.notes])),
+        learned.equations,
+        lambda: [*(shown for s in selections for shown in s.exhibits()), *learned.exhibits()],
+        learned.tuned,
+        learned.carried,
+        rule_of(m, last.imitates) if last.imitates else None,
+        last.path,
+    )
+
+
+def _prepared(recipe: Recipe, survey: Survey, seed: int) -> tuple[Matrix, list[str]]:
+    m = encode(recipe, survey, seed)
+    if recipe.method.style == "given":
+        return m, []
+    m, notes = without_constants(m, quietly=recipe.by)
+    if recipe.method.style != "regression":
+        m, copies = without_copies(m)
+        notes += copies
+    return m, notes
+
+
+def _learn(recipe: Recipe, seed: int, survey: Survey) -> Learned:
+    if recipe.method.learns == "status":
+        require_both(survey, recipe.target.status)
+    m, notes = _prepared(recipe, survey, seed)
+    learned = learned_from(recipe, *run_method(recipe, m))
+    return replace(learned, notes=(*notes, *learned.notes))
+
+
+def _select(
+    recipe: Recipe, m: Matrix, chosen_by: Mapping[str, tuple[str, ...]]
+) -> tuple[Matrix, list[Selection]]:
+    selections: list[Selection] = []
+    for step in recipe.selectors:
+        if selections and selections[-1].fit:
+            raise PovspecError(f"{step.text} cannot follow a selector that makes the final rule")
+        parents = {t.indicator: t.parents & set(m.columns) for t in recipe.terms}
+        keep = tuple(name for name in recipe.keep if name in m.columns)
+        run = partial(run_method, recipe)
+        candidates = Candidates(m, keep, parents, recipe.options, run, chosen_by)
+        selection = step.record.select(candidates, **step.arguments)
+        if strangers := set(selection.indicators) - set(recipe.indicators):
+            raise PovspecError(f"{step.text} chose {min(strangers)}, which this model's terms lack")
+        chosen = {*selection.indicators, *keep}
+        selections.append(selection)
+        if not selection.fit:
+            m = m.only(name for name in chosen if parents[name] <= chosen)
+    return m, selections
+
+
+def _tool(
+    recipe: Recipe, survey: Survey, rule: Rule, chosen: Sequence[str], decision: Decision
+) -> Tool:
+    """Only the questions that the rule reads, and their inputs, are asked."""
+    scored = {piece.question for piece in rule.pieces()}
+    used = [t for t in recipe.terms if t.indicator in chosen and set(t.questions) <= scored]
+    counted: dict[str, str] = {}
+    for term in used:
+        if len(term.questions) == 1:
+            counted.setdefault(term.indicator, term.questions[0])
+    loose = scored - {term.questions[0] for term in used if len(term.questions) == 1}
+    asked: dict[str, None] = {}
+
+    def ask(name: str) -> None:
+        if name not in asked:
+            for needed in survey.questions[name].inputs:
+                ask(needed)
+            asked[name] = None
+
+    for name in [*(q for term in used for q in term.questions), *sorted(loose)]:
+        ask(name)
+    return Tool(
+        recipe.name,
+        recipe.text,
+        recipe.method.name,
+        recipe.target.status,
+        tuple(dict.fromkeys(term.indicator for term in used)),
+        tuple(survey.questions[name] for name in asked),
+        (*counted.values(), *sorted(loose)),
+        rule,
+        decision,
+    )

@@ -1,0 +1,1 @@
+"""Folds, accuracy ratios and their bootstrap intervals."""

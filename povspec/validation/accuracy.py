@@ -1,0 +1,90 @@
+"""The ten accuracy figures. All are percentages but `auc`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from povspec.arrays import Floats, Ints
+from povspec.plugin.ranking import Ranking, tie_groups
+from povspec.validation.bootstrap import Interval, Replicates
+
+FIGURES = (
+    "total_accuracy", "poverty_accuracy", "nonpoverty_accuracy", "undercoverage", "leakage",
+    "inclusion_error", "pie", "bpac", "auc", "reach",
+)  # fmt: skip
+_BINS = 250
+
+
+@dataclass(frozen=True, eq=False)
+class Accuracy:
+    figures: Mapping[str, Interval]
+    confusion: Floats  # percent of all: poor selected, poor missed, others selected, others not
+    headcount: Interval  # the share selected
+
+    def __getitem__(self, name: str) -> Interval:
+        return self.figures[name]
+
+
+def ratios(found: Floats, missed: Floats, leaked: Floats, spared: Floats) -> dict[str, Floats]:
+    """From the weight of the poor selected and missed, and of the others selected and not."""
+    poor, everyone = found + missed, found + missed + leaked + spared
+    with np.errstate(invalid="ignore", divide="ignore"):
+        shares = {
+            "total_accuracy": (found + spared) / everyone,
+            "poverty_accuracy": found / poor,
+            "nonpoverty_accuracy": spared / (leaked + spared),
+            "undercoverage": missed / poor,
+            "leakage": leaked / poor,
+            "inclusion_error": leaked / (found + leaked),
+            "pie": (leaked - missed) / everyone,
+            "bpac": (found - np.abs(missed - leaked)) / poor,
+        }
+    return {name: np.where(np.isfinite(v), 100 * v, np.nan) for name, v in shares.items()}
+
+
+def accuracy(
+    score: Floats, selected: Floats, poor: Floats, weight: Floats, fold: Ints, boot: Replicates
+) -> Accuracy:
+    """Ratios pool the decisions. `auc` and `reach` are means over folds, whose scores differ."""
+    cells = boot.totals(weight, (2 * (1 - poor) + (1 - selected)).astype(int), 4)
+    figures = ratios(*cells)
+    sums, total = np.zeros((2, cells.shape[1])), np.zeros(cells.shape[1])
+    for k in np.unique(fold):
+        rows = np.flatnonzero(fold == k)
+        if np.ptp(poor[rows]):
+            both, size = _ranking_figures(score[rows], poor[rows], weight[rows], boot.take(rows))
+            size = np.where(np.isfinite(both).all(axis=0), size, 0)
+            sums, total = sums + size * np.nan_to_num(both), total + size
+    with np.errstate(invalid="ignore", divide="ignore"):
+        figures["auc"], figures["reach"] = sums / total
+        headcount = Interval(100 * (cells[0] + cells[2]) / cells.sum(axis=0))
+    intervals = {name: Interval(figures[name]) for name in FIGURES}
+    return Accuracy(intervals, 100 * cells[:, 0] / cells[:, 0].sum(), headcount)
+
+
+def _ranking_figures(
+    score: Floats, poor: Floats, weight: Floats, boot: Replicates
+) -> tuple[Floats, Floats]:
+    """`auc` and `reach` in each replicate, and its total weight.
+
+    The estimates are exact. Replicates group the scores in narrow bins, and keep only their
+    distance from the binned estimate.
+    """
+    exact = Ranking.of(score, weight, poor)
+    order, starts = tie_groups(score)
+    run = np.arange(len(starts))
+    bins = run if len(run) <= _BINS else (exact.selected[:-1] * _BINS).astype(int).clip(max=_BINS - 1)
+    cell = np.empty(len(score), int)
+    cell[order] = np.repeat(bins, exact.households)
+    size = int(bins[-1]) + 1
+    totals = boot.totals(weight, cell + size * poor.astype(int), 2 * size)
+    others, found = totals[:size], totals[size:]
+    below, both = np.cumsum(found, axis=0), others + found
+    rate = below[-1]
+    with np.errstate(invalid="ignore", divide="ignore"):
+        auc = np.sum(others * (below - found / 2), axis=0) / (rate * others.sum(axis=0))
+        taken = np.clip((rate - (np.cumsum(both, axis=0) - both)) / np.maximum(both, 1e-300), 0, 1)
+        reach = 100 * np.sum(taken * found, axis=0) / rate
+    auc, reach = auc - auc[0] + exact.auc, reach - reach[0] + exact.reach
+    return np.array([auc.clip(0, 1), reach.clip(0, 100)]), both.sum(axis=0)

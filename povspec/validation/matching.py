@@ -1,0 +1,19 @@
+"""Compares two groupings whose classes are numbered differently."""
+
+import numpy as np
+
+from povspec.arrays import Floats, Ints
+
+
+def cross_table(one: Ints, other: Ints, weight: Floats, k: int) -> Floats:
+    """Shares of all the weight. Classes count from 0."""
+    cell = one.astype(np.int32) * k + other
+    return np.asarray(np.bincount(cell, weight, k * k).reshape(k, k) / weight.sum())
+
+
+def matched(one: Ints, other: Ints, weight: Floats, k: int) -> Floats:
+    """The cross-table, with the second grouping renumbered to agree most with the first."""
+    from scipy.optimize import linear_sum_assignment
+
+    table = cross_table(one, other, weight, k)
+    return np.asarray(table[:, linear_sum_assignment(table, maximize=True)[1]])
