@@ -21,7 +21,7 @@ class Figure:
     def _text(self, number: float) -> str:
         if not math.isfinite(number):
             return "n/a"
-        if self.digits >= 3 and 0 < abs(number) < 10.0**-self.digits and abs(number) > 1e-12:
+        if self.digits >= 4 and 1e-12 < abs(number) < 10.0**-self.digits:
             return f"{number:.1e}"
         return f"{round(number, self.digits) + 0.0:,.{self.digits}f}"
 

@@ -1,4 +1,4 @@
-"""Sizes past which input is refused at once. docs/data.md lists them."""
+"""Sizes past which input is refused at once."""
 
 SPEC_BYTES = 1_000_000
 SPEC_NESTING = 20
@@ -15,3 +15,21 @@ UNPACKED_FREELY = 200_000_000
 WORKBOOK_BYTES = 2_000_000_000
 MATRIX_CELLS = 200_000_000
 TOOL_BYTES = 100_000_000
+
+MEANINGS = {
+    "SPEC_BYTES": "Bytes in a spec",
+    "SPEC_NESTING": "Levels of nesting in a spec",
+    "EXPRESSION_CHARACTERS": "Characters in an expression or model line",
+    "EXPRESSION_NESTING": "Brackets inside each other",
+    "EXPRESSION_DEPTH": "Operations in a row",
+    "DERIVED_DEPTH": "Derived columns built on each other",
+    "TERMS": "Terms in a model",
+    "COLUMNS": "Columns that those terms expand to",
+    "ANSWERS": "Answers to a question (and, above 50, one for every two households)",
+    "UNPACKED_BYTES": "Bytes that a .gz or .zip unpacks to",
+    "UNPACKED_FREELY": "Bytes that any packed file may unpack to",
+    "UNPACKED_RATIO": "Above that, unpacked bytes for each packed one",
+    "WORKBOOK_BYTES": "Bytes that a workbook unpacks to",
+    "MATRIX_CELLS": "Households times columns, for a method that cannot stream",
+    "TOOL_BYTES": "Bytes in a saved tool",
+}

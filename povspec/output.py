@@ -30,6 +30,14 @@ def replacing(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
         (folder / path.name).replace(path)
 
 
+def write_new(path: Path, text: str) -> None:
+    """For a file that the user will go on to edit."""
+    if os.path.lexists(path):
+        raise PovspecError(f"{path} exists already. Choose another name")
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
 def check_folder(folder: Path, names: Iterable[str], inputs: Iterable[Path] = ()) -> None:
     """Refuse a folder in which these files would replace the user's own."""
     if folder.exists() and not folder.is_dir():

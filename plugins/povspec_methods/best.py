@@ -15,7 +15,9 @@ def best(
 ) -> pp.Selection:
     """The `k` questions, or those within a total `cost`, that best tell who is under the line."""
     if k is None and cost is None:
-        raise pp.PovspecError("best needs a number of questions or a budget: best(10), best(cost=12)")
+        raise pp.PovspecError(
+            "best needs a number of questions or a budget: best(10), best(cost=12)"
+        )
 
     def fits(chosen: Sequence[str]) -> bool:
         return len(chosen) <= (k or np.inf) and sum(map(c.cost, chosen)) <= (cost or np.inf) + 1e-9
@@ -47,7 +49,9 @@ def _working_problem(m: pp.Matrix) -> tuple[pp.Floats, float]:
     pilot = penalised_logit(x, y, w, ridge, flat_start(x.shape[1], y, w))
     p = pilot.probability.clip(1e-3, 1 - 1e-3)
     closeness = p * (1 - p)
-    working = replace(m, w=w * closeness, y=x @ pilot.beta + (y - pilot.probability) / closeness).moments()
+    working = replace(
+        m, w=w * closeness, y=x @ pilot.beta + (y - pilot.probability) / closeness
+    ).moments()
     return working.covariance, 2 * dispersion(y, p, w) / (working.weight * working.yy)
 
 

@@ -27,7 +27,9 @@ class Blinding:
         patterns = Patterns.of(m.x, m.w)
         self.x, w = patterns.x, patterns.w
         self.scaled = self.x / np.ptp(self.x, axis=0).clip(min=1e-300)
-        self.codes = {name: Patterns.of(self.x[:, own], w).of_row for name, own in m.columns.items()}
+        self.codes = {
+            name: Patterns.of(self.x[:, own], w).of_row for name, own in m.columns.items()
+        }
         self.counts = np.bincount(patterns.of_row)
         self.member = nearest_class(score(self.x))
         self.weighted = np.column_stack([w, w[:, None] * self.x])
@@ -48,13 +50,17 @@ class Blinding:
         if self.neighbours and subset:
             summing = sparse.csc_array((np.ones(size), group, np.arange(size + 1)))
             sums = self._with_neighbours(
-                summing @ self.weighted, np.bincount(group, self.counts), self.scaled[:, own][example]
+                summing @ self.weighted,
+                np.bincount(group, self.counts),
+                self.scaled[:, own][example],
             )
         else:
             sums = np.tile(self.weighted.sum(axis=0), (len(example), 1))
         blinded = sums[:, 1:] / sums[:, :1]
         blinded[:, own] = self.x[:, own][example]
-        return float(self.weighted[:, 0] @ (nearest_class(self.score(blinded))[group] == self.member))
+        return float(
+            self.weighted[:, 0] @ (nearest_class(self.score(blinded))[group] == self.member)
+        )
 
     def _with_neighbours(self, sums: pp.Floats, counts: pp.Floats, points: pp.Floats) -> pp.Floats:
         """A pattern with too few households takes in the nearest others; ties all count."""
@@ -64,11 +70,15 @@ class Blinding:
         tree = cKDTree(points, balanced_tree=False) if len(waiting) else None
         while tree is not None and len(waiting):
             reach = min(reach, len(points))
-            apart, near = tree.query(points[waiting], reach, workers=2 if len(waiting) > 2000 else 1)
+            apart, near = tree.query(
+                points[waiting], reach, workers=2 if len(waiting) > 2000 else 1
+            )
             last = np.argmax(np.cumsum(counts[near], axis=1) >= wanted, axis=1)
             inside = apart <= apart[np.arange(len(near)), last][:, None] + 1e-12
             starts = np.arange(0, near.size + 1, reach)
-            pooling = sparse.csr_array((inside.ravel() * 1.0, near.ravel(), starts), (len(near), len(points)))
+            pooling = sparse.csr_array(
+                (inside.ravel() * 1.0, near.ravel(), starts), (len(near), len(points))
+            )
             found[waiting] = pooling @ sums
             waiting, reach = waiting[inside[:, -1] & (reach < len(points))], 4 * reach
         return found
@@ -87,7 +97,10 @@ class Search:
         while self.blinding.agreement(self.best[size]) < rate - 1e-12 and size < len(self.free):
             size += 1
             self._search(size)
-            size = min((n for n in self.best if self.blinding.agreement(self.best[n]) >= rate), default=size)
+            size = min(
+                (n for n in self.best if self.blinding.agreement(self.best[n]) >= rate),
+                default=size,
+            )
         return self.best[size]
 
     def _search(self, size: int) -> None:
@@ -97,7 +110,9 @@ class Search:
             return
         at = size - 1
         while at < size:
-            self._offer(at + 1, (self.best[at] | {name} for name in self.free if name not in self.best[at]))
+            self._offer(
+                at + 1, (self.best[at] | {name} for name in self.free if name not in self.best[at])
+            )
             at += 1
             while at - 1 > self.exhaustive and self._offer(
                 at - 1, (self.best[at] - {name} for name in sorted(self.best[at] - self.keep))
@@ -107,7 +122,9 @@ class Search:
     def _offer(self, size: int, subsets: Iterable[Subset]) -> bool:
         """Whether one of them beats the best so far."""
         before = self.best.get(size)
-        self.best[size] = max([*([before] if before else []), *subsets], key=self.blinding.agreement)
+        self.best[size] = max(
+            [*([before] if before else []), *subsets], key=self.blinding.agreement
+        )
         return self.best[size] != before
 
     def _affordable(self, size: int) -> bool:

@@ -34,7 +34,9 @@ def cluster(
     def partition(patterns: Patterns, count: int) -> Partition:
         return best_partition(patterns, count, metric, starts, m.seed)
 
-    counter = ClusterCount(m, lambda x: x @ axes if factors else x * scale, partition, max(max_k, 2))
+    counter = ClusterCount(
+        m, lambda x: x @ axes if factors else x * scale, partition, max(max_k, 2)
+    )
     count = counter.choose(k) if isinstance(k, str) else k
     centres = counter.partition(count).centres
     if factors:  # |z - c|^2 less the |z|^2 that all classes share is linear in x
@@ -58,7 +60,9 @@ def cluster(
 
     notes = []
     if isinstance(k, str) and count == max_k:
-        notes.append(f"k={k} stopped at its limit of {max_k}: the data may be a continuum, not groups.")
+        notes.append(
+            f"k={k} stopped at its limit of {max_k}: the data may be a continuum, not groups."
+        )
     details = {"distance": metric, "mean_distance": counter.partition(count).cost}
     return pp.Fit(score, details, notes, exhibits=exhibits, tuned={"k": count})
 

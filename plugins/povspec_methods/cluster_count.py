@@ -50,10 +50,14 @@ def _one_peak(values: pp.Floats, w: pp.Floats, shares: pp.Floats) -> pp.Floats:
     edges = weighted.quantile(values, w, grid)
     gaps = np.diff(edges)
     fits = [
-        np.append(isotonic_regression(gaps[:at], increasing=False).x, isotonic_regression(gaps[at:]).x)
+        np.append(
+            isotonic_regression(gaps[:at], increasing=False).x, isotonic_regression(gaps[at:]).x
+        )
         for at in range(1, _GRID)
     ]
-    smooth = edges[0] + np.append(0, np.cumsum(min(fits, key=lambda fit: np.sum((fit - gaps) ** 2))))
+    smooth = edges[0] + np.append(
+        0, np.cumsum(min(fits, key=lambda fit: np.sum((fit - gaps) ** 2)))
+    )
     return np.asarray(np.interp(weighted.quantile(values, w, shares), edges, smooth))
 
 
@@ -77,14 +81,19 @@ class ClusterCount:
     def _references(self) -> list[Patterns]:
         # A third of the sample: at full size, one standard error finds groups in noise too often.
         effective = self.m.w.sum() ** 2 / (self.m.w @ self.m.w)
-        rows, rng = int(np.clip(effective / 3, 20, _REFERENCE_ROWS)), np.random.default_rng(self.m.seed)
+        rows, rng = (
+            int(np.clip(effective / 3, 20, _REFERENCE_ROWS)),
+            np.random.default_rng(self.m.seed),
+        )
         drawn = np.split(structureless(self.m, rows * _REFERENCES, rng), _REFERENCES)
         return [Patterns.of(self.place(x), np.ones(rows)) for x in drawn]
 
     def _gap(self, k: int) -> tuple[float, float]:
         costs = [self.cluster(p, min(k, len(p.x))).cost for p in self._references]
         logs = np.log(np.maximum([self.partition(k).cost, *costs], 1e-12))
-        return float(logs[1:].mean() - logs[0]), float(logs[1:].std() * np.sqrt(1 + 1 / _REFERENCES))
+        return float(logs[1:].mean() - logs[0]), float(
+            logs[1:].std() * np.sqrt(1 + 1 / _REFERENCES)
+        )
 
     def ch(self, k: int) -> float:
         return calinski_harabasz(self.patterns, self.partition(k).member, len(self.m))

@@ -52,9 +52,13 @@ def stability(
         w = m.w * factors[boot.unit]
         if len((patterns := Patterns.of(x[w > 0], w[w > 0])).x) >= k:
             table = matched(member, refit(patterns), m.w, k)
-            overlaps.append(np.diag(table) / (table.sum(axis=0) + table.sum(axis=1) - np.diag(table)))
+            overlaps.append(
+                np.diag(table) / (table.sum(axis=0) + table.sum(axis=1) - np.diag(table))
+            )
             agreement.append(np.trace(table))
-    shares = 100 * np.column_stack([overlaps, agreement]) if agreement else np.full((1, k + 1), np.nan)
+    shares = (
+        100 * np.column_stack([overlaps, agreement]) if agreement else np.full((1, k + 1), np.nan)
+    )
     names = [*(f"Class {at + 1}: overlap" for at in range(k)), "All: households in the same class"]
     rows: list[list[pp.Cell]] = [
         [name, pp.Figure(own.mean()), pp.Figure(own.min())]

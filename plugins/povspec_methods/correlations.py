@@ -56,7 +56,9 @@ class Correlations:
     def __init__(self, m: pp.Matrix, kind: Kind) -> None:
         self.m, self.notes = m, list[str]()
         features = list(enumerate(m.features))
-        self.items = [j for j, f in features if kind != "pearson" and f.kind in ("binary", "ordinal")]
+        self.items = [
+            j for j, f in features if kind != "pearson" and f.kind in ("binary", "ordinal")
+        ]
         self.numbers = [j for j, _ in features if j not in self.items]
         columns = [m.features[j] for j in self.numbers]
         self.levels: dict[int, pp.Floats] = {}  # each level, in terms of a constant and the columns
@@ -88,7 +90,9 @@ class Correlations:
         distinct, at = np.unique(values, return_inverse=True)
         if len(distinct) > _BINS:
             even = ((values - distinct[0]) / np.ptp(distinct) * _BINS).astype(int)
-            at = np.unique(weighted.quantile_groups(values, m.w, _BINS) + even, return_inverse=True)[1]
+            at = np.unique(
+                weighted.quantile_groups(values, m.w, _BINS) + even, return_inverse=True
+            )[1]
         centred = values - weighted.mean(values, m.w)
         z = centred / np.sqrt(weighted.mean(centred**2, m.w))
         return at, np.bincount(at, m.w * z) / np.bincount(at, m.w)

@@ -19,7 +19,11 @@ def fixed(m: pp.Matrix, *, scale: Scale = "better") -> pp.Fit:
     return pp.Fit(
         score if scale in ("better", "log_welfare") else -score,
         link="probit" if scale == "probit" else "logit" if scale == "logit" else None,
-        line=_log_line(m) if scale == "log_welfare" else 0.0 if scale in ("probit", "logit") else None,
+        line=_log_line(m)
+        if scale == "log_welfare"
+        else 0.0
+        if scale in ("probit", "logit")
+        else None,
         coefficients=lambda: pp.Coefficients(beta),
     )
 

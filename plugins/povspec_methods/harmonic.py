@@ -15,7 +15,9 @@ def harmonic_means(p: Patterns, centres: Floats, power: float) -> Partition:
     squares = np.sum(p.x**2, axis=1)
 
     def at(centres: Floats) -> tuple[float, Floats, Floats]:
-        apart = (squares - 2 * centres @ p.x.T + np.sum(centres**2, axis=1)[:, None]).clip(min=1e-12)
+        apart = (squares - 2 * centres @ p.x.T + np.sum(centres**2, axis=1)[:, None]).clip(
+            min=1e-12
+        )
         nearest = apart.min(axis=0)
         near = nearest / apart
         raised = near ** (power / 2)

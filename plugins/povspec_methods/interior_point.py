@@ -76,7 +76,13 @@ class QuantileSolver:
         residual -= middle
         loss = w @ (residual * (tau - (residual < 0)))
         for pace in (1, 1, 0.8, 0.5):
-            step = pace * (high - low) / (2 * width) * self.inverse @ (x.T @ (w * (tau - (residual < 0))))
+            step = (
+                pace
+                * (high - low)
+                / (2 * width)
+                * self.inverse
+                @ (x.T @ (w * (tau - (residual < 0))))
+            )
             moved = residual - x @ step
             if (after := w @ (moved * (tau - (moved < 0)))) < loss:
                 beta, residual, loss = beta + step, moved, after

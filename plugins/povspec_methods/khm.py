@@ -42,14 +42,20 @@ def khm(
     def exhibits() -> list[pp.Exhibit]:
         series = [
             pp.Series("RS", ks, [rs(n) for n in ks], "both"),
-            pp.Series("gain from the last type", ks[1:], [rs(n) - rs(n - 1) for n in ks[1:]], "both"),
+            pp.Series(
+                "gain from the last type", ks[1:], [rs(n) - rs(n - 1) for n in ks[1:]], "both"
+            ),
             pp.Series(f"chosen: {count}", [count], [rs(count)], "points"),
         ]
         note = "RS is the share of the variance that lies between the types."
         return [pp.Chart("The number of types", "Types", "RS", series, note)] if k == "rs" else []
 
     return pp.Fit(
-        score, {"rs": rs(count)}, unusual=round(farthest, 6) + 1e-6, exhibits=exhibits, tuned={"k": count}
+        score,
+        {"rs": rs(count)},
+        unusual=round(farthest, 6) + 1e-6,
+        exhibits=exhibits,
+        tuned={"k": count},
     )
 
 

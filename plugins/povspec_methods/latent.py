@@ -44,7 +44,9 @@ def polychoric(tables: Floats) -> Floats:
 
     def slope(rho: Floats) -> Floats:
         density = np.exp(-(h**2 - 2 * rho * h * k + k**2) / (2 * (1 - rho**2)))
-        cells, change = (np.diff(np.diff(f, axis=1), axis=2) for f in (bivariate_cdf(h, k, rho), density))
+        cells, change = (
+            np.diff(np.diff(f, axis=1), axis=2) for f in (bivariate_cdf(h, k, rho), density)
+        )
         return _score(tables, cells, change / (2 * np.pi * np.sqrt(1 - rho**2)), rho)
 
     return _maximise(slope, len(tables))
@@ -65,7 +67,9 @@ def polyserial(tables: Floats, z: Floats) -> Floats:
     return _maximise(slope, len(tables))
 
 
-def _score(tables: Floats, cells: Floats, change: Floats, rho: Floats, tiny: float = 1e-14) -> Floats:
+def _score(
+    tables: Floats, cells: Floats, change: Floats, rho: Floats, tiny: float = 1e-14
+) -> Floats:
     """A household in a cell that rho makes all but impossible means that rho has gone too far."""
     each = np.where(cells > tiny, change / cells.clip(min=tiny), -30 * rho / (1 - rho**2))
     return np.asarray(np.sum(tables * each, axis=(1, 2)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -46,7 +47,7 @@ def tying(ladders: list[Ladder], columns: int) -> pp.Floats:
     leader = np.arange(columns)
     for group in (group for ladder in ladders for group in ladder.groups):
         leader[[j for j in group if j != ZERO]] = min(group)
-    return (leader[:, None] == np.unique(leader[leader != ZERO])).astype(float)
+    return np.asarray(leader[:, None] == np.unique(leader[leader != ZERO]), dtype=float)
 
 
 def merge(
@@ -77,13 +78,17 @@ def _wanted(
 ) -> Iterator[tuple[float, int, int]]:
     """Each merge called for, with its cost. Unordered answers are neighbours by their effects."""
     leaders = [group[0] for group in ladder.groups]
-    order = range(len(leaders)) if ladder.ordered else np.argsort(beta[leaders].round(9), kind="stable")
+    order = (
+        range(len(leaders)) if ladder.ordered else np.argsort(beta[leaders].round(9), kind="stable")
+    )
     rare = [ZERO not in group and shares[group].sum() < RARE for group in ladder.groups]
     crowded = ladder.banded and len(leaders) > MOST_BANDS
-    for a, b in zip(order, order[1:], strict=False):
+    for a, b in pairwise(order):
         i, j = leaders[a], leaders[b]
         rise = beta[j] - beta[i]
-        cost = round(rise**2 / max(covariance[i, i] + covariance[j, j] - 2 * covariance[i, j], 1e-300), 9)
+        cost = round(
+            rise**2 / max(covariance[i, i] + covariance[j, j] - 2 * covariance[i, j], 1e-300), 9
+        )
         if ladder.direction * rise < 0:
             yield -cost, int(a), int(b)
         elif tidy and (cost < ALIKE or crowded or (len(leaders) > 2 and (rare[a] or rare[b]))):

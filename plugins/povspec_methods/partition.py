@@ -96,7 +96,9 @@ def lloyd(p: Patterns, centres: pp.Floats, distance: Distance) -> Partition:
 
 def best_partition(p: Patterns, k: int, distance: Distance, starts: int, seed: int) -> Partition:
     rng = np.random.default_rng([seed, k])
-    tries = (lloyd(p, spread_start(p, k, distance, rng), distance) for _ in range(starts if k > 1 else 1))
+    tries = (
+        lloyd(p, spread_start(p, k, distance, rng), distance) for _ in range(starts if k > 1 else 1)
+    )
     return min(tries, key=lambda partition: round(partition.cost, 11))
 
 

@@ -22,7 +22,13 @@ def pmt(m: pp.Matrix, *, penalty: pp.Positive | None = None) -> pp.Fit:
         found = penalised_logit(x, y, w, penalty * shape, found.beta)
     shares, tied, tidy = np.append(1, m.moments().x_mean), np.eye(x.shape[1]), True
     scale = dispersion(y, found.probability, w)
-    while merge(ladders, beta := tied @ found.beta, scale * tied @ np.linalg.inv(found.curvature) @ tied.T, shares, tidy):
+    while merge(
+        ladders,
+        beta := tied @ found.beta,
+        scale * tied @ np.linalg.inv(found.curvature) @ tied.T,
+        shares,
+        tidy,
+    ):
         tied, tidy = tying(ladders, x.shape[1]), False
         start = tied.T @ beta / tied.sum(axis=0)
         found = penalised_logit((tied.T @ x.T).T, y, w, penalty * tied.T @ shape @ tied, start)
@@ -34,13 +40,18 @@ def pmt(m: pp.Matrix, *, penalty: pp.Positive | None = None) -> pp.Fit:
 
 def _roughness(m: pp.Matrix, ladders: list[Ladder]) -> pp.Floats:
     """Answers are shrunk to zero, and ordered ones to a steady slope."""
-    units = [sd**2 if f.kind == "interaction" else 1 for f, sd in zip(m.features, m.moments().sd, strict=True)]
+    units = [
+        sd**2 if f.kind == "interaction" else 1
+        for f, sd in zip(m.features, m.moments().sd, strict=True)
+    ]
     shape = np.diag([1e-9, *units])
     for ladder in ladders:
         at = [group[0] for group in ladder.groups]
         if ladder.ordered and ZERO not in at and len(at) > 1:
             slopes, bends = (np.diff(np.eye(len(at)), order, axis=0) for order in (1, 2))
-            shape[np.ix_(at, at)] = 0.02 * np.eye(len(at)) + 0.5 * slopes.T @ slopes + 3 * bends.T @ bends
+            shape[np.ix_(at, at)] = (
+                0.02 * np.eye(len(at)) + 0.5 * slopes.T @ slopes + 3 * bends.T @ bends
+            )
     return shape
 
 
@@ -66,7 +77,9 @@ def _tuned(
 def _fold_into_constant(m: pp.Matrix, beta: pp.Floats, group: list[int]) -> None:
     """A question whose answers have all merged need not be asked."""
     name, level = m.features[group[0] - 1].question.name, beta[group[0]]
-    blank = [j + 1 for j, f in enumerate(m.features) if f.kind == "blank" and f.question.name == name]
+    blank = [
+        j + 1 for j, f in enumerate(m.features) if f.kind == "blank" and f.question.name == name
+    ]
     beta[0] += level
     beta[[*group, *blank]] -= level
 

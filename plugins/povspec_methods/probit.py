@@ -24,7 +24,9 @@ def separating(m: pp.Matrix) -> list[int]:
             apart[answers] |= pure[:-1] | pure[-1]
     for j, feature in enumerate(m.features):
         if feature.kind in ("binary", "answer", "band") and not apart[j]:
-            apart[j] = any(len(y) and not np.ptp(y) for y in (m.target[m.x[:, j] == v] for v in (0, 1)))
+            apart[j] = any(
+                len(y) and not np.ptp(y) for y in (m.target[m.x[:, j] == v] for v in (0, 1))
+            )
     return np.flatnonzero(apart).tolist()
 
 

@@ -28,7 +28,9 @@ def quantile(m: pp.Matrix, *, tau: pp.Share | Literal["rate", "bpac"] = 0.5) -> 
     return pp.Fit(
         pp.Score.linear(beta[1:], beta[0]),
         {"tau": tau, "mean_check_loss": np.average(residual * (tau - (residual < 0)), weights=m.w)},
-        coefficients=lambda: pp.Coefficients(beta, _covariance(m, residual, share), m.design.degrees),
+        coefficients=lambda: pp.Coefficients(
+            beta, _covariance(m, residual, share), m.design.degrees
+        ),
         exhibits=search.exhibits if search else tuple,
     )
 

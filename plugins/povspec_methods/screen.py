@@ -43,8 +43,6 @@ class _Funnel:
 
     def _now(self) -> tuple[pp.Matrix, pp.Floats]:
         at = sorted(self.c.matrix.columns_of([*self.c.keep, *self.alive]))
-        if not at:
-            raise pp.PovspecError("screen leaves no indicator. Check the signs, or fit without it")
         return self.c.matrix.keeping(at), self.r[np.ix_(at, at)]
 
     def _stage(self, name: str) -> None:
@@ -85,14 +83,22 @@ class _Funnel:
 
     def _likeness(self, one: str, other: str) -> float:
         """The correlation's size; for categories, the root mean square canonical correlation."""
-        r, (a, b) = self.c.matrix.moments().correlation, (self.c.matrix.columns[n] for n in (one, other))
+        r, (a, b) = (
+            self.c.matrix.moments().correlation,
+            (self.c.matrix.columns[n] for n in (one, other)),
+        )
         within = [r[np.ix_(at, at)] for at in (a, b)]
-        inverses, cross = [np.linalg.pinv(own, 1e-9, hermitian=True) for own in within], r[np.ix_(a, b)]
+        inverses, cross = (
+            [np.linalg.pinv(own, 1e-9, hermitian=True) for own in within],
+            r[np.ix_(a, b)],
+        )
         ranks = [np.linalg.matrix_rank(own, 1e-9) for own in within]
         return float(np.sqrt(np.trace(inverses[0] @ cross @ inverses[1] @ cross.T) / max(ranks)))
 
     def _loadings(self) -> dict[str, tuple[float, float, bool]]:
         """Each indicator's largest loading, its communality, and whether its sign is wrong."""
+        if not self.alive:
+            return {}
         m, r = self._now()
         values, vectors = eigen(r)
         loadings, shared = oriented(m, vectors[:, 0]) * np.sqrt(values[0]), communalities(r)
@@ -106,14 +112,20 @@ class _Funnel:
     def by_loadings(self) -> None:
         while len(self.alive) + len(self.c.keep) > 1:
             found = self._loadings()
-            poor = [n for n, (size, shared, wrong) in found.items() if size < LOADING or shared < COMMUNALITY or wrong]
+            poor = [
+                n
+                for n, (size, shared, wrong) in found.items()
+                if size < LOADING or shared < COMMUNALITY or wrong
+            ]
             if not poor:
                 break
             name = min(poor, key=lambda n: (round(found[n][0], 10), n))
             size, shared, wrong = found[name]
             reason = f"loading of {size:.2f}, under {LOADING}"
             if size >= LOADING:
-                reason = "loads against its declared sign" if wrong else f"communality of {shared:.2f}"
+                reason = (
+                    "loads against its declared sign" if wrong else f"communality of {shared:.2f}"
+                )
             self._drop(name, reason)
         self._stage("Loadings, signs and communalities")
 

@@ -33,14 +33,18 @@ def spca(
     r = correlations.whole()
     usable, notes = repaired(r, 0), list(correlations.notes)
     if np.linalg.eigvalsh(r)[0] < -1e-8:
-        notes.append("The elastic net needs no negative eigenvalue, so they were set to zero for it.")
+        notes.append(
+            "The elastic net needs no negative eigenvalue, so they were set to zero for it."
+        )
     tried: dict[tuple[float, float], float] = {}
     if items:
         if items > len(r):
             raise pp.PovspecError(f"items={items}, but only {len(r)} columns vary")
         weights, settings = _of_each_size(usable, ridge or 1.0)[items - 1], dict[str, float]()
     else:
-        grid = list(product(LASSO if lasso is None else [lasso], RIDGE if ridge is None else [ridge]))
+        grid = list(
+            product(LASSO if lasso is None else [lasso], RIDGE if ridge is None else [ridge])
+        )
         tried = _cross_validate(correlations, grid) if len(grid) > 1 else {}
         lasso, ridge = max(grid, key=lambda pair: round(tried.get(pair, 0), 6))
         weights = sparse_components(usable, [lasso], ridge)[:, 0]
@@ -48,21 +52,28 @@ def spca(
     if not weights.any():
         raise pp.PovspecError(f"lasso={lasso} sets every weight to zero. Lower it, or give items=")
     details = {"corr": corr, **settings, "items": int(np.count_nonzero(weights))}
-    return index_fit(m, r, weights, details, notes, partial(_exhibits, r, weights, tried))
+    details["variance_explained"] = _explained(usable, weights)
+    return index_fit(m, r, weights, details, notes, partial(_exhibits, usable, weights, tried))
+
+
+def _explained(r: pp.Floats, weights: pp.Floats) -> float:
+    return float(100 * weights @ r @ weights / np.trace(r))
 
 
 def _cross_validate(
     correlations: Correlations, grid: list[tuple[float, float]]
 ) -> dict[tuple[float, float], float]:
     folds = correlations.m.folds(_FOLDS)
-    parts = [correlations.sums(rows) for k in range(_FOLDS) if len(rows := np.flatnonzero(folds == k))]
+    parts = [
+        correlations.sums(rows) for k in range(_FOLDS) if len(rows := np.flatnonzero(folds == k))
+    ]
     explained = dict.fromkeys(grid, 0.0)
     for part in parts if len(parts) > 1 else ():
         rest = reduce(add, [other for other in parts if other is not part])
         r, held = repaired(correlations.matrix(rest), 0), correlations.matrix(part)
         for lasso, ridge in grid:
             weights = sparse_components(r, [lasso], ridge, 1e-5)[:, 0]
-            explained[lasso, ridge] += 100 * weights @ held @ weights / len(r) / len(parts)
+            explained[lasso, ridge] += _explained(held, weights) / len(parts)
     return explained
 
 
@@ -86,17 +97,23 @@ def _of_each_size(r: pp.Floats, ridge: float) -> list[pp.Floats]:
 def _exhibits(
     r: pp.Floats, weights: pp.Floats, tried: Mapping[tuple[float, float], float]
 ) -> list[pp.Exhibit]:
-    shares = [100 * own @ r @ own / len(r) for own in _of_each_size(repaired(r, 0), 1.0)]
+    shares = [_explained(r, own) for own in _of_each_size(r, 1.0)]
     series = [
         pp.Series("items=k", list(range(1, len(r) + 1)), shares, "both"),
-        pp.Series("this index", [int(np.count_nonzero(weights))], [100 * weights @ r @ weights / len(r)], "points"),
+        pp.Series(
+            "this index",
+            [int(np.count_nonzero(weights))],
+            [_explained(r, weights)],
+            "points",
+        ),
     ]
     title = "Variance explained against the number of items"
     shown: list[pp.Exhibit] = [pp.Chart(title, "Items", "Variance explained (%)", series)]
     if tried:
         lassos, ridges = (sorted(set(values)) for values in zip(*tried, strict=True))
         rows: list[list[pp.Cell]] = [
-            [f"{ridge:g}", *(pp.Figure(tried[lasso, ridge], 2) for lasso in lassos)] for ridge in ridges
+            [f"{ridge:g}", *(pp.Figure(tried[lasso, ridge], 2) for lasso in lassos)]
+            for ridge in ridges
         ]
         header = ["Ridge", *(f"Lasso {lasso:g}" for lasso in lassos)]
         shown.append(pp.Table("Cross-validated variance explained (%)", header, rows))

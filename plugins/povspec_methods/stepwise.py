@@ -21,7 +21,9 @@ def stepwise(c: pp.Candidates, p: pp.Share) -> pp.Selection:
             break
         chosen.remove(weakest)
         test = tests[weakest]
-        rows.append([len(rows) + 1, weakest, pp.Figure(test.f, 2), test.terms, pp.Figure(test.p, 3)])
+        rows.append(
+            [len(rows) + 1, weakest, pp.Figure(test.f, 2), test.terms, pp.Figure(test.p, 3)]
+        )
     note = f"On all households. Each remaining indicator has p < {p}."
     table = pp.Table("The path of stepwise", ["Step", "Dropped", "F", "Columns", "p"], rows, note)
     notes = [] if chosen else [f"stepwise({p}) kept no indicator."]

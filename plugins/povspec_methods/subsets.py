@@ -53,7 +53,9 @@ class SubsetSearch:
                 found[name] = round(float(base + sum(gains) - self.penalty * len(gains)), 12)
         return found
 
-    def steps(self, fits: Callable[[Sequence[str]], bool], per_cost: bool = False) -> Iterator[Step]:
+    def steps(
+        self, fits: Callable[[Sequence[str]], bool], per_cost: bool = False
+    ) -> Iterator[Step]:
         """The best set found at each size, for as long as another indicator `fits`."""
         step = Step((), 0.0)
         while options := {
@@ -72,7 +74,9 @@ class SubsetSearch:
         best = step
         for leaving in step.chosen:
             rest = tuple(name for name in step.chosen if name != leaving)
-            for name, explained in self.with_each(rest).items() if self.c.can_drop(leaving, rest) else ():
+            for name, explained in (
+                self.with_each(rest).items() if self.c.can_drop(leaving, rest) else ()
+            ):
                 if explained > best.explained and fits([*rest, name]):
                     best = Step((*rest, name), explained)
         return best
@@ -90,8 +94,12 @@ def path_table(title: str, measure: str, steps: Sequence[Step]) -> pp.Table:
         added = ", ".join(name for name in step.chosen if name not in before.chosen)
         dropped = ", ".join(name for name in before.chosen if name not in step.chosen)
         rows.append([len(step.chosen), added, dropped, pp.Figure(step.explained, 4)])
-    return pp.Table(title, ["Questions", "Added", "Swapped out", measure], rows, "On all households.")
+    return pp.Table(
+        title, ["Questions", "Added", "Swapped out", measure], rows, "On all households."
+    )
 
 
 def too_few(selector: str, found: int, wanted: int) -> list[str]:
-    return [f"{selector} found only {found} of the {wanted} indicators asked for."] * (found < wanted)
+    return [f"{selector} found only {found} of the {wanted} indicators asked for."] * (
+        found < wanted
+    )

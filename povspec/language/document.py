@@ -13,7 +13,6 @@ from povspec.errors import PovspecError, nearest, one_line
 from povspec.language import yaml_text
 from povspec.language.encoding import encoding_of
 from povspec.language.spec import Indicator, Join, Keys, Spec
-from povspec.language.words import fold
 from povspec.language.yaml_text import Place
 
 _KEYS = sorted(
@@ -55,7 +54,7 @@ class Document:
             *_texts(spec.survey.model_dump()), *_texts(spec.data.model_dump(exclude={"path"})),
         ]  # fmt: skip
         found = [word for text in texts for word in (text, *re.findall(r"(?<=`)[^`]+|\w+", text))]
-        return frozenset(fold(word) for word in found if word and not word.isdigit())
+        return frozenset(word for word in found if word and not word.isdigit())
 
 
 def read_document(path: Path, data_dir: Path | None = None) -> Document:

@@ -144,22 +144,22 @@ class Indicator(Keys):
     """`+` if more means better off, `-` if less does."""
     dimension: Scalar | None = None
     """Its group, for screening and cluster profiles."""
-    cost: float = Field(1, gt=0)
+    cost: float = Field(default=1, gt=0)
     """The effort of asking it."""
-    importance: float = Field(1, gt=0)
+    importance: float = Field(default=1, gt=0)
     """Its weight in distances."""
 
 
 class Validation(Keys):
-    folds: int = Field(5, ge=0, le=100)
+    folds: int = Field(default=5, ge=0, le=100)
     """Folds of whole clusters; 0 for no validation."""
-    holdout: float | None = Field(None, gt=0, lt=1)
+    holdout: float | None = Field(default=None, gt=0, lt=1)
     """The share of clusters to hold out once, instead of folds."""
-    bootstrap: int = Field(1000, ge=0, le=20_000)
+    bootstrap: int = Field(default=1000, ge=0, le=20_000)
     """Rao-Wu replicates behind each interval; 0 for no intervals."""
-    seed: int = Field(1, ge=0)
+    seed: int = Field(default=1, ge=0)
     """Seeds folds, replicates and random starts."""
-    sample: int | None = Field(None, ge=100)
+    sample: int | None = Field(default=None, ge=100)
     """Fit on a random sample of this many households, for methods that need all rows in memory."""
 
     @model_validator(mode="after")
@@ -191,7 +191,7 @@ class Wave(Keys):
 class Reporting(Keys):
     by: Scalars = []
     """Groups to break results down by. They need not be indicators."""
-    budget: float | None = Field(None, gt=0)
+    budget: float | None = Field(default=None, gt=0)
     """A transfer budget in welfare units per head of population; by default the poverty gap."""
 
 
@@ -214,7 +214,7 @@ class Spec(Keys):
     """The candidates that `.` stands for: a list, or a mapping to a question or to settings."""
     models: dict[str, str] = {}
     """Model lines by name. Needed by every command but `score`."""
-    validation: Validation = Field(Validation(), alias="validate")
+    validation: Validation = Field(default=Validation(), alias="validate")
     """How accuracy is measured."""
     waves: dict[str, Wave] = {}
     """Other surveys, scored by the frozen tools."""

@@ -16,7 +16,6 @@ Term = tuple[Tree, ...]  # a product of factors
 Bind = Callable[[Tree], Tree]
 
 
-
 def parse_terms(source: str, dot: Sequence[str] | None, bind: Bind) -> list[Term]:
     """Expand `a * b + .` into terms. `bind` gives each factor's names their true spelling."""
     parser = _Parser(Reader(source), dot, bind)

@@ -187,7 +187,9 @@ class Matrix:
 
     def take(self, rows: Rows) -> "Matrix":
         """Some households, as for a method's own cross-validation."""
-        y, poor, welfare = (None if v is None else v[rows] for v in (self.y, self.poor, self.welfare))
+        y, poor, welfare = (
+            None if v is None else v[rows] for v in (self.y, self.poor, self.welfare)
+        )
         w = self.w[rows] / self.w[rows].mean()
         return replace(self, survey=self.survey.domain(rows), w=w, y=y, poor=poor, welfare=welfare)
 

@@ -34,7 +34,9 @@ def options_of(function: Callable[..., Any], skip: int = 1) -> list[Option]:
     for p in list(inspect.signature(function).parameters.values())[skip:]:
         plain = str if p.default in (p.empty, None) else type(p.default)
         if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY):
-            options.append(Option(p.name, hints.get(p.name, plain), p.default, p.kind != p.KEYWORD_ONLY))
+            options.append(
+                Option(p.name, hints.get(p.name, plain), p.default, p.kind != p.KEYWORD_ONLY)
+            )
     return options
 
 
@@ -73,5 +75,7 @@ def convert(name: str, kind: Any, value: Any) -> Any:
     except ValidationError as invalid:
         if isinstance(value, str) and value != value.lower():
             return convert(name, kind, value.lower())
-        wanted = [e["msg"].removeprefix("Input should be ").split(", unable")[0] for e in invalid.errors()]
+        wanted = [
+            e["msg"].removeprefix("Input should be ").split(", unable")[0] for e in invalid.errors()
+        ]
         raise PovspecError(f"{name} should be {' or '.join(wanted)}, not {value}") from None

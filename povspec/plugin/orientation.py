@@ -21,7 +21,9 @@ def yardstick(m: Matrix) -> tuple[str, Floats]:
         return "welfare" if m.welfare is not None else "the target", np.zeros(len(m.features))
     if any(feature.sign for feature in m.features):
         return "the declared signs", np.array([float(feature.sign) for feature in m.features])
-    return "taking yes to mean better off", np.array([float(f.kind == "binary") for f in m.features])
+    return "taking yes to mean better off", np.array(
+        [float(f.kind == "binary") for f in m.features]
+    )
 
 
 def _better_off(m: Matrix) -> Floats | None:

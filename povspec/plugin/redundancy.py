@@ -11,7 +11,9 @@ _TOLERANCE = 1e-9
 def without_constants(m: Matrix, quietly: str = "") -> tuple[Matrix, list[str]]:
     moments = m.moments()
     varies = moments.sd > 1e-10 * np.abs(moments.x_mean) + 1e-150
-    dropped = [f.name for f, v in zip(m.features, varies, strict=True) if not v and f.indicator != quietly]
+    dropped = [
+        f.name for f, v in zip(m.features, varies, strict=True) if not v and f.indicator != quietly
+    ]
     notes = [f"Constant, so left out: {some(dropped, 20)}."] if dropped else []
     return m.keeping(np.flatnonzero(varies).tolist()), notes
 

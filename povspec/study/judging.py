@@ -45,7 +45,9 @@ def judge(
 
     others = {name: against(name, selected) for name, selected in selected_for.items()}
     own = against(status, columns["poor"])
-    return Judged(known_rows(survey, status, rows), columns, own, {k: v for k, v in others.items() if v})
+    return Judged(
+        known_rows(survey, status, rows), columns, own, {k: v for k, v in others.items() if v}
+    )
 
 
 def known_rows(survey: Survey, status: str, rows: Flags) -> Flags:

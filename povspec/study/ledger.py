@@ -19,7 +19,9 @@ def _entries(survey: Survey, reading: Ledger) -> dict[str, int]:
     no_welfare = np.zeros(len(survey), bool)
     if survey.welfare is not None:
         no_welfare = np.isnan(survey.welfare)
-        counts["households left out of rates, accuracy and regressions: welfare is missing"] = no_welfare
+        counts["households left out of rates, accuracy and regressions: welfare is missing"] = (
+            no_welfare
+        )
         floored = "households with welfare of zero or less: poor, and floored for the log"
         counts[f"{floored} at the first percentile of positive welfare"] = survey.welfare <= 0
     for name, poor in survey.poor.items():

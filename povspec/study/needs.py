@@ -19,7 +19,10 @@ def check_needs(recipe: Recipe, has_welfare: bool) -> None:
     offered = {
         "status": (bool(target.status), "a target: put a poverty line's name before the ~"),
         "welfare": (has_welfare, "the spec's welfare"),
-        "ranking": (recipe.ranks, f"a ranking, and {name} gives classes, of which the first is poor"),
+        "ranking": (
+            recipe.ranks,
+            f"a ranking, and {name} gives classes, of which the first is poor",
+        ),
         "classes": (not recipe.ranks, f"classes, and {name} gives a ranking"),
         "tests": (method.tests, f"coefficient tests, which {name} does not give"),
         "index": (recipe.is_index, f"an index, and {name} is not one"),
@@ -39,7 +42,9 @@ def check_needs(recipe: Recipe, has_welfare: bool) -> None:
     if (recipe.by or recipe.card) and not method.additive:
         faults.append(f"by and card need an additive score, which {name} does not give")
     if recipe.card and (recipe.by or any(len(term.questions) > 1 for term in recipe.terms)):
-        faults.append("card=true gives points to single questions, so it takes no by or interaction")
+        faults.append(
+            "card=true gives points to single questions, so it takes no by or interaction"
+        )
     if method.style == "given" and (recipe.selectors or recipe.by or recipe.card or recipe.keep):
         faults.append(f"{name} takes its formula as typed, so it takes no select, keep, by or card")
     if not recipe.terms and method.learns == "nothing":

@@ -1,6 +1,6 @@
 """A spec checked against its data. Every fault is found here, before any fit."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -20,15 +20,9 @@ from povspec.survey.outline import outline_of
 from povspec.survey.questionnaire import name_of
 from povspec.survey.reading import read_all
 from povspec.survey.survey import Survey
-from povspec.survey.workers import Workers
+from povspec.survey.workers import Tell, Workers, silently
 from povspec.training.recipe import Recipe
 from povspec.validation.folds import assign_folds
-
-Tell = Callable[[str, int, int | None], None]  # the work in hand, how much is done, and of how much
-
-
-def silently(work: str, done: int, total: int | None) -> None:
-    """Progress that nobody hears."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +42,9 @@ class Plan:
     @property
     def title(self) -> str:
         path = self.document.path
-        return self.document.spec.title or (path.stem if path else Path(self.document.spec.data.path).stem)
+        return self.document.spec.title or (
+            path.stem if path else Path(self.document.spec.data.path).stem
+        )
 
 
 def make_plan(
@@ -75,7 +71,7 @@ def make_plan(
         by = dict.fromkeys(groups.values(), document.where("report", "by"))
         wanted = Wanted(reader.factors | by, reader.flags)
         columns = columns_for(outline, wanted)
-        frame = read_all(source, columns, workers, lambda n: tell("Reading", n, source.rows))
+        frame = read_all(source, columns, workers, tell)
         assembled = assemble(document, outline, frame, wanted, faults)
         survey = assembled.survey
         for name, recipe in recipes.items():
@@ -91,7 +87,9 @@ def make_plan(
         for name in spec.waves if not faults.found else ():
             with faults.at():
                 own = None if spec.waves[name].data else given
-                waves[name] = load_wave(document, name, outline, survey, ordered, wanted, registry, own)
+                waves[name] = load_wave(
+                    document, name, outline, survey, ordered, wanted, registry, own
+                )
     faults.stop()
     used = [q for recipe in recipes.values() for term in recipe.terms for q in term.questions]
     paths = (*source.paths, *(path for wave in waves.values() for path in wave.paths))

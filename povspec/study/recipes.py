@@ -49,7 +49,9 @@ class RecipeReader:
         part("target", lambda: self._target(line.target))
         typed = "method" in parts and parts["method"].style == "given"
         if "method" in parts:
-            own = {key: unquoted(value) for key, value in given.items() if key not in COMMON_OPTIONS}
+            own = {
+                key: unquoted(value) for key, value in given.items() if key not in COMMON_OPTIONS
+            }
             owner, options = f"method {parts['method'].name}", options_of(parts["method"].fit)
             part("options", lambda: bind(owner, options, (), own, COMMON_OPTIONS))
         part("terms", lambda: self._terms(line.terms, parts.get("target", Target()), typed))
@@ -142,7 +144,9 @@ class RecipeReader:
 
     def _term(self, factors: tuple[Tree, ...], given: float) -> Term:
         """A function of one column belongs to that column's indicator."""
-        owners = list(dict.fromkeys(names(f)[0] if len(names(f)) == 1 else text(f) for f in factors))
+        owners = list(
+            dict.fromkeys(names(f)[0] if len(names(f)) == 1 else text(f) for f in factors)
+        )
         parents = frozenset(owners if len(owners) > 1 else ())
         return Term(tuple(map(name_of, factors)), ":".join(owners), parents, given)
 
@@ -156,7 +160,9 @@ class RecipeReader:
                 values = [unquoted(argument) for argument in step.arguments]
                 arguments = bind(step.name, options_of(function), values, keywords)
                 shown = ", ".join([*values, *(f"{k}={v}" for k, v in keywords.items())])
-                steps.append(Bound(record, arguments, f"{step.name}({shown})" if shown else step.name))
+                steps.append(
+                    Bound(record, arguments, f"{step.name}({shown})" if shown else step.name)
+                )
         faults.stop()
         return tuple(steps)
 
@@ -199,7 +205,7 @@ def _check_name(name: str, every: list[str]) -> None:
     unsafe = re.search(r'[\x00-\x1f/\\:*?"<>|]|^\.|[. ]$', name) or _RESERVED.fullmatch(name)
     if unsafe or not 0 < len(name.encode()) <= 100:
         raise PovspecError(
-            'a model\'s name is a file name: up to 100 bytes, without / \\ : * ? " < > | or end dots'
+            "a model's name is a file name: up to 100 bytes, without / \\ : * ? \" < > | or end dots"
         )
     if any(fold(other) == fold(name) for other in every[: every.index(name)]):
         raise PovspecError("another model has this name, but for letter case")

@@ -131,4 +131,6 @@ class Study:
 
 def poverty_rates(survey: Survey) -> dict[str, Estimate]:
     """In percent, by target."""
-    return {name: survey.design.mean(100 * poor, survey.weight) for name, poor in survey.poor.items()}
+    return {
+        name: survey.design.mean(100 * poor, survey.weight) for name, poor in survey.poor.items()
+    }

@@ -13,11 +13,12 @@ from povspec.resources import release
 from povspec.study import giveaways
 from povspec.study.crossing import HeldOut, cross_validate, reach_by_length
 from povspec.study.judging import cuts_for_other_lines, judge
-from povspec.study.plan import Plan, Tell, silently
+from povspec.study.plan import Plan
 from povspec.study.results import Judged, ModelResult, Study, WaveResult
 from povspec.study.transfer import apply_to_wave
 from povspec.survey import weighted
 from povspec.survey.survey import Survey
+from povspec.survey.workers import Tell, silently
 from povspec.tool.storage import can_save, to_json
 from povspec.training.calibration import model_error
 from povspec.training.recipe import Recipe
@@ -111,7 +112,9 @@ class _Runner:
             held_out=held_out if held_out and held_out.accuracy else None,
             fold_choices=held.choices if held else (),
             by_length=lambda: (
-                reach_by_length(recipe, survey, folds, seed, held, self.replicates()) if held else {}
+                reach_by_length(recipe, survey, folds, seed, held, self.replicates())
+                if held
+                else {}
             ),
             waves=self._waves(recipe, training),
         )
@@ -132,7 +135,9 @@ class _Runner:
 
     def _cross_validate(self, recipe: Recipe, training: Training) -> HeldOut | None:
         followed = any(recipe.name in other.after for other in self.plan.recipes)
-        if (self.plan.folds == NEVER).all() or not (recipe.target.status or training.imitated or followed):
+        if (self.plan.folds == NEVER).all() or not (
+            recipe.target.status or training.imitated or followed
+        ):
             return None
         with _noting(self.failures, f"{recipe.name}, in the folds"):
             if failed := [name for name in recipe.after if name not in self.held]:
@@ -145,7 +150,9 @@ class _Runner:
         results = {}
         for name, wave in self.plan.waves.items():
             with _noting(self.failures, f"{recipe.name}, on wave {name}"):
-                results[name] = apply_to_wave(recipe, training, wave, self.replicates(name), self.scheme.seed)
+                results[name] = apply_to_wave(
+                    recipe, training, wave, self.replicates(name), self.scheme.seed
+                )
         return results
 
     def _giveaways(self, recipe: Recipe, scored: tuple[str, ...]) -> list[str]:

@@ -5,19 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 
+from povspec.arrays import Floats
 from povspec.errors import PovspecError, some
 from povspec.study.judging import accuracy_of, judge
 from povspec.study.results import Judged, WaveResult
 from povspec.study.waves import Wave
-from povspec.arrays import Floats
 from povspec.tool.decision import nearest_class
 from povspec.tool.rule import outputs_of
-from povspec.training.train import Training, train
-from povspec.validation.matching import matched
 from povspec.tool.tool import Tool
 from povspec.training.calibration import is_mixed, recut
 from povspec.training.recipe import Recipe
+from povspec.training.train import Training, train
 from povspec.validation.bootstrap import Replicates
+from povspec.validation.matching import matched
 
 _MOST_UNSCORED = 0.2
 
@@ -30,11 +30,15 @@ def apply_to_wave(
         return result
     rows = np.flatnonzero(result.frozen.rows & (result.survey.weight > 0))
     scored, k = result.survey.take(rows), training.tool.decision.classes
-    carried = nearest_class(outputs_of(training.carried(scored), result.survey.answers, len(result.survey)))
+    carried = nearest_class(
+        outputs_of(training.carried(scored), result.survey.answers, len(result.survey))
+    )
 
     def refitted() -> Floats:
         terms = tuple(t for t in recipe.terms if set(t.questions) <= set(training.tool.scored))
-        again = replace(recipe, terms=terms, selectors=(), options={**recipe.options, **training.tuned})
+        again = replace(
+            recipe, terms=terms, selectors=(), options={**recipe.options, **training.tuned}
+        )
         own = train(again, scored, seed, {}).tool.apply(scored.answers, len(scored))["class"] - 1
         return matched(carried[rows], own, scored.weight, max(k, int(own.max()) + 1))
 
@@ -57,7 +61,9 @@ def _frozen(recipe: Recipe, tool: Tool, wave: Wave, boot: Replicates) -> WaveRes
     scored, selected_for = survey.domain(rows), {}
     for name in dict.fromkeys([status, *survey.lines]) if recipe.cutoff else ():
         if is_mixed(scored, name):
-            selected_for[name] = score < recut(recipe, tool.decision, score[rows], scored, name, None).cut
+            selected_for[name] = (
+                score < recut(recipe, tool.decision, score[rows], scored, name, None).cut
+            )
     fresh = None
     if status in selected_for:
         fresh = accuracy_of(survey, status, rows, score, selected_for.pop(status), fold, boot)

@@ -108,5 +108,13 @@ def _flag(scope: Scope, tree: Tree) -> Floats:
 def _order(survey: Survey, sampling: Sampling) -> Ints:
     if sampling.id is not None:
         return np.argsort(sampling.id, kind="stable")
-    keys = [survey.weight, survey.fingerprints(), survey.welfare, sampling.cluster, sampling.stratum]
-    return np.lexsort([key for key in keys if key is not None and not (key == key[0]).all()] or keys[:1])
+    keys = [
+        survey.weight,
+        survey.fingerprints(),
+        survey.welfare,
+        sampling.cluster,
+        sampling.stratum,
+    ]
+    return np.lexsort(
+        [key for key in keys if key is not None and not (key == key[0]).all()] or keys[:1]
+    )

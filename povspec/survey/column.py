@@ -139,7 +139,8 @@ class Column:
             return True
         numbers = np.isfinite(entries.values) & ~self.declared_blank
         numbers[list(set(self._worded) - set(worded))] = True
-        return bool(entries.counts[numbers].sum() >= entries.counts[worded].sum())
+        many = np.count_nonzero(entries.counts[numbers]) > 10 * len(worded)
+        return bool(many or entries.counts[numbers].sum() >= entries.counts[worded].sum())
 
     @cached_property
     def yes_or_no(self) -> bool:

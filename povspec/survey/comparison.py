@@ -12,7 +12,9 @@ from povspec.survey.column import Column
 def spellings_of(code: str, label: str) -> set[str]:
     """All that a typed value may be, folded, to mean this answer."""
     found = {code, words.gist(code), words.gist(label), words.fold(label)} - {""}
-    return found | {digit for word, digit in (("yes", "1"), ("no", "0")) if words.gist(code) == word}
+    return found | {
+        digit for word, digit in (("yes", "1"), ("no", "0")) if words.gist(code) == word
+    }
 
 
 def means(value: str | float, code: str, label: str) -> bool:

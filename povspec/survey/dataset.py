@@ -1,5 +1,6 @@
 """A spec's `data` as one Source: its files, then its joins, then its `where`."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -11,10 +12,11 @@ from povspec.language.document import Document
 from povspec.language.expressions import SUMMARY_FUNCTIONS
 from povspec.language.spec import File, Join
 from povspec.language.tree import Tree, text
+from povspec.language.words import fold
 from povspec.language.yaml_text import Place
 from povspec.survey.evaluation import Scope, inputs_of
 from povspec.survey.files import FindReader, open_files
-from povspec.survey.frame import Frame, Part, Source
+from povspec.survey.frame import Frame, Part, Source, renamed
 from povspec.survey.joins import Link, joined
 from povspec.survey.names import Names
 from povspec.survey.reading import read_all
@@ -42,7 +44,9 @@ class _Opener:
 
     def open(self, options: File, place: Place, given: Source | None = None) -> Source:
         with located(self.document.where(*place)):
-            source = given or open_files(options, self.document.folder, self.words, self.find)
+            folded = frozenset(map(fold, self.words))
+            source = given or open_files(options, self.document.folder, folded, self.find)
+        source = _respelled(source, self.words)
         faults = Faults()
         for i, join in enumerate(options.join):
             with faults.at():
@@ -92,6 +96,27 @@ class _Opener:
             paths=(*source.paths, *link.source.paths),
             notes=(*source.notes, *link.source.notes),
         )
+
+
+def _respelled(source: Source, words: frozenset[str]) -> Source:
+    """Results use the spec's spelling of a name, whatever letter case the file has."""
+    spellings = {fold(word): word for word in sorted(words)}
+    times = Counter(map(fold, source.names.all))
+    own = {
+        spellings[fold(name)]: name
+        for name in source.names.all
+        if name not in words and fold(name) in spellings and times[fold(name)] == 1
+    }
+    if not own:
+        return source
+
+    def parts(wanted: Sequence[str]) -> Iterator[Part]:
+        names = {name: own.get(name, name) for name in wanted}
+        return (partial(renamed, part, names) for part in source.parts(list(names.values())))
+
+    theirs = {name: word for word, name in own.items()}
+    names = Names([theirs.get(name, name) for name in source.names.all], source.file)
+    return replace(source, names=names, parts=parts)
 
 
 def _kept(part: Part, test: Tree, place: str) -> Frame:

@@ -90,7 +90,9 @@ class Scope:
 
     def numbers(self, tree: Tree) -> Floats:
         if isinstance(tree, Text):
-            raise PovspecError(f"{text(tree)} is text, and a number is needed. Names take no quotes")
+            raise PovspecError(
+                f"{text(tree)} is text, and a number is needed. Names take no quotes"
+            )
         column = self.evaluate(tree)
         values = column.numbers()
         if column.refusals and (count := int((np.isnan(values) & ~column.is_blank()).sum())):
@@ -191,7 +193,9 @@ def inputs_of(trees: list[Tree], derive: Mapping[str, Tree]) -> list[str]:
     level, seen = [name for tree in trees for name in names(tree)], {}
     for _ in range(limits.DERIVED_DEPTH):
         seen |= dict.fromkeys(level)
-        level = list(dict.fromkeys(n for name in level if name in derive for n in names(derive[name])))
+        level = list(
+            dict.fromkeys(n for name in level if name in derive for n in names(derive[name]))
+        )
         if not level:
             return [name for name in seen if name not in derive]
     raise PovspecError(f"derived columns build on each other past {limits.DERIVED_DEPTH} levels")

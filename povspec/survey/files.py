@@ -10,7 +10,7 @@ from pathlib import Path
 from povspec.errors import PovspecError, located, nearest, one_line
 from povspec.language.spec import File
 from povspec.survey.examples import open_example
-from povspec.survey.frame import Frame, Part, Reader, Request, Source
+from povspec.survey.frame import Frame, Part, Reader, Request, Source, renamed
 
 FindReader = Callable[[Path], Reader]
 
@@ -81,10 +81,9 @@ def _reading(file: str) -> Iterator[None]:
 
 def _settled(part: Part, file: str, spelled: dict[str, str], missing: frozenset[str]) -> Frame:
     with _reading(file):
-        frame = part()
+        frame = renamed(part, spelled)
     origin = replace(frame.origin, files=(file,))
     columns = {
-        name: replace(frame.columns[own], name=name, missing=missing, origin=origin)
-        for name, own in spelled.items()
+        name: replace(own, missing=missing, origin=origin) for name, own in frame.columns.items()
     }
     return Frame(columns, origin, frame.ledger)

@@ -111,6 +111,14 @@ def stack(frames: Iterable[Frame]) -> Frame:
     return Frame(columns, origin, sum((part.ledger for part in parts), Counter()))
 
 
+def renamed(part: Part, names: Mapping[str, str]) -> Frame:
+    """`names` gives the present name of each column wanted."""
+    frame = part()
+    return replace(
+        frame, columns={n: replace(frame.columns[own], name=n) for n, own in names.items()}
+    )
+
+
 def compacted(part: Part) -> Frame:
     frame = part()
     return replace(frame, columns={name: c.compact() for name, c in frame.columns.items()})

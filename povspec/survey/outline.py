@@ -91,7 +91,9 @@ def _indicators(
             with faults.at(document.where("indicators", key)):
                 for name in _columns(part, names, derive):
                     earlier = indicators.get(name, Indicator())
-                    indicators[name] = earlier.model_copy(update=said.model_dump(exclude_unset=True))
+                    indicators[name] = earlier.model_copy(
+                        update=said.model_dump(exclude_unset=True)
+                    )
                     entries[name] = key
     return indicators, entries
 

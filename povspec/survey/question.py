@@ -79,7 +79,7 @@ class Question:
                     found[spelling].add(at)
         sure = {spelling: min(at) for spelling, at in found.items() if len(at) == 1}
         codes = {answer.code: at for at, answer in enumerate(self.answers)}
-        blanks = dict.fromkeys([*words.BLANKS, *self.no_answer], BLANK)
+        blanks = dict.fromkeys([*sorted(words.BLANKS), *self.no_answer], BLANK)
         return blanks | sure | codes
 
     def _synonyms(self, label: str) -> list[str]:
@@ -90,7 +90,7 @@ class Question:
         truth = words.truth(label) if truth is None else truth
         if truth is None or self.kind == "number":
             return []
-        return [*(words.YES if truth else words.NO), *([] if numerals else [str(int(truth))])]
+        return [*sorted(words.YES if truth else words.NO), *([] if numerals else [str(int(truth))])]
 
     def position(self, code: str, label: str = "") -> int:
         """Where a cell stands among the answers. A file's label outranks its code."""

@@ -96,7 +96,9 @@ class Questionnaire:
         """In a term's arithmetic, a yes/no indicator is 1 or 0, however its file codes it."""
         if isinstance(tree, Name) and tree.name in self.said:
             question = self.add(tree)
-            if question.kind == "binary" and any(a.code != f"{a.value:g}" for a in question.answers):
+            if question.kind == "binary" and any(
+                a.code != f"{a.value:g}" for a in question.answers
+            ):
                 yes = [a.code for a in question.answers if a.value]
                 codes = [Number(float(c)) if is_numeral(c) else Text(c) for c in yes]
                 return Call("in", (tree, *codes)) if codes else Call("*", (tree, Number(0)))

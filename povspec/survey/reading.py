@@ -1,24 +1,23 @@
 """Reads the wanted columns of a whole table, a part at a time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from povspec.errors import PovspecError
 from povspec.survey.frame import Frame, Source, compacted, stack
-from povspec.survey.workers import Workers
+from povspec.survey.workers import Tell, Workers, silently
 
 
 def read_all(
     source: Source,
     wanted: Sequence[str],
     workers: Workers | None = None,
-    tell: Callable[[int], None] = lambda _: None,
+    tell: Tell = silently,
 ) -> Frame:
-    """`tell` hears how many rows have been read so far."""
     frames, rows = [], 0
     for frame in (workers or Workers()).map(compacted, source.parts(wanted)):
         frames.append(frame)
         rows += len(frame)
-        tell(rows)
+        tell("Reading", rows, source.rows)
     if not rows:
         raise no_rows(source)
     return stack(frames)

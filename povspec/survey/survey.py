@@ -60,5 +60,9 @@ class Survey:
         return prints
 
     def distinct(self, rows: Rows = slice(None)) -> int:
-        """How many different households these are. Repeating a row adds no evidence."""
-        return len(np.unique(self.fingerprints(rows)))
+        """How many different households these are. Repeating a row adds no evidence.
+
+        Without welfare, many households look alike, so their clusters tell them apart too.
+        """
+        apart = self.design.cluster[rows].astype(np.uint64) if self.welfare is None else 0
+        return len(np.unique(self.fingerprints(rows) + apart))

@@ -13,7 +13,13 @@ from povspec.errors import PovspecError, one_line
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+Tell = Callable[[str, int, int | None], None]  # the work in hand, how much is done, and of how much
+
 _THREADS = min(os.cpu_count() or 1, 4)
+
+
+def silently(work: str, done: int, total: int | None) -> None:
+    """Progress that nobody hears."""
 
 
 @dataclass(frozen=True)

@@ -97,5 +97,7 @@ def band_names(edges: tuple[float, ...], count: bool) -> list[str]:
         inner = [f"{shown(a)} to under {shown(b)}" for a, b in pairwise(edges)]
         return [f"under {shown(edges[0])}", *inner, f"{shown(edges[-1])} or more"]
     first = "0" if edges[0] <= 1 else f"{shown(edges[0] - 1)} or fewer"
-    inner = [shown(a) if b - a == 1 else f"{shown(a)} to {shown(b - 1)}" for a, b in pairwise(edges)]
+    inner = [
+        shown(a) if b - a == 1 else f"{shown(a)} to {shown(b - 1)}" for a, b in pairwise(edges)
+    ]
     return [first, *inner, f"{shown(edges[-1])} or more"]

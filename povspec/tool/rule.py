@@ -54,7 +54,9 @@ class Sum:
         gathered: dict[Any, list[Any]] = defaultdict(list)
         for at, effect in enumerate(effects):
             *others, last = effect.pieces
-            if isinstance(last, Value) or (others and (effect.shape != "identity" or effect.centre)):
+            if isinstance(last, Value) or (
+                others and (effect.shape != "identity" or effect.centre)
+            ):
                 gathered[at] += [effect] if effect.weight else []
             else:
                 gathered[*others, last.question].append(mapped(last, effect.of_product))

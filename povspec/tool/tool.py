@@ -112,7 +112,9 @@ class Tool:
 
     def __repr__(self) -> str:
         gives = ", ".join(self.decision.columns)
-        return f"<Tool {self.name}: {self.model}\n  asks {', '.join(self.indicators)}; gives {gives}>"
+        return (
+            f"<Tool {self.name}: {self.model}\n  asks {', '.join(self.indicators)}; gives {gives}>"
+        )
 
 
 def to_pandas(table: pa.Table) -> "pd.DataFrame":

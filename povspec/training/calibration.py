@@ -29,7 +29,9 @@ def decide(recipe: Recipe, learned: Learned, survey: Survey, score: Floats) -> D
         decision = replace(decision, quintiles=tuple(ranking.share(k / 5) for k in range(1, 5)))
     if status and recipe.card:
         lines = dict.fromkeys([status, *survey.lines] if recipe.target.is_line else [status])
-        curves = {name: logit_curve(score, survey, name) for name in lines if is_mixed(survey, name)}
+        curves = {
+            name: logit_curve(score, survey, name) for name in lines if is_mixed(survey, name)
+        }
         tables = {name: c.of(np.arange(TOP + 1.0)).round(3).tolist() for name, c in curves.items()}
         decision = replace(decision, lookups={name: tuple(t) for name, t in tables.items()})
     elif status:
@@ -58,7 +60,12 @@ def ranking_of(
 
 
 def recut(
-    recipe: Recipe, decision: Decision, score: Floats, survey: Survey, status: str, line: float | None
+    recipe: Recipe,
+    decision: Decision,
+    score: Floats,
+    survey: Survey,
+    status: str,
+    line: float | None,
 ) -> Decision:
     """The same score, with its probability and its cut set again for another line or survey."""
     again = replace(decision, curve=logit_curve(score, survey, status), lookups={})

@@ -89,7 +89,10 @@ class Encoder:
         name, values, w = question.name, stored[given], self.w[given]
         if not self.banded and self.style != "percentiles":
             flag = Bands(name, (), (0.0,), 1.0)
-            return [_Coded(name, "number", Value(name, self._fill(values, w))), *_flag(flag, flagged)]
+            return [
+                _Coded(name, "number", Value(name, self._fill(values, w))),
+                *_flag(flag, flagged),
+            ]
         edges = band_edges(values, w) if self.banded else _percentile_grid(values, w)
         table = Bands(name, edges, (), 0.0)
         band = table.band(values)

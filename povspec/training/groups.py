@@ -34,7 +34,9 @@ def fit_by_group(recipe: Recipe, survey: Survey, learn: Callable[[Survey], Learn
         inside = np.where(shares > 0, np.arange(len(shares)) == at, shares[at])[group_of_answer]
         gate, own = Lookup(recipe.by, tuple(inside.tolist()), float(shares[at])), fit.rule.sums[0]
         effects.append(Effect((gate,), shift + slope * own.constant))
-        effects += [replace(e, pieces=(gate, *e.pieces), weight=slope * e.weight) for e in own.effects]
+        effects += [
+            replace(e, pieces=(gate, *e.pieces), weight=slope * e.weight) for e in own.effects
+        ]
     first = next(iter(fits.values()))
     parts = {**({"national": national} if national else {}), **fits}
     return replace(

@@ -11,11 +11,11 @@ from povspec.exhibits import Exhibit
 from povspec.plugin.fit import Coefficients, Fit, Score
 from povspec.plugin.matrix import Matrix
 from povspec.plugin.orientation import direction, order_classes, yardstick
-from povspec.survey.survey import Survey
-from povspec.training.encoding import Encoder
-from povspec.tool.rule import Additive, Effect, Opaque, Rule, Sum
-from povspec.training.recipe import Recipe
 from povspec.plugin.redundancy import without_collinear
+from povspec.survey.survey import Survey
+from povspec.tool.rule import Additive, Effect, Opaque, Rule, Sum
+from povspec.training.encoding import Encoder
+from povspec.training.recipe import Recipe
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +25,8 @@ class Equation:
     group: str
     names: tuple[str, ...]
     coefficients: Coefficients
+    households: int
+    r_squared: float | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +50,9 @@ def run_method(recipe: Recipe, m: Matrix) -> tuple[Matrix, Fit]:
     if method.style == "regression":
         m, notes = without_collinear(m)
     elif not m.features and method.learns == "nothing":
-        raise PovspecError("no indicator varies, so there is nothing to fit")
+        if not (recipe.selectors and recipe.ranks):
+            raise PovspecError("no indicator varies, so there is nothing to fit")
+        return m, Fit(Score.linear([]), notes=["No indicator is left, so all scores are the same."])
     fit = method.fit(m, **recipe.options)
     if not isinstance(fit, Fit) or not isinstance(fit.score, Score):
         raise PovspecError(f"method {method.name} must return pp.Fit(pp.Score...)")
@@ -84,7 +88,9 @@ def rule_of(m: Matrix, score: Score) -> Rule:
     if score.evaluate:
         return Opaque(columns, score.evaluate, score.state)
     sums = []
-    for constant, weights, centres in zip(score.constants, score.weights, score.centres, strict=True):
+    for constant, weights, centres in zip(
+        score.constants, score.weights, score.centres, strict=True
+    ):
         parts = zip(columns, weights.tolist(), centres.tolist(), strict=True)
         sums.append(Sum.of(constant, (Effect(p, w, score.shape, c) for p, w, c in parts)))
     return Additive(tuple(sums))
@@ -94,18 +100,24 @@ def learned_from(recipe: Recipe, m: Matrix, fit: Fit) -> Learned:
     score, learns = fit.score, recipe.method.learns
 
     def equations() -> list[Equation]:
-        names = ("Intercept", *m.names)
         if fit.coefficients:
-            return [Equation("", names, fit.coefficients())]
-        if recipe.method.style != "regression" or not score.is_linear or not recipe.ranks:
+            found = fit.coefficients()
+        elif recipe.method.style == "regression" and score.is_linear and recipe.ranks:
+            sign = -1 if learns == "status" else 1
+            found = Coefficients(sign * np.append(score.constants, score.weights))
+        else:
             return []
-        sign = -1 if learns == "status" else 1
-        return [Equation("", names, Coefficients(sign * np.append(score.constants, score.weights)))]
+        return [Equation("", ("Intercept", *m.names), found, len(m), fit.details.get("r_squared"))]
 
     def carried(survey: Survey) -> Rule:
         terms = [term for term in recipe.terms if set(term.questions) <= set(survey.answers)]
-        own = {f.name: f for f in Encoder(survey, survey.weight, recipe.method.style, False).features(terms)}
-        features = [own.get(f.name, f) if f.kind in ("number", "ordinal") else f for f in m.features]
+        own = {
+            f.name: f
+            for f in Encoder(survey, survey.weight, recipe.method.style, False).features(terms)
+        }
+        features = [
+            own.get(f.name, f) if f.kind in ("number", "ordinal") else f for f in m.features
+        ]
         return rule_of(replace(m, features=tuple(features)), score)
 
     classes = 0 if recipe.ranks else score(m.block(slice(1))).shape[1]

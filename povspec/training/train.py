@@ -9,6 +9,7 @@ from povspec.arrays import Floats
 from povspec.errors import PovspecError
 from povspec.exhibits import Exhibit
 from povspec.plugin.matrix import Matrix
+from povspec.plugin.redundancy import without_constants, without_copies
 from povspec.plugin.selection import Candidates, Selection
 from povspec.survey.survey import Survey
 from povspec.tool.decision import Decision
@@ -19,7 +20,6 @@ from povspec.training.card import as_points
 from povspec.training.groups import fit_by_group
 from povspec.training.learned import Equation, Learned, learned_from, rule_of, run_method
 from povspec.training.recipe import Recipe
-from povspec.plugin.redundancy import without_constants, without_copies
 from povspec.training.targets import encode, fitting_rows
 
 

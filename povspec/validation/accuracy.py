@@ -74,7 +74,9 @@ def _ranking_figures(
     exact = Ranking.of(score, weight, poor)
     order, starts = tie_groups(score)
     run = np.arange(len(starts))
-    bins = run if len(run) <= _BINS else (exact.selected[:-1] * _BINS).astype(int).clip(max=_BINS - 1)
+    bins = (
+        run if len(run) <= _BINS else (exact.selected[:-1] * _BINS).astype(int).clip(max=_BINS - 1)
+    )
     cell = np.empty(len(score), int)
     cell[order] = np.repeat(bins, exact.households)
     size = int(bins[-1]) + 1

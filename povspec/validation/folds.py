@@ -16,7 +16,9 @@ def assign_folds(design: Design, validation: Validation) -> Ints:
         reached = np.floor((design.places(rng)[:, None] + [0, 1]) * validation.holdout + 0.5)
         held = reached[:, 1] > reached[:, 0]
         if held.all() or not held.any():
-            raise PovspecError(f"{clusters} cluster(s) are too few to hold {validation.holdout} out")
+            raise PovspecError(
+                f"{clusters} cluster(s) are too few to hold {validation.holdout} out"
+            )
         return np.where(held, 0, NEVER).astype(np.int8)[design.cluster]
     if not validation.folds:
         return np.full(len(design.cluster), NEVER, np.int8)

@@ -1,8 +1,9 @@
-"""Compares two groupings whose classes are numbered differently."""
+"""How far two groupings of the same households agree."""
 
 import numpy as np
 
 from povspec.arrays import Floats, Ints
+from povspec.survey import weighted
 
 
 def cross_table(one: Ints, other: Ints, weight: Floats, k: int) -> Floats:
@@ -17,3 +18,14 @@ def matched(one: Ints, other: Ints, weight: Floats, k: int) -> Floats:
 
     table = cross_table(one, other, weight, k)
     return np.asarray(table[:, linear_sum_assignment(table, maximize=True)[1]])
+
+
+def kappa(table: Floats) -> float:
+    """Cohen's."""
+    chance = table.sum(axis=0) @ table.sum(axis=1)
+    return float((np.trace(table) - chance) / (1 - chance)) if chance < 1 else np.nan
+
+
+def spearman(table: Floats) -> float:
+    rows, columns = np.indices(table.shape).reshape(2, -1).astype(float)
+    return weighted.rank_correlation(rows, columns, table.ravel())

@@ -102,5 +102,5 @@ def simulate(households: int = 6000, seed: int = 1) -> pd.DataFrame:
         table[name] = (common + slope * wealth + noise() > 0).astype(np.int8)
     table["bank"] = np.where(rng.random(households) < 0.04, np.nan, table["bank"])
     spending = 7.75 + 0.33 * wealth - 0.42 * np.log(adults + children) + 0.05 * earners
-    table["consumption"] = np.round(np.exp(spending + 0.13 * by_cluster() + 0.33 * noise()), 1)
+    table["consumption"] = np.round(np.exp(spending + 0.12 * by_cluster() + 0.3 * noise()), 1)
     return pd.DataFrame(table)

@@ -119,9 +119,9 @@ def _blocks(request: Request, layout: _Layout, ledger: Ledger) -> Iterator[tuple
 
     def misfit(row: pyarrow.csv.InvalidRow) -> str:
         cells = row.text.split(layout.separator)
-        if row.actual_columns > max(2, len(places) / 2) and "".join(cells).strip():
-            ragged.append(row)
-        elif not grid.is_note(cells):
+        if (
+            row.actual_columns > max(2, len(places) / 2) and "".join(cells).strip()
+        ) or not grid.is_note(cells):
             ragged.append(row)
         skipped.append(row.number)
         entry = grid.note_rows if "".join(cells).strip() else grid.blank_rows

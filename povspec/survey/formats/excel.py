@@ -34,7 +34,9 @@ def open_workbook(request: Request) -> Source:
             raise too_large(file, allowed)
     with CalamineWorkbook.from_path(request.path) as book:
         sheets = {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             for name in _candidates(book.sheet_names, request)
         }
     sheet = _choose({name: rows for name, rows in sheets.items() if rows}, request)

@@ -24,6 +24,9 @@ def find_header(rows: Sequence[Sequence[str]], words: frozenset[str], file: str)
         raise PovspecError(f"{file}: the file is empty")
     wide = int(np.median([count for count in filled if count]))
     first = next(i for i, count in enumerate(filled) if 3 * count > 2 * wide)
+    # Above the first row of numbers, the fullest row beats a wordy title.
+    numeric = next((i for i, row in enumerate(rows) if any(is_numeral(c.strip()) for c in row)), 0)
+    first = max(range(first, numeric), key=filled.__getitem__, default=first)
     known = [len(words & {fold(cell) for cell in row}) for row in rows]
     best = int(np.argmax(known))
     return best if known[best] > known[first] else first
@@ -70,9 +73,11 @@ def _notes_at_end(table: pa.Table, rows: Ints) -> int:
         if np.count_nonzero(np.asarray(pc.equal(column, column[row]))) > 1:
             break  # other rows give this answer too
         sparse = len(filled) < len(cells) and len(filled) <= max(1, len(cells) / 3)
-        if _TOTAL.fullmatch(fold(first)) or (len(filled) == 1 and _MARKED.search(first)):
-            remarked = True
-        elif sparse and is_note([cell for _, cell in filled]):
+        if (
+            _TOTAL.fullmatch(fold(first))
+            or (len(filled) == 1 and _MARKED.search(first))
+            or (sparse and is_note([cell for _, cell in filled]))
+        ):
             remarked = True
         elif not sparse or any(re.search(r"\d", cell) for _, cell in filled):
             break

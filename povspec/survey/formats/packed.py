@@ -14,7 +14,7 @@ def unpacked(path: Path) -> IO[bytes]:
     allowed = max(limits.UNPACKED_FREELY, limits.UNPACKED_RATIO * path.stat().st_size)
     allowed = min(allowed, limits.UNPACKED_BYTES)
     if path.suffix.lower() == ".gz":
-        return io.BufferedReader(_Limited(gzip.open(path), allowed, path.name))  # noqa: SIM115
+        return io.BufferedReader(_Limited(gzip.open(path), allowed, path.name))
     if path.suffix.lower() == ".zip":
         with zipfile.ZipFile(path) as archive:
             member = table_in(archive, path.name)

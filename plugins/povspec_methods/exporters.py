@@ -1,0 +1,15 @@
+"""Registers the built-in exports."""
+
+import povspec.plugin as pp
+from povspec.export import calculator, card, page, sql, xlsform
+
+
+@pp.hookimpl
+def povspec_exporters() -> list[pp.Exporter]:
+    return [
+        pp.Exporter("card", card.card, (".html", ".tex")),
+        pp.Exporter("xlsx", calculator.xlsx, (".xlsx",)),
+        pp.Exporter("xlsform", xlsform.xlsform, (".xlsx",)),
+        pp.Exporter("sql", sql.sql, (".sql", ".txt")),
+        pp.Exporter("html", page.html, (".html",)),
+    ]

@@ -1,0 +1,3 @@
+from povspec.cli import main
+
+main()

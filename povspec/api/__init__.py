@@ -1,0 +1,1 @@
+"""The Python API. The command line makes one call to it for each command."""

@@ -1,0 +1,145 @@
+"""Several specs in one run, with a cross-country report."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from povspec.api.fitting import run
+from povspec.api.inputs import Columns, PathName, document_of
+from povspec.api.results import DEFAULT_FORMATS, FORMATS, Shown, as_json, formats_of, rendered
+from povspec.errors import PovspecError, one_line
+from povspec.output import check_folder, write_folder
+from povspec.plugin.registry import Plugin, Registry
+from povspec.report.page import lay_out
+from povspec.resources import release
+from povspec.sections import countries
+from povspec.study.plan import make_plan
+from povspec.study.summary import FORMAT, plain
+from povspec.survey.workers import Tell, silently, workers_at
+from povspec.training.train import train
+from povspec.validation.matching import cross_table, kappa, spearman
+
+
+@dataclass(frozen=True)
+class _Settings:
+    data_dir: Path | None
+    formats: Sequence[str]
+    templates: Path | None
+    plugins: tuple[Plugin, ...]
+
+
+@dataclass(frozen=True)
+class _Country:
+    summary: dict[str, Any]
+    files: dict[str, bytes]
+    inputs: list[Path]
+    failures: dict[str, str]
+
+
+class Countries(Shown):
+    """`summaries` holds each country's results.json, and `failures` whatever did not run."""
+
+    summaries: dict[str, dict[str, Any]]
+    failures: dict[str, str]
+
+
+def run_countries(
+    specs: Iterable[PathName],
+    out: PathName,
+    *,
+    data_dir: PathName | None = None,
+    formats: Columns = DEFAULT_FORMATS,
+    templates: PathName | None = None,
+    plugins: Iterable[Plugin] = (),
+    scheduler: str | None = None,
+    tell: Tell = silently,
+) -> Countries:
+    """Write each spec's files to `out/<stem>/`. One that fails does not lose the others."""
+    paths, folder = [Path(spec).absolute() for spec in specs], Path(out)
+    if len({path.stem.casefold() for path in paths}) < len(paths):
+        raise PovspecError("two specs have the same name, and each needs a folder of its own")
+    whole = [None if own is None else Path(own).absolute() for own in (data_dir, templates)]
+    files = tuple(Path(p).absolute() if isinstance(p, str | Path) else p for p in plugins)
+    settings = _Settings(whole[0], formats_of(formats), whole[1], files)
+    check_folder(folder, [FORMATS[name] for name in (*settings.formats, "json")])
+    summaries, failures, lesser = {}, {}, {}
+    with workers_at(scheduler) as workers:
+        each: Any = workers.map if scheduler else map
+        tell(f"Running {paths[0].stem}", 0, len(paths))
+        for done, (path, found) in enumerate(
+            zip(paths, each(partial(_run, settings), paths), strict=True), 1
+        ):
+            try:
+                if isinstance(found, str):
+                    raise PovspecError(found)
+                write_folder(folder / path.stem, found.files, found.inputs)
+                summaries[path.stem] = found.summary
+                lesser |= {f"{path.stem}: {name}": why for name, why in found.failures.items()}
+            except PovspecError as error:
+                failures[path.stem] = str(error)
+            tell(f"Running {paths[min(done, len(paths) - 1)].stem}", done, len(paths))
+        if not summaries:
+            raise PovspecError(*failures.values())
+        common, first = countries.common_assets(summaries), countries.first_indices(summaries)
+        jobs = [(path, first[path.stem]) for path in paths if path.stem in first and common]
+        agreements = each(partial(_on_common_set, settings, common), jobs)
+        reproduced = {job[0].stem: own for job, own in zip(jobs, agreements, strict=True) if own}
+    parts, title = countries.country_parts(summaries, failures, reproduced), "Countries compared"
+    page = partial(lay_out, title, f"{len(summaries)} surveys; povspec {release()}", parts)
+    summary = {
+        "format": FORMAT,
+        "countries": summaries,
+        "failures": failures,
+        "by_method": {name: countries.method_table(summaries, name) for name in ("bpac", "reach")},
+        "common_assets": {"items": common, "agreement": reproduced},
+    }
+    reports = rendered(page, settings.formats, settings.templates)
+    write_folder(folder, {**reports, "results.json": as_json(plain(summary))}, paths)
+    shown = Countries(title, parts[0].exhibits)
+    shown.summaries, shown.failures = summaries, failures | lesser
+    return shown
+
+
+def _run(settings: _Settings, path: Path) -> _Country | str:
+    try:
+        results = run(path, data_dir=settings.data_dir, plugins=settings.plugins)
+        files = results.files(settings.formats, settings.templates)
+        return _Country(results.summary, files, results.inputs, results.failures)
+    except PovspecError as error:
+        return str(error)
+    except Exception as error:
+        return f"{type(error).__name__}: {one_line(error)}"
+
+
+def _on_common_set(
+    settings: _Settings, items: list[str], job: tuple[Path, str]
+) -> dict[str, float]:
+    """How a country's index, fitted on these items alone, agrees with its own quintiles."""
+    registry = Registry(settings.plugins)
+    plan = make_plan(document_of(job[0], None, settings.data_dir)[0], registry)
+    survey, seed, chosen = (
+        plan.survey,
+        plan.document.spec.validation.seed,
+        dict[str, tuple[str, ...]](),
+    )
+    recipe = next(recipe for recipe in plan.recipes if recipe.name == job[1])
+    for own in [*(r for r in plan.recipes if recipe.after and r.selectors), recipe]:
+        full = train(own, survey, seed, chosen)
+        chosen[own.name] = full.chosen
+    names = {item.partition("[")[0] for item in items} | set(items)
+    terms = tuple(term for term in recipe.terms if set(term.questions) <= names)
+    try:
+        short = train(replace(recipe, terms=terms, selectors=(), keep=()), survey, seed, {})
+    except PovspecError:
+        return {}
+    one, other = (t.tool.apply(survey.answers, len(survey))["quintile"] - 1 for t in (full, short))
+    table = cross_table(one, other, survey.weight, 5)
+    return {
+        "same_quintile": 100 * np.trace(table),
+        "spearman": spearman(table),
+        "kappa": kappa(table),
+    }

@@ -1,0 +1,155 @@
+"""`povspec.load`, `score`, `estimate` and `export_tool`. These import nothing that only fits."""
+
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from povspec.api.inputs import Columns, DataLike, PathName, SpecLike, document_of, listed
+from povspec.errors import PovspecError
+from povspec.field.intake import open_intake
+from povspec.field.scoring import Scoring, Tally
+from povspec.field.writers import writer_for
+from povspec.language.document import Document
+from povspec.output import replacing
+from povspec.plugin.options import bind, options_of
+from povspec.plugin.records import Exporter
+from povspec.plugin.registry import Plugin, Registry
+from povspec.survey.frame import Source
+from povspec.survey.workers import Tell, silently, workers_at
+from povspec.tool import storage
+from povspec.tool.rule import Additive
+from povspec.tool.tool import Tool, to_pandas
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def load(path: PathName, *, plugins: Iterable[Plugin] = ()) -> Tool:
+    """A saved tool. Only one that is not additive needs its plugin."""
+    return storage.load(Path(path), Registry(plugins).restore)
+
+
+def _opened(tool: Tool | PathName, registry: Registry) -> tuple[Tool, list[Path]]:
+    if isinstance(tool, Tool):
+        return tool, []
+    return storage.load(Path(tool), registry.restore), [Path(tool), *registry.files]
+
+
+def _households(
+    data: DataLike | None, spec: SpecLike | None, data_dir: PathName | None
+) -> tuple[Document, Source | None]:
+    if data is None and spec is None:
+        raise PovspecError("name the households: a data file, or --spec to read through a spec")
+    return document_of({} if spec is None else spec, data, data_dir)
+
+
+def score(
+    tool: Tool | PathName,
+    data: DataLike | None = None,
+    out: PathName | None = None,
+    *,
+    spec: SpecLike | None = None,
+    data_dir: PathName | None = None,
+    id: str | None = None,
+    explain: bool = False,
+    quota: float | None = None,
+    seed: int = 1,
+    plugins: Iterable[Plugin] = (),
+    scheduler: str | None = None,
+    tell: Tell = silently,
+) -> "pd.DataFrame | Tally":
+    """Score households: as a frame, or streamed to the file `out`, which gives a Tally."""
+    registry, tally = Registry(plugins), Tally()
+    (tool, inputs), (document, given) = _opened(tool, registry), _households(data, spec, data_dir)
+    write = writer_for(Path(out)) if out is not None else None
+    ids = {"id": [own for own in [id or document.spec.survey.id] if own]}
+    intake, source = open_intake(tool, document, registry, given, ids, with_id=True)
+    with workers_at(scheduler) as workers:
+        tables = Scoring(intake, source, workers, explain, quota, seed).tables(tally, tell)
+        if write and out is not None:
+            with replacing(
+                Path(out), [*inputs, *source.paths, *filter(None, [document.path])]
+            ) as draft:
+                write(tables, draft)
+            return tally
+        scores = to_pandas(pa.concat_tables(tables))
+    for what, count in tally.ledger.items():
+        if "skipped" in what:
+            warnings.warn(f"{count:,} {what}", stacklevel=2)
+    scores.attrs["ledger"] = dict(tally.ledger)
+    return scores
+
+
+def estimate(
+    tool: Tool | PathName,
+    data: DataLike | None = None,
+    out: PathName | None = None,
+    *,
+    spec: SpecLike | None = None,
+    data_dir: PathName | None = None,
+    weight: str | None = None,
+    size: str | None = None,
+    strata: Columns = None,
+    cluster: Columns = None,
+    by: Columns = None,
+    census: bool = False,
+    plugins: Iterable[Plugin] = (),
+    scheduler: str | None = None,
+    tell: Tell = silently,
+) -> "pd.DataFrame":
+    """The poverty rate in percent, with a 95% interval for sampling and model error.
+
+    It assumes that the group is like the surveyed population, given its answers. With `size`, the
+    rate is of people. A `spec` supplies the design where the keywords do not.
+    """
+    from povspec.field.estimating import estimate_rates
+
+    registry = Registry(plugins)
+    (tool, inputs), (document, given) = _opened(tool, registry), _households(data, spec, data_dir)
+    said, write = document.spec.survey, writer_for(Path(out)) if out is not None else None
+    size = size or (said.size if said.count == "people" else None)
+    extras = {
+        "weight": [own for own in [weight or said.weight] if own],
+        "size": [size] if size else [],
+        "strata": listed(strata) or said.strata,
+        "cluster": listed(cluster) or said.cluster,
+        "by": listed(by),
+    }
+    intake, source = open_intake(tool, document, registry, given, extras)
+    with workers_at(scheduler) as workers:
+        table, ledger = estimate_rates(intake, source, workers, census, tell)
+    if write and out is not None:
+        with replacing(
+            Path(out), [*inputs, *source.paths, *filter(None, [document.path])]
+        ) as draft:
+            plain = table.astype({"by": object, "group": object})
+            write(iter([pa.Table.from_pandas(plain, preserve_index=False)]), draft)
+    table.attrs = {
+        "ledger": dict(ledger),
+        "counts": "people" if size else "households",
+        "weighted": bool(extras["weight"]),
+        "line": tool.target,
+    }
+    return table
+
+
+def export_tool(
+    tool: Tool | PathName, to: str, out: PathName, *, plugins: Iterable[Plugin] = (), **options: Any
+) -> None:
+    """Write a field tool: `card`, `xlsx`, `xlsform`, `sql`, `html`, or any plugin's."""
+    registry, path = Registry(plugins), Path(out)
+    (tool, inputs), exporter = _opened(tool, registry), registry.get(Exporter, to)
+    if exporter.additive and not isinstance(tool.rule, Additive):
+        raise PovspecError(
+            f"{tool.name} cannot be exported: method {tool.method} is not additive, so its score is "
+            "no sum of points. Use `povspec score`, or fit an additive method"
+        )
+    if path.suffix.lower() not in exporter.suffixes:
+        raise PovspecError(f"{path}: --to {to} writes {' or '.join(exporter.suffixes)}")
+    values = bind(f"--to {to}", options_of(exporter.write, skip=2), (), options)
+    content = exporter.write(tool, path.suffix.lower(), **values)
+    with replacing(path, inputs) as draft:
+        draft.write_bytes(content)

@@ -1,0 +1,1 @@
+"""Help for writing specs and plugins: drafts, examples, the schema and the reference."""

@@ -1,0 +1,55 @@
+"""What the commands share: options, a progress bar, and printing."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+
+from povspec.exhibits import Exhibit
+
+Plugins = Annotated[list[Path] | None, typer.Option("--plugin", help="Load a plugin from a file.")]
+DataDir = Annotated[Path | None, typer.Option(help="Where the spec's paths start from.")]
+Scheduler = Annotated[
+    str | None, typer.Option(help="Run on Dask: local, or a scheduler's address.")
+]
+Weight = Annotated[str | None, typer.Option(help="The household weight.")]
+Strata = Annotated[str | None, typer.Option(help="The stratum, as A or A,B.")]
+Cluster = Annotated[str | None, typer.Option(help="The primary sampling unit, as A or A,B.")]
+By = Annotated[list[str] | None, typer.Option(help="Break results down by this column.")]
+Id = Annotated[str | None, typer.Option(help="The column that identifies a household.")]
+
+
+def columns(given: list[str] | None) -> list[str]:
+    from povspec.api.inputs import listed
+
+    return [name for item in given or () for name in listed(item)]
+
+
+def show(exhibits: Iterable[Exhibit], *, aside: bool = False) -> None:
+    from povspec.report import terminal
+
+    console = Console(stderr=aside)
+    terminal.show(exhibits, console if console.is_terminal else Console(stderr=aside, width=160))
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str, int, int | None], None]]:
+    """A bar on a terminal; elsewhere, a line for each stage."""
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    console, stages = Console(stderr=True), set()
+    layout = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
+    with Progress(*layout, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Starting", total=None)
+
+        def tell(work: str, done: int, total: int | None) -> None:
+            count = f" ({done:,} rows)" if done and total is None else ""
+            bar.update(task, description=work + count, completed=done, total=total or 2 * done + 1)
+            if not console.is_terminal and work not in stages:
+                stages.add(work)
+                console.print(work, markup=False, highlight=False, emoji=False)
+
+        yield tell

@@ -1,0 +1,150 @@
+"""score, estimate and export."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import povspec
+from povspec.cli import console as c
+from povspec.exhibits import Cell, Figure, Note, Table
+
+Tool = Annotated[Path, typer.Argument(help="A saved tool, from tools/.")]
+Data = Annotated[str | None, typer.Argument(help="A file, or a folder or pattern of parts.")]
+Spec = Annotated[Path | None, typer.Option(help="Read the households through this spec's data.")]
+Out = Annotated[Path, typer.Option("--out", "-o", help="The file; its suffix picks the format.")]
+Reading = Annotated[
+    str | None, typer.Option(help="As under a spec's data.", rich_help_panel="Reading")
+]
+
+
+def _data(path: str | None, **options: str | None) -> Any:
+    if path is None and any(options.values()):
+        raise povspec.PovspecError("with --spec, give sheet, encoding and the like under its data")
+    return path and {"path": path, **options}
+
+
+def _ledger(entries: Mapping[str, int]) -> list[Note]:
+    return [Note(f"{what[0].upper()}{what[1:]}: {count:,}.") for what, count in entries.items()]
+
+
+def score(
+    tool: Tool,
+    out: Out,
+    data: Data = None,
+    spec: Spec = None,
+    data_dir: c.DataDir = None,
+    id: c.Id = None,
+    explain: Annotated[bool, typer.Option("--explain", help="Add each question's part.")] = False,
+    quota: Annotated[float | None, typer.Option(help="Select this share, poorest first.")] = None,
+    seed: Annotated[int, typer.Option(help="Seeds the lottery among ties under --quota.")] = 1,
+    sheet: Reading = None,
+    encoding: Reading = None,
+    separator: Reading = None,
+    decimal: Reading = None,
+    plugins: c.Plugins = None,
+    scheduler: c.Scheduler = None,
+) -> None:
+    """Score new households: one row out for each row in."""
+    households = _data(data, sheet=sheet, encoding=encoding, separator=separator, decimal=decimal)
+    with c.progress() as tell:
+        tally: Any = povspec.score(
+            tool, households, out, spec=spec, data_dir=data_dir, id=id, explain=explain,
+            quota=quota, seed=seed, plugins=plugins or (), scheduler=scheduler, tell=tell,
+        )  # fmt: skip
+    selected = "" if tally.selected is None else f"; {tally.selected:,} are selected"
+    scored = tally.rows - tally.unscored.total()
+    notes = [Note(f"Scored {scored:,} of {tally.rows:,} households{selected}. Written to {out}")]
+    if tally.quota:
+        notes.append(
+            Note(
+                f"The tie rule: {tally.quota.tied:,} household(s) have the score at the margin, and a "
+                f"lottery with seed {seed} gives {tally.quota.places:,} of them a place."
+            )
+        )
+    notes += [
+        Note(f"{n:,} not scored: {why}.", "warning") for why, n in tally.unscored.most_common()
+    ]
+    c.show([*notes, *_ledger(tally.ledger)], aside=True)
+
+
+def estimate(
+    tool: Tool,
+    data: Data = None,
+    out: Annotated[Path | None, typer.Option("--out", "-o", help="Also write the table.")] = None,
+    spec: Spec = None,
+    data_dir: c.DataDir = None,
+    weight: c.Weight = None,
+    size: Annotated[str | None, typer.Option(help="Members, for a rate of people.")] = None,
+    strata: c.Strata = None,
+    cluster: c.Cluster = None,
+    by: c.By = None,
+    census: Annotated[bool, typer.Option("--census", help="The data is the whole group.")] = False,
+    sheet: Reading = None,
+    encoding: Reading = None,
+    separator: Reading = None,
+    decimal: Reading = None,
+    plugins: c.Plugins = None,
+    scheduler: c.Scheduler = None,
+) -> None:
+    """The poverty rate of a group, with its interval."""
+    households = _data(data, sheet=sheet, encoding=encoding, separator=separator, decimal=decimal)
+    with c.progress() as tell:
+        table = povspec.estimate(
+            tool, households, out, spec=spec, data_dir=data_dir, weight=weight, size=size,
+            strata=strata, cluster=cluster, by=c.columns(by), census=census, plugins=plugins or (),
+            scheduler=scheduler, tell=tell,
+        )  # fmt: skip
+    rows: list[list[Cell]] = [
+        [
+            f"{row['by']}: {row['group']}".removeprefix(": "), row["households"], row["unscored"],
+            Figure(row["rate"], 1, row["low"], row["high"]),
+            Figure(row["sampling_se"], 2), Figure(row["model_se"], 2),
+        ]
+        for row in table.to_dict("records")
+    ]  # fmt: skip
+    header = [
+        "Group",
+        "Households",
+        "Not scored",
+        "Poor (%), 95% interval",
+        "Sampling error",
+        "Model error",
+    ]
+    said = table.attrs
+    note = (
+        f"The {'weighted' if said['weighted'] else 'unweighted'} mean probability over the scored "
+        "households. It assumes that each group is like the surveyed population, given its answers; "
+        "the report shows how far off that was for its report.by groups."
+    )
+    title = f"Poverty rate of {said['counts']}, by the line {said['line']}"
+    c.show([Table(title, header, rows, note), *_ledger(said["ledger"])])
+
+
+def export(
+    tool: Tool,
+    to: Annotated[str, typer.Option(help="card, xlsx, xlsform, sql, html, or a plugin's.")],
+    out: Out,
+    table: Annotated[str | None, typer.Option(help="For sql; households by default.")] = None,
+    dialect: Annotated[
+        str | None, typer.Option(help="sqlite (default), duckdb or postgresql.")
+    ] = None,
+    id: Annotated[str | None, typer.Option(help="For sql: the id column, or none.")] = None,
+    ask: Annotated[
+        str | None, typer.Option(help="Derived questions to take as given, as A,B.")
+    ] = None,
+    hide_points: Annotated[
+        bool, typer.Option("--hide-points", help="Leave points off the form.")
+    ] = False,
+    option: Annotated[
+        list[str] | None, typer.Option(help="Any other option, as NAME=VALUE.")
+    ] = None,
+    plugins: c.Plugins = None,
+) -> None:
+    """Turn a tool into a card, a calculator, a form, a query or a page."""
+    named = {"table": table, "dialect": dialect, "id": id, "ask": ask, "hide_points": hide_points}
+    options: dict[str, Any] = {name: value for name, value in named.items() if value}
+    options |= {name: value for name, _, value in (own.partition("=") for own in option or ())}
+    povspec.export_tool(tool, to, out, plugins=plugins or (), **options)
+    c.show([Note(f"Written to {out}")], aside=True)

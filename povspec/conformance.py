@@ -1,0 +1,114 @@
+"""Checks that any method should pass. Every built-in one does.
+
+@pytest.mark.parametrize("check", CHECKS)
+def test_conforms(check):
+    check(Trial("ridge", options="penalty=0.5"))
+"""
+
+import sqlite3
+import tempfile
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from povspec.api.fitting import fit
+from povspec.api.results import Results
+from povspec.api.tools import export_tool, load
+from povspec.plugin.registry import Plugin
+from povspec.survey.examples.simulated import LABELS, simulate
+from povspec.tool.rule import Additive
+from povspec.tool.storage import can_save
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A method to try on simulated households. `options` should fix whatever it would tune."""
+
+    method: str
+    options: str = ""
+    plugins: Sequence[Plugin] = ()
+    terms: str = "hhsize + head_schooling + land + minority + tv + fridge + bank + roof"
+    tolerance: float = 1e-6
+
+    def fit(self, households: pd.DataFrame, folds: int = 0) -> Results:
+        line = f"poor ~ {self.terms}, method={self.method}, {self.options}"
+        results = fit(
+            line, households, welfare="consumption", line=1000, weight="weight", cluster="cluster",
+            folds=folds, bootstrap=20, plugins=self.plugins,
+        )  # fmt: skip
+        _require(not results.failures, f"it fails to fit: {results.failures}")
+        return results
+
+    def same(self, one: pd.DataFrame, other: pd.DataFrame, fault: str) -> None:
+        numbers = [name for name in one.columns if name != "reason"]
+        a, b = (frame[numbers].to_numpy(float, na_value=np.nan) for frame in (one, other))
+        _require(np.allclose(a, b, self.tolerance, self.tolerance, equal_nan=True), fault)
+
+
+def households() -> pd.DataFrame:
+    """With whole-number weights that follow the answers, so that ignoring them shows."""
+    table = simulate(600, seed=7)
+    weight = 1 + table["hhid"] % 2 + 3 * ((table["tv"] == 1) & (table["hhsize"] > 4))
+    return table.assign(weight=weight, roof=table["roof"].map(LABELS["roof"]))
+
+
+def _require(holds: bool, fault: str) -> None:
+    if not holds:
+        raise AssertionError(fault)
+
+
+def weights_count(trial: Trial) -> None:
+    table = households()
+    repeated = table.loc[table.index.repeat(table["weight"])].assign(weight=1)
+    weighted, expanded = (trial.fit(own).score(table) for own in (table, repeated))
+    trial.same(weighted, expanded, "whole-number weights do not give the fit of repeated rows")
+
+
+def weight_scale_does_not_matter(trial: Trial) -> None:
+    table = households()
+    scores = [trial.fit(table.assign(weight=table["weight"] * k)).score(table) for k in (1, 500)]
+    trial.same(scores[0], scores[1], "multiplying all weights by 500 changes the scores")
+
+
+def results_repeat(trial: Trial) -> None:
+    """In any row order, folds and intervals included."""
+    table = households()
+    first, again = (trial.fit(own, 3) for own in (table, table.sample(frac=1, random_state=1)))
+    _require(first["models"] == again["models"], "a second run differs: draw only from m.rng")
+
+
+def tools_round_trip(trial: Trial) -> None:
+    table = households()
+    tool = trial.fit(table).tool
+    _require(can_save(tool), "its tools cannot be saved: give Score.custom a state")
+    with tempfile.TemporaryDirectory() as folder:
+        tool.save(path := Path(folder, "tool.json"))
+        loaded = load(path, plugins=trial.plugins)
+    trial.same(tool.score(table), loaded.score(table), "a saved tool scores differently")
+
+
+def exports_agree(trial: Trial) -> None:
+    """By SQL, whose arithmetic every other export shares. Only additive tools export."""
+    table = households()
+    results = trial.fit(table)
+    additive = next(iter(results.study.models.values())).recipe.method.additive
+    _require(additive == isinstance(results.tool.rule, Additive), "`additive` is declared wrongly")
+    if additive:
+        with tempfile.TemporaryDirectory() as folder, closing(sqlite3.connect(":memory:")) as base:
+            export_tool(results.tool, "sql", path := Path(folder, "tool.sql"))
+            table.to_sql("households", base)
+            exported = pd.read_sql(path.read_text(encoding="utf-8"), base)
+        trial.same(results.score(table), exported, "the SQL export scores differently")
+
+
+CHECKS = (
+    weights_count,
+    weight_scale_does_not_matter,
+    results_repeat,
+    tools_round_trip,
+    exports_agree,
+)

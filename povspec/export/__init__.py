@@ -1,0 +1,1 @@
+"""A saved tool as a card, a calculator, a form, a query or a page."""

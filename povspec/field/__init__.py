@@ -1,0 +1,1 @@
+"""Saved tools at work on new households: scores, quotas and poverty rates."""

@@ -1,0 +1,53 @@
+"""The poorest share of a registry. Ties at the margin go to a lottery that row order cannot sway."""
+
+import hashlib
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from povspec.arrays import Flags, Floats
+
+Chunk = tuple[Floats, pa.Array]  # scores, NaN where unscored; and each household's id or row
+
+
+@dataclass(frozen=True)
+class Quota:
+    margin: float  # the highest score that is selected
+    last_ticket: int  # at the margin, the highest ticket that wins
+    tied: int
+    places: int  # for the tied
+    seed: int
+
+    def selects(self, score: Floats, keys: pa.Array) -> Flags:
+        score = _level(score)
+        selected, tied = score < self.margin, score == self.margin
+        selected[tied] = _tickets(keys.filter(tied), self.seed) <= self.last_ticket
+        return np.asarray(selected)
+
+
+def _level(score: Floats) -> Floats:
+    return np.round(score, 10)
+
+
+def _tickets(keys: pa.Array, seed: int) -> Floats:
+    drawn = (hashlib.sha256(f"{seed}:{key}".encode()).digest()[:8] for key in keys.to_pylist())
+    return np.frombuffer(b"".join(drawn), ">u8").astype(np.uint64)
+
+
+def find_quota(passes: Callable[[], Iterable[Chunk]], share: float, seed: int) -> Quota:
+    """One pass counts each distinct score, and a second draws the tickets at the margin."""
+    tallies = [
+        np.unique(_level(score[~np.isnan(score)]), return_counts=True) for score, _ in passes()
+    ]
+    levels, at = np.unique(np.concatenate([own for own, _ in tallies] or [[]]), return_inverse=True)
+    reached = np.cumsum(np.bincount(at, np.concatenate([own for _, own in tallies] or [[]])))
+    wanted = int(share * reached[-1] + 1e-9) if len(reached) else 0
+    if not wanted:
+        return Quota(-np.inf, 0, 0, 0, seed)
+    edge = int(np.searchsorted(reached, wanted))
+    places = wanted - int(reached[edge - 1] if edge else 0)
+    drawn = [_tickets(keys.filter(_level(score) == levels[edge]), seed) for score, keys in passes()]
+    tickets = np.sort(np.concatenate(drawn))
+    return Quota(float(levels[edge]), int(tickets[places - 1]), len(tickets), places, seed)

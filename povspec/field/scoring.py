@@ -1,0 +1,133 @@
+"""`povspec score`: one row out for each row in, in order."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from povspec.errors import PovspecError
+from povspec.field.explaining import contributions
+from povspec.field.intake import Intake
+from povspec.field.quota import Chunk, Quota, find_quota
+from povspec.survey.evaluation import Scope
+from povspec.survey.frame import Ledger, Part, Source
+from povspec.survey.questionnaire import name_of
+from povspec.survey.reading import no_rows
+from povspec.survey.workers import Result, Tell, Workers
+from povspec.tool.rule import Additive
+
+_ORDER = ("score", "probability", "poor", "quintile", "class", "unusual", "reason")
+
+
+@dataclass
+class Tally:
+    """What happened, filled in as the tables go by."""
+
+    rows: int = 0
+    selected: int | None = None
+    unscored: Counter[str] = field(default_factory=Counter)  # by the question at fault
+    ledger: Ledger = field(default_factory=Counter)
+    quota: Quota | None = None
+
+
+@dataclass(frozen=True)
+class Scoring:
+    intake: Intake
+    source: Source
+    workers: Workers
+    explain: bool = False
+    share: float | None = None
+    seed: int = 1
+
+    def tables(self, tally: Tally, tell: Tell) -> Iterator[pa.Table]:
+        tool = self.intake.tool
+        if self.explain and not isinstance(tool.rule, Additive):
+            raise PovspecError(f"--explain needs an additive score, and {tool.method}'s is not")
+        if self.share is not None:
+            if not 0 < self.share <= 1:
+                raise PovspecError(f"--quota is a share above 0 and up to 1, not {self.share:g}")
+            tally.quota = find_quota(lambda: self._map(_scores), self.share, self.seed)
+        schema = None
+        work = partial(_table, explain=self.explain, quota=tally.quota)
+        for table, ledger, unscored in self._map(work):
+            tally.ledger += ledger
+            if table is not None:
+                tally.rows += table.num_rows
+                tally.unscored += unscored
+                if "poor" in table.column_names:
+                    tally.selected = (tally.selected or 0) + (pc.sum(table["poor"]).as_py() or 0)
+                tell("Scoring", tally.rows, self.source.rows)
+                schema = schema or table.schema
+                yield _conformed(table, schema)
+        if not tally.rows:
+            raise no_rows(self.source)
+
+    def _map(self, work: Callable[[Intake, Part], Result]) -> Iterator[Result]:
+        return self.workers.map(partial(work, self.intake), self.intake.parts(self.source))
+
+
+def _conformed(table: pa.Table, schema: pa.Schema) -> pa.Table:
+    if table.schema == schema:
+        return table
+    if pa.types.is_string(table[0].type):
+        raise PovspecError(f"{schema.names[0]} is a number in some parts and text in others")
+    return table.cast(schema)
+
+
+def _ids(intake: Intake, scope: Scope) -> pa.Array | None:
+    """Whole numbers and text pass through, so that no digit or leading zero is lost."""
+    if not intake.extras.get("id"):
+        return None
+    column = scope.evaluate(intake.extras["id"][0])
+    if pa.types.is_integer(column.cells.type):
+        return column.cells.cast(pa.string()) if intake.mixed else column.cells
+    if column.is_text:
+        return pc.utf8_trim_whitespace(column.cells.cast(pa.string()))
+    return column.texts()
+
+
+def _keys(intake: Intake, scope: Scope) -> pa.Array:
+    """What a lottery ticket is drawn from: the id, or without one the file and row."""
+    ids, origin = _ids(intake, scope), scope.frame.origin
+    if ids is None:
+        return pc.binary_join_element_wise(
+            origin.files[0], pa.array(origin.rows).cast(pa.string()), ":"
+        )
+    return ids
+
+
+def _scores(intake: Intake, part: Part) -> Chunk:
+    scope, responses = intake.read(part)
+    size = len(scope.frame)
+    score = intake.tool.apply(responses.answers, size)["score"] if size else np.zeros(0)
+    return np.where(responses.unscored, np.nan, score), _keys(intake, scope)
+
+
+def _table(
+    intake: Intake, part: Part, explain: bool, quota: Quota | None
+) -> tuple[pa.Table | None, Ledger, Counter[str]]:
+    scope, responses = intake.read(part)
+    tool, ledger = intake.tool, scope.frame.ledger + scope.ledger
+    if not len(scope.frame):
+        return None, ledger, Counter()
+    columns, mask = tool.table(responses), responses.unscored
+    if quota:
+        selected = quota.selects(
+            columns["score"].to_numpy(zero_copy_only=False), _keys(intake, scope)
+        )
+        columns["poor"] = pa.array(selected.view(np.int8), mask=mask)
+        columns = {name: columns[name] for name in _ORDER if name in columns}
+    if explain and isinstance(tool.rule, Additive):
+        parts = contributions(tool.rule, responses.answers, len(mask))
+        columns |= {name: pa.array(values, mask=mask) for name, values in parts.items()}
+    if (ids := _ids(intake, scope)) is not None:
+        name = name_of(intake.extras["id"][0])
+        columns = {f"id_{name}" if name in columns else name: ids, **columns}
+    causes = Counter(
+        reason.partition(' "')[0] for reason in responses.reasons.drop_null().to_pylist()
+    )
+    return pa.table(columns), ledger, causes

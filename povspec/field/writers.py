@@ -1,0 +1,109 @@
+"""Tables to a file whose suffix picks the format. Users' text is never a live formula."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import chain
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from povspec.errors import PovspecError, one_line
+from povspec.language.words import NUMERAL
+from povspec.report.spreadsheet import workbook
+
+_FORMULA = r"^[=+\-@\t\r]"
+_SHEET_ROWS = 1_048_575
+Writer = Callable[[pa.Schema, Iterator[pa.Table], Path], None]
+
+
+def writer_for(path: Path) -> Callable[[Iterator[pa.Table], Path], None]:
+    found = [writer for suffix, writer in _WRITERS.items() if path.name.lower().endswith(suffix)]
+    if not found:
+        raise PovspecError(f"{path}: the output's name must end in {', '.join(_WRITERS)}")
+
+    def write(tables: Iterator[pa.Table], draft: Path) -> None:
+        first = next(tables)
+        found[0](first.schema, chain([first], tables), draft)
+
+    return write
+
+
+def _inert(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """A leading apostrophe keeps a spreadsheet from running text. A negative number needs none."""
+    if not (pa.types.is_string(cells.type) or pa.types.is_dictionary(cells.type)):
+        return cells
+    cells = cells.cast(pa.string())
+    risky = pc.match_substring_regex(cells, _FORMULA)
+    if not pc.any(risky).as_py():
+        return cells
+    risky = pc.and_not(risky, pc.match_substring_regex(cells, f"^{NUMERAL}$"))
+    return pc.if_else(risky, pc.binary_join_element_wise("'", cells, ""), cells)
+
+
+def _delimited(schema: pa.Schema, tables: Iterator[pa.Table], path: Path) -> None:
+    import pyarrow.csv
+
+    name = path.name.lower()
+    separator = "\t" if ".tsv" in name[-7:] else ","
+    names = ["'" + own if re.match(_FORMULA, own) else own for own in schema.names]
+    quoted = [
+        own if re.fullmatch(r"\w+", own) else '"' + own.replace('"', '""') + '"' for own in names
+    ]
+    options = pyarrow.csv.WriteOptions(include_header=False, delimiter=separator)
+    with pa.output_stream(str(path), "gzip" if name.endswith(".gz") else None) as stream:
+        stream.write((separator.join(quoted) + "\n").encode())
+        for table in tables:
+            pyarrow.csv.write_csv(pa.table([*map(_inert, table.columns)], names), stream, options)
+
+
+def _parquet(schema: pa.Schema, tables: Iterator[pa.Table], path: Path) -> None:
+    import pyarrow.parquet
+
+    repeating = [own.name for own in schema if own.name == "reason" or own.type == pa.int8()]
+    options = {"use_dictionary": repeating, "store_schema": False, "write_statistics": False}
+    with pyarrow.parquet.ParquetWriter(path, schema, **options) as writer:
+        for table in tables:
+            writer.write_table(table)
+
+
+def _workbook(schema: pa.Schema, tables: Iterator[pa.Table], path: Path) -> None:
+    with workbook(str(path), streaming=True) as book:
+        sheet, row = book.add_worksheet("Scores"), 0
+        for at, name in enumerate(schema.names):
+            sheet.write_string(0, at, name)
+        for table in tables:
+            if row + table.num_rows > _SHEET_ROWS:
+                raise PovspecError(f"a sheet holds {_SHEET_ROWS:,} rows. Write .csv or .parquet")
+            for cells in zip(*(column.to_pylist() for column in table.columns), strict=True):
+                row += 1
+                for at, cell in enumerate(cells):
+                    if isinstance(cell, str) or (isinstance(cell, int) and abs(cell) >= 10**15):
+                        sheet.write_string(row, at, str(cell))
+                    elif cell is not None:
+                        sheet.write_number(row, at, cell)
+
+
+def _labelled(schema: pa.Schema, tables: Iterator[pa.Table], path: Path) -> None:
+    import pyreadstat
+
+    table = pa.concat_tables(tables)
+    for at, own in enumerate(schema):
+        long = own.type in (pa.int64(), pa.uint64()) and (pc.max(table[at]).as_py() or 0) > 2**53
+        if long or pa.types.is_dictionary(own.type):
+            table = table.set_column(at, own.name, table[at].cast(pa.string()).fill_null(""))
+    write = pyreadstat.write_dta if path.suffix.lower() == ".dta" else pyreadstat.write_sav
+    names = [re.sub(r"\W", "_", name) for name in schema.names]
+    try:
+        write(table.rename_columns(names).to_pandas(), str(path))
+    except (pyreadstat.PyreadstatError, pyreadstat.ReadstatError) as error:
+        raise PovspecError(f"cannot write {path.name} ({one_line(error)}). Write .csv") from None
+
+
+_WRITERS: dict[str, Writer] = {
+    **dict.fromkeys((".csv", ".tsv", ".csv.gz", ".tsv.gz"), _delimited),
+    ".parquet": _parquet,
+    ".xlsx": _workbook,
+    ".dta": _labelled,
+    ".sav": _labelled,
+}

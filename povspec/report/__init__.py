@@ -1,0 +1,1 @@
+"""Exhibits to HTML, LaTeX, a workbook or the terminal."""

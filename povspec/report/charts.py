@@ -1,0 +1,95 @@
+"""Charts drawn by matplotlib, the same bytes every time."""
+
+import io
+import warnings
+from typing import Any
+
+import numpy as np
+
+from povspec.exhibits import Chart, Series
+from povspec.report.page import Page, Placed
+from povspec.report.palette import Look, model_looks, neutral_look
+
+_STYLE: Any = {
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": "#66717a",
+    "grid.color": "#e4e8eb",
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "legend.frameon": False,
+    "text.parse_math": False,  # a $ in a label is a dollar
+    "text.usetex": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "povspec",
+}
+_UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+
+def draw(page: Page, placed: Placed, form: str) -> bytes:
+    import matplotlib
+
+    chart, buffer = placed.exhibit, io.BytesIO()
+    assert isinstance(chart, Chart)
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure: Any = page.drawn.get(placed.slug) or _figure(chart, model_looks(page.models))
+        figure.savefig(buffer, format=form, metadata=_UNDATED[form])
+    figure.set_layout_engine("none")  # the other format keeps this layout
+    page.drawn[placed.slug] = figure
+    return buffer.getvalue()
+
+
+def _figure(chart: Chart, looks: dict[str, Look]) -> Any:
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import MaxNLocator, NullFormatter, StrMethodFormatter
+
+    named = [series for series in chart.series if series.name]
+    rows = -(-len(named) // 3) if len(named) > 1 else 0
+    height = 0.8 + 0.2 * len(chart.categories) if chart.categories else 3.1
+    figure = Figure(figsize=(5.8, height + 0.2 * rows), layout="constrained")
+    axes, others, handles = figure.subplots(), 0, []
+    for series in chart.series:
+        look = looks.get(series.name) or neutral_look(others)
+        others += series.name not in looks and series.style != "guide"
+        handle = _plot(axes, series, look)
+        handles += [handle] if series.name else []
+    axes.set(xlabel=_plain(chart.x_label, 80), ylabel=_plain(chart.y_label, 50))
+    if chart.categories:
+        labels = [_plain(name, 44) for name in chart.categories]
+        axes.set_yticks(range(len(labels)), labels, fontsize=8)
+        axes.set_ylim(len(labels) - 0.4, -0.6)
+    if chart.log_x:
+        axes.set_xscale("log")
+        axes.xaxis.set(
+            major_formatter=StrMethodFormatter("{x:,.0f}"), minor_formatter=NullFormatter()
+        )
+    elif all(isinstance(x, int) for series in chart.series for x in series.x):
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    if rows:
+        names = [_plain(series.name, 28) for series in named]
+        figure.legend(handles, names, loc="outside lower center", ncols=min(len(named), 3))
+    return figure
+
+
+def _plot(axes: Any, series: Series, look: Look) -> Any:
+    if series.style == "guide":
+        return axes.plot(series.x, series.y, color="#8a949c", lw=0.9, ls=":", zorder=1)[0]
+    if series.low is not None and series.high is not None:
+        axes.vlines(series.x, series.low, series.high, color=look.colour, lw=0.9, alpha=0.6)
+    return axes.plot(
+        np.asarray(series.x, dtype=float),
+        np.asarray(series.y, dtype=float),
+        color=look.colour,
+        lw=1.5,
+        ls="none" if series.style == "points" else look.dash,
+        marker="" if series.style == "line" else look.marker,
+        markersize=5.5 if series.style == "points" else 3.5,
+        alpha=0.9,
+    )[0]
+
+
+def _plain(text: str, width: int) -> str:
+    text = " ".join("".join(c if c.isprintable() else " " for c in text).split())
+    return text if len(text) <= width else f"{text[: width - 12]}...{text[-9:]}"

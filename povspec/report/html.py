@@ -1,0 +1,21 @@
+"""The report as one HTML file that needs no network."""
+
+import base64
+from pathlib import Path
+
+from povspec.report.charts import draw
+from povspec.report.page import Page, Placed
+from povspec.report.palette import model_looks
+from povspec.report.templating import Templates
+
+
+def html_files(page: Page, overrides: Path | None = None) -> dict[str, bytes]:
+    return {"report.html": render_html(page, "report.html.j2", overrides).encode()}
+
+
+def render_html(page: Page, template: str, overrides: Path | None = None) -> str:
+    def picture(placed: Placed) -> str:
+        return "data:image/svg+xml;base64," + base64.b64encode(draw(page, placed, "svg")).decode()
+
+    colours = {name: look.colour for name, look in model_looks(page.models).items()}
+    return Templates(overrides).render(template, page=page, picture=picture, colours=colours)

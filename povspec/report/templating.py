@@ -1,0 +1,85 @@
+"""Jinja environments in which users' text stays text."""
+
+import unicodedata
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from jinja2.sandbox import SandboxedEnvironment
+
+from povspec.errors import PovspecError, one_line
+from povspec.exhibits import Figure
+from povspec.resources import resource_dir
+
+_LATEX = str.maketrans(
+    {
+        **{c: "\\" + c for c in "&%$#{}"},
+        **{c: "{" + c + "}" for c in "[]*"},
+        **dict.fromkeys(map(chr, [*range(32), *range(127, 160)]), " "),
+        "_": r"\_\allowbreak{}",
+        "/": r"/\allowbreak{}",
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        '"': r"\textquotedbl{}",
+        "`": r"\textasciigrave{}",
+    }
+)
+
+
+class Latex(str):
+    """Markup of our own, which is not escaped."""
+
+
+def escape_latex(value: Any) -> str:
+    if isinstance(value, Latex):
+        return value
+    escaped = unicodedata.normalize("NFC", str(value)).translate(_LATEX)
+    return escaped.replace("--", "-{}-")
+
+
+def _environment(overrides: Path | None, latex: bool) -> jinja2.Environment:
+    ours = jinja2.FileSystemLoader(resource_dir("templates"))
+    loaders: list[jinja2.BaseLoader] = [ours, jinja2.PrefixLoader({"povspec": ours})]
+    if overrides:
+        if not overrides.is_dir():
+            raise PovspecError(f"no templates folder {overrides}")
+        loaders.insert(0, jinja2.FileSystemLoader(overrides))
+    syntax: dict[str, Any] = {"autoescape": True}
+    if latex:  # LaTeX's own braces would read as Jinja
+        syntax = {
+            "block_start_string": "((*", "block_end_string": "*))",
+            "variable_start_string": "(((", "variable_end_string": ")))",
+            "comment_start_string": "((=", "comment_end_string": "=))",
+            "finalize": escape_latex,
+        }  # fmt: skip
+    environment = SandboxedEnvironment(
+        loader=jinja2.ChoiceLoader(loaders),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        **syntax,
+    )
+    environment.tests["figure"] = lambda cell: isinstance(cell, Figure)
+    return environment
+
+
+class Templates:
+    def __init__(self, overrides: Path | None = None, *, latex: bool = False) -> None:
+        self.environment, self.overrides = _environment(overrides, latex), overrides
+
+    def render(self, template: str, /, **values: Any) -> str:
+        try:
+            return self.environment.get_template(template).render(**values)
+        except (jinja2.TemplateError, RecursionError) as error:
+            if not self.overrides:
+                raise
+            line = f", line {error.lineno}" if isinstance(error, jinja2.TemplateSyntaxError) else ""
+            name = getattr(error, "name", None) or template
+            cure = ". To change a block, extend povspec/" + template
+            cure = cure if isinstance(error, RecursionError) else ""
+            raise PovspecError(f"{self.overrides / name}{line}: {one_line(error)}{cure}") from None

@@ -1,0 +1,1 @@
+"""The sections of the report. Each reads a Study and gives exhibits."""

@@ -1,0 +1,179 @@
+"""Clusters and types: who is in each, and how that compares with poverty by welfare."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from povspec.arrays import Floats
+from povspec.errors import some
+from povspec.exhibits import Cell, Exhibit, Figure, Note, Part, Table
+from povspec.sections.breakdown import (
+    SMALL_CELLS,
+    TOO_FEW,
+    Grouping,
+    by_rows,
+    report_groups,
+    welfare_deciles,
+)
+from povspec.sections.class_waves import class_waves
+from povspec.sections.glossary import unit
+from povspec.sections.profile import Trait, traits_of
+from povspec.study.results import ModelResult, Study
+from povspec.survey import weighted
+
+_DISTINCTIVE = 0.4  # standard deviations from the mean
+
+
+def classes(study: Study) -> list[Exhibit]:
+    """Each class's size and profile, and its overlap with the poverty lines."""
+    models = [model for model in study.models.values() if model.tool.decision.classes > 1]
+    return [Part(f"Classes of {model.name}", _model(study, model)) for model in models]
+
+
+def _grouping(model: ModelResult) -> Grouping:
+    labels = [f"Class {k + 1}" for k in range(model.tool.decision.classes)]
+    return Grouping(model.name, labels, model.in_sample.columns["class"] - 1)
+
+
+def _traits(study: Study, model: ModelResult) -> list[Trait]:
+    names = dict.fromkeys(name for term in model.recipe.terms for name in term.questions)
+    return list(traits_of(study.survey, names))
+
+
+def class_findings(study: Study, model: ModelResult) -> list[str]:
+    """What stands against calling class 1 the poor."""
+    decision = model.tool.decision
+    if not decision.poor_class:
+        return []
+    if decision.classes == 1:
+        return ["no distinct poor group was found, so nobody is labelled poor."]
+    found, share = [], model.details["shares"][0]
+    if share > 50:
+        found.append(
+            f"class 1 holds {share:.0f}% of {unit(study)}, so the split sets apart the rich rather "
+            "than the poor."
+        )
+    if odd := [
+        name for name, own in _dimensions(study, model).items() if own[0] >= np.nanmin(own[1:])
+    ]:
+        found.append(
+            f"class 1 is not the lowest on {some(odd, 8)}, so it is not the poor in every sense."
+        )
+    return found
+
+
+def _dimensions(study: Study, model: ModelResult) -> dict[str, Floats]:
+    """Each class's mean of the standardised indicators, turned so that higher is better off."""
+    survey, by, found = study.survey, _grouping(model), dict[str, list[Floats]]()
+    for trait in _traits(study, model):
+        question, (mean, sd) = trait.question, trait.spread(survey.weight)
+        if not question.dimension or question.kind == "category" or not sd > 0:
+            continue
+        sign = float(question.sign)
+        if not sign and survey.welfare is not None:
+            sign = np.sign(weighted.rank_correlation(trait.values, survey.welfare, survey.weight))
+        if sign := sign or float(question.kind == "binary"):
+            standard = (by.means(trait.values, survey.weight) - mean) / sd
+            found.setdefault(question.dimension, []).append(sign * standard)
+    return {name: np.mean(own, axis=0) for name, own in found.items()}
+
+
+def _model(study: Study, model: ModelResult) -> list[Exhibit]:
+    by, weight, traits = _grouping(model), study.survey.weight, _traits(study, model)
+    rows = by_rows(
+        by.labels,
+        by.counts(),
+        [*map(Figure, model.details["shares"])],
+        _described(traits, by, weight),
+    )
+    order = "Classes are numbered from worst off"
+    order += (
+        "."
+        if model.tool.decision.poor_class
+        else ", or by size where nothing says who is better off."
+    )
+    shown: list[Exhibit] = [
+        Table(
+            "The classes",
+            ["", "Households", f"Share (% of {unit(study)})", "Most distinctive"],
+            rows,
+            order,
+        ),
+        Table(
+            "Profile by indicator",
+            ["Indicator", *by.labels],
+            [[t.label, *t.cells(by, weight)] for t in traits],
+        ),
+    ]
+    if dimensions := _dimensions(study, model):
+        lowest = all(own[0] < np.nanmin(own[1:]) for own in dimensions.values())
+        note = "Standard deviations from the mean; higher is better off. "
+        note += f"Class 1 is {'' if lowest else 'not '}the lowest on every dimension."
+        rows = [[name, *(Figure(v, 2) for v in own)] for name, own in dimensions.items()]
+        shown.append(Table("Profile by dimension", ["Dimension", *by.labels], rows, note))
+    if (unusual := model.in_sample.columns.get("unusual")) is not None:
+        share = 100 * np.average(unusual, weights=weight)
+        text = f"The {share:.1f}% farthest from every centre are unlike any type. Scoring flags such households as unusual."
+        shown.append(Note(text))
+    if model.tool.decision.poor_class:
+        shown += _against_welfare(study, model.in_sample.columns["poor"].astype(float))
+    return [*shown, *class_waves(study, model, by)]
+
+
+def _described(traits: list[Trait], by: Grouping, weight: Floats) -> list[Cell]:
+    marks: list[list[tuple[float, str]]] = [[] for _ in by.labels]
+    for trait in traits:
+        mean, sd = trait.spread(weight)
+        ranks = trait.values.copy()
+        there = ~np.isnan(ranks)
+        if not trait.is_share:  # a few large values must not make a trait look distinctive
+            ranks[there] = weighted.midranks(ranks[there], weight[there])
+            mean, sd = replace(trait, values=ranks).spread(weight)
+        for own, level, shown in zip(
+            marks, by.means(ranks, weight), by.means(trait.values, weight), strict=True
+        ):
+            if sd > 0 and abs(z := (level - mean) / sd) >= _DISTINCTIVE:
+                word = (
+                    ("often" if z > 0 else "seldom")
+                    if trait.is_share
+                    else ("high" if z > 0 else "low")
+                )
+                own.append(
+                    (
+                        -abs(z),
+                        f"{word} {trait.name} ({trait.figure(shown).text}{'%' * trait.is_share})",
+                    )
+                )
+    return [
+        "too few to describe"
+        if count < TOO_FEW
+        else "; ".join(text for _, text in sorted(own)[:4]) or "near the average"
+        for own, count in zip(marks, by.counts(), strict=True)
+    ]
+
+
+def _against_welfare(study: Study, in_class: Floats) -> list[Exhibit]:
+    survey, weight, rows = study.survey, study.survey.weight, list[list[Cell]]()
+    for line, poor in survey.poor.items():
+        shares = [
+            weighted.mean(poor, weight * in_class),
+            weighted.mean(in_class, weight * (poor == 1)),
+        ]
+        rows.append(
+            [line, *(Figure(100 * v) for v in [*shares, weighted.mean(poor * in_class, weight)])]
+        )
+    header = [
+        "Line",
+        "Under it (% of class 1)",
+        "In class 1 (% of those under it)",
+        "Both (% of all)",
+    ]
+    shown: list[Exhibit] = [Table("Overlap with the poverty lines", header, rows)] if rows else []
+    deciles = welfare_deciles(study)
+    for by in [*deciles, *report_groups(study)]:
+        lines = {} if by in deciles else survey.poor
+        columns = [by.cells(own, weight, study.replicates()) for own in (in_class, *lines.values())]
+        header = [by.name, "In class 1", *(f"Poor by {line}" for line in lines)]
+        note = f"Percent of the group, with 95% intervals. {SMALL_CELLS}"
+        shown.append(Table(f"Class 1 by {by.name}", header, by_rows(by.labels, *columns), note))
+    return shown

@@ -1,0 +1,135 @@
+"""Wealth indices side by side: weights, quintiles, and how far they agree."""
+
+from itertools import combinations
+
+import numpy as np
+
+from povspec.arrays import Floats
+from povspec.exhibits import Cell, Chart, Exhibit, Figure, Part, Series, Table
+from povspec.sections.breakdown import Grouping, by_rows, guarded, report_groups
+from povspec.sections.glossary import unit
+from povspec.sections.profile import traits_of
+from povspec.study.results import ModelResult, Study
+from povspec.survey import weighted
+from povspec.validation.matching import cross_table, kappa, spearman
+
+_QUINTILES = ["1 (poorest)", "2", "3", "4", "5"]
+_MOST_ITEMS = 45
+
+
+def indices(study: Study) -> list[Exhibit]:
+    """Weights beside ownership, quintiles, and the agreement between every two indices."""
+    models = [model for model in study.models.values() if model.tool.decision.quintiles]
+    if not models:
+        return []
+    fifths = {
+        m.name: Grouping(m.name, _QUINTILES, m.in_sample.columns["quintile"] - 1) for m in models
+    }
+    parts = [
+        Part(f"Quintiles of {m.name}", _quintiles(study, m, fifths[m.name]), True) for m in models
+    ]
+    return [
+        *_weights(study, models),
+        _ranks(study, models),
+        _sizes(study, fifths),
+        *_agreement(study, fifths),
+        *parts,
+    ]
+
+
+def _weights(study: Study, models: list[ModelResult]) -> list[Chart]:
+    weights = {m.name: m.details["weights"] for m in models if "weights" in m.details}
+    means = {
+        item: mean for m in reversed(models) for item, mean in m.details.get("means", {}).items()
+    }
+    size = {
+        item: np.mean([own[item] for own in weights.values() if item in own])
+        for item in means
+        if any(own.get(item) for own in weights.values())
+    }
+    items = sorted(sorted(size, key=lambda i: -abs(size[i]))[:_MOST_ITEMS], key=lambda i: -size[i])
+    graded = {name for name, q in study.survey.questions.items() if q.kind in ("number", "ordinal")}
+    labels = [
+        f"{i} (mean {means[i]:.3g})" if i in graded else f"{i} ({means[i]:.0%})" for i in items
+    ]
+    series = [
+        Series(name, [own.get(item, np.nan) for item in items], range(len(items)), "points")
+        for name, own in weights.items()
+    ]
+    series.append(Series("", [0.0, 0.0], [-1, len(items)], "guide"))
+    cut = f" The {_MOST_ITEMS} largest of {len(size)} are shown." * (len(size) > _MOST_ITEMS)
+    note = f"In brackets, the share that has each item. Each index's weights have unit length.{cut}"
+    return [Chart("Weights beside ownership", "Weight", "", series, note, labels)] if items else []
+
+
+def _ranks(study: Study, models: list[ModelResult]) -> Chart:
+    grid, series = np.arange(1, 100) / 100, []
+    for model in models:
+        score, weight = model.in_sample.columns["score"], study.survey.weight
+        series.append(
+            Series(model.name, list(100 * grid), weighted.quantile(score, weight, grid).tolist())
+        )
+        if (cut := model.tool.decision.cut) is not None:
+            share = 100 * np.average(score < cut, weights=weight)
+            series.append(Series("", [0.0, share, share], [cut, cut, series[-1].y[0]], "guide"))
+    note = "Flat stretches are heaps of tied scores. A dotted line marks a cut-off, where there is one."
+    return Chart("The index against rank", f"Rank (% of {unit(study)})", "Index", series, note)
+
+
+def _sizes(study: Study, fifths: dict[str, Grouping]) -> Table:
+    weight = study.survey.weight
+    rows: list[list[Cell]] = [
+        [name, *map(Figure, 100 * np.bincount(own.member, weight, 5) / weight.sum())]
+        for name, own in fifths.items()
+    ]
+    note = "Households with the same score stay together, so a quintile may not hold exactly 20%."
+    return Table(
+        f"Real sizes of the quintiles (% of {unit(study)})", ["Index", *_QUINTILES], rows, note
+    )
+
+
+def _heat(shares: Floats, top: float) -> list[Cell]:
+    return [Figure(100 * share, shade=min(share / top, 1)) for share in shares]
+
+
+def _agreement(study: Study, fifths: dict[str, Grouping]) -> list[Exhibit]:
+    rows: list[list[Cell]] = []
+    maps: list[Exhibit] = []
+    for one, other in combinations(fifths.values(), 2):
+        table = cross_table(one.member, other.member, study.survey.weight, 5)
+        rows.append(
+            [one.name, other.name, Figure(100 * np.trace(table)), spearman(table), kappa(table)]
+        )
+        cells = [[label, *_heat(own, 0.2)] for label, own in zip(_QUINTILES, table, strict=True)]
+        maps.append(
+            Table(f"{one.name} (rows) against {other.name} (% of all)", ["", *_QUINTILES], cells)
+        )
+    header = ["Index", "Against", "Same quintile (%)", "Spearman", "Kappa"]
+    note = "Both on the quintiles. Kappa is agreement beyond chance, from 0 to 1."
+    summary = Table("How far the indices agree", header, rows, note)
+    return [summary, Part("Quintile cross-tabulations", maps, folded=True)] if rows else []
+
+
+def _quintiles(study: Study, model: ModelResult, fifth: Grouping) -> list[Exhibit]:
+    weight = study.survey.weight
+    rows = [[t.label, *t.cells(fifth, weight)] for t in traits_of(study.survey, model.tool.scored)]
+    shown: list[Exhibit] = [Table("Ownership by quintile", ["Item", *_QUINTILES], rows)]
+    for by in report_groups(study):
+        totals = np.bincount(by.member * 5 + fifth.member, weight, 5 * len(by.labels)).reshape(
+            -1, 5
+        )
+        shares = totals / totals.sum(axis=1, keepdims=True).clip(min=1e-300)
+        cells = [
+            [
+                guarded(Figure(100 * s, shade=min(s / 0.6, 1)), n)
+                for s, n in zip(own, by.counts(), strict=True)
+            ]
+            for own in shares.T
+        ]
+        title = f"Quintiles by {by.name} (% of the group)"
+        shown.append(
+            Table(
+                title, [by.name, "Households", *_QUINTILES], by_rows(by.labels, by.counts(), *cells)
+            )
+        )
+    return shown

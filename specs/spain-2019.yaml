@@ -1,0 +1,31 @@
+# Spain's Encuesta de Condiciones de Vida (EU-SILC) 2019. The Instituto Nacional de Estadistica
+# publishes the microdata at www.ine.es. Run with --data-dir set to the folder that holds the
+# household (h), register (d) and member (r) files.
+title: Spain, Encuesta de Condiciones de Vida 2019
+data:
+  path: esudb19h.csv.gz
+  join:
+    - {path: esudb19d.csv.gz, key: {HB030: DB030}}
+    - path: esudb19r.csv.gz
+      key: {HB030: RB030 // 100}          # a person's id is the household's, and two more digits
+      columns:
+        working: count(RB210 == 1)
+        retired: count(RB210 == 3)
+survey: {id: HB030, weight: DB090, size: HX040, count: people, cluster: DB060}
+welfare: vhRentaa / HX240                 # income per equivalent adult
+lines:
+  poor: {value: 0.6 * median(), expect: 20.66}
+indicators:
+  DB040: Which region is this?
+  HX040: How many people live here?
+  working: {question: "How many of them work?", sign: +}
+  retired: How many are retired?
+  HH021: {question: "How is the home held?", type: category}
+  HH030: {question: "How many rooms are there?", sign: +}
+  HS090: {question: "Is there a computer?", yes: 1, sign: +}
+  HS110: {question: "Is there a car?", yes: 1, sign: +}
+models:
+  card: poor ~ ., method=pmt, card=true
+  probit: poor ~ ., method=probit
+  pca: poor ~ ., method=pca
+report: {by: [DB040]}

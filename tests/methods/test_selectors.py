@@ -1,0 +1,138 @@
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from pytest import approx
+from sklearn.metrics import roc_auc_score
+
+from support import DESIGN, country, fit, model, notes, table
+
+DATA = country()
+NAMES = ["hhsize", "roof", "toilet", "tv", "fridge", "bicycle", "head_age", "earners"]
+
+
+def chosen(options, terms=".", data=DATA, **keywords):
+    results = fit(f"poor ~ {terms}, {options}", data, **{**DESIGN, "indicators": NAMES, **keywords})
+    return set(model(results)["indicators"])
+
+
+def test_maxr_finds_the_best_whole_questions():
+    def r_squared(names):
+        formula = f"np.log(consumption) ~ {' + '.join(names)}"
+        return sm.WLS.from_formula(formula, DATA, weights=DATA["weight"]).fit().rsquared
+
+    assert chosen("method=ols, select=maxr(3)") == set(max(combinations(NAMES, 3), key=r_squared))
+
+
+def test_maxr_swaps_out_an_early_choice():
+    a, b, noise, error = np.random.default_rng(1).normal(size=(4, 500))
+    data = {"a": a, "b": b, "both": a + b + 0.7 * noise, "y": np.exp(a + b + 0.1 * error)}
+    results = fit("log(y) ~ a + b + both, method=ols, select=maxr(2)", data)
+    assert model(results)["indicators"] == ["a", "b"]
+    assert table(results, "path of maxr")[1][2] == "both"
+
+
+@pytest.mark.parametrize("selector", ["maxr(2)", "roc(2)", "best(2)"])
+def test_keep_is_beyond_k(selector):
+    found = chosen(f"method=logit, select={selector}, keep=bicycle + region")
+    assert {"bicycle", "region"} < found
+    assert len(found) == 4
+
+
+@pytest.mark.parametrize("selector", ["maxr(3)", "roc(3)", "best(3)", "stepwise(0.001)"])
+def test_an_interaction_comes_only_with_its_main_effects(selector):
+    a, b, error = np.random.default_rng(1).normal(size=(3, 500))
+    data = {"a": a, "b": b, "y": np.exp(a * b + 0.3 * error)}
+    for step, expected in ((selector, ["a", "b", "a:b"]), (f"{selector} + maxr(1)", None)):
+        results = fit(f"poor ~ a * b, method=ols, select={step}", data, welfare="y", line=1)
+        assert model(results)["indicators"] in ([expected] if expected else [["a"], ["b"]])
+
+
+def test_a_number_and_its_square_are_one_question():
+    assert chosen("method=ols, select=maxr(1)", "hhsize + hhsize^2 + bicycle") == {"hhsize"}
+
+
+@pytest.mark.parametrize("method", ["ols", "lpm", "probit", "logit"])
+def test_stepwise_tests_by_the_design_and_not_by_the_weights_total(method):
+    data = DATA.assign(weight=DATA["weight"] * 500)
+    assert chosen(f"method={method}, select=stepwise(0.01)", "hhsize + roof + head_age", data) == {
+        "hhsize",
+        "roof",
+    }
+
+
+def test_roc_takes_the_areas_furthest_from_one_half():
+    names = ["hhsize", "tv", "fridge", "bicycle", "head_age", "earners"]
+    areas = {
+        n: roc_auc_score(DATA["consumption"] < 1000, DATA[n], sample_weight=DATA["weight"])
+        for n in names
+    }
+    results = fit(f"poor ~ {' + '.join(names)}, method=probit, select=roc(3)", DATA, **DESIGN)
+    assert {row[0]: row[1] for row in table(results, "by ROC area")} == approx(areas)
+    assert set(model(results)["indicators"]) == set(
+        sorted(names, key=lambda n: abs(areas[n] - 0.5))[-3:]
+    )
+
+
+def test_same_follows_the_other_model_fold_by_fold():
+    lines = {
+        "q": "poor ~ ., method=quantile, select=same(o)",
+        "o": "poor ~ ., method=ols, select=maxr(6)",
+    }
+    items = [name for name in DATA if name not in ("hhid", "cluster", "weight", "consumption")]
+    models = fit(lines, DATA, **DESIGN, indicators=items, folds=5).study.models
+    assert models["q"].fold_choices == models["o"].fold_choices
+    assert len(set(models["o"].fold_choices)) > 1
+
+
+def test_best_keeps_within_a_budget():
+    costs = {name: {"cost": 5 if name in ("roof", "toilet") else 1} for name in NAMES}
+    found = chosen("method=pmt, select=best(cost=4)", indicators=costs)
+    assert "hhsize" in found
+    assert sum(costs[name]["cost"] for name in found) <= 4
+
+
+def test_screen_says_why_each_indicator_left():
+    rng = np.random.default_rng(1)
+    data = DATA.assign(set=np.where(rng.random(len(DATA)) < 0.02, 1 - DATA["tv"], DATA["tv"]))
+    said = {
+        "tv, fridge, fan, cooker, roof, walls": {"dimension": "home"},
+        "set": {"dimension": "home", "cost": 2},
+        "smartphone": {"sign": "-"},
+        "head_age, hhsize": {},
+    }
+    results = fit("poor ~ ., method=pca, select=screen(10)", data, **DESIGN, indicators=said)
+    reasons = dict(table(results, "Why each indicator left"))
+    assert reasons["head_age"].startswith("not related to welfare")
+    assert reasons["smartphone"] == "related to welfare against its declared sign"
+    assert reasons["set"].startswith("near-duplicate of tv")
+    assert reasons["hhsize"].endswith("under 0.3")
+    assert "only 6 of the 10" in notes(results)
+
+
+NOISE = [
+    "method=ols, select=maxr(10)",
+    "method=lpm, select=stepwise(0.1)",
+    "method=probit, select=roc(10)",
+    "method=pmt, select=best(10)",
+    "method=quantile, select=same(first)",
+    "method=pca, select=screen(10)",
+    "method=cluster, starts=2, select=blind(0.6, fill=mean)",
+]
+
+
+@pytest.mark.parametrize("options", NOISE)
+def test_on_pure_noise_held_out_accuracy_is_chance(options):
+    rng = np.random.default_rng(3)
+    data = (
+        pd.DataFrame(rng.integers(2, size=(600, 200)))
+        .add_prefix("x")
+        .assign(y=rng.lognormal(size=600))
+    )
+    lines = {"first": "poor ~ ., method=ols, select=maxr(10)", "m": f"poor ~ ., {options}"}
+    results = fit(lines, data, welfare="y", line="percentile(30)", indicators="x*", folds=3)
+    assert results["models"]["first"]["in_sample"]["auc"]["estimate"] > 0.6
+    assert results["models"]["m"]["held_out"]["auc"]["estimate"] == approx(0.5, abs=0.06)  # 2.3 SE
+    assert "Little better than chance" in repr(results)
