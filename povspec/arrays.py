@@ -6,6 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[Any]
-Ints = NDArray[np.integer[Any]]
+Ints = NDArray[Any]
 Flags = NDArray[np.bool_]
 Rows = NDArray[Any] | slice

@@ -112,9 +112,9 @@ class ClusterCount:
         ]
         header = ["Clusters", "Calinski-Harabasz", "Gap", "s", "Next Gap less its s"]
         note = (
-            "Calinski-Harabasz takes its largest value, and cannot answer one. Gap compares the fit "
-            "with that on households whose indicators are unrelated, and takes the first row whose "
-            "Gap is at least its last column."
+            "Calinski-Harabasz takes its largest value, and cannot answer one. Gap compares the "
+            "fit with that on households whose indicators are unrelated, and takes the first row "
+            "whose Gap is at least its last column."
         )
         gap = pp.Series("Gap", ks, gaps.tolist(), "both", list(gaps - errors), list(gaps + errors))
         ch = pp.Series("CH", ks[1:], [self.ch(k) for k in ks[1:]], "both")

@@ -35,9 +35,9 @@ def projection_test(x: pp.Floats, w: pp.Floats, member: pp.Ints, seed: int) -> p
         p = min(_DIRECTIONS * kolmogorov(np.sqrt(size) * largest), 1.0)
         rows.append([f"1 and {b + 1}", largest, "under 0.001" if p < 0.001 else float(p)])
     note = (
-        f"The largest distance on {_DIRECTIONS} random directions. The classes were built to differ, "
-        "so a small p-value appears even in data with no groups. It shows that the classes are "
-        "unlike, not that they are real; stability, below, tests the grouping."
+        f"The largest distance on {_DIRECTIONS} random directions. The classes were built to "
+        "differ, so a small p-value appears even in data with no groups. It shows that the "
+        "classes are unlike, not that they are real; stability, below, tests the grouping."
     )
     return pp.Table("Kolmogorov-Smirnov test", ["Classes", "Distance", "p"], rows, note)
 
@@ -65,7 +65,8 @@ def stability(
         for name, own in zip(names, shares.T, strict=True)
     ]
     note = (
-        f"Over {len(agreement)} resamples of clusters. Overlap is Jaccard's: those in the class both "
-        "times, over those in it either time. Above 85 is stable; under 60, the class is not reliable."
+        f"Over {len(agreement)} resamples of clusters. Overlap is Jaccard's: those in the class "
+        "both times, over those in it either time. Above 85 is stable; under 60, the class is "
+        "not reliable."
     )
     return pp.Table("Stability under resampling", ["", "Mean (%)", "Worst (%)"], rows, note)

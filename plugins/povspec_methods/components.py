@@ -32,7 +32,7 @@ def kmo(m: pp.Matrix, r: pp.Floats) -> float:
     """Kaiser-Meyer-Olkin. A category's dummies sum to one, so its commonest is left out."""
     shares = m.moments().x_mean
     answers = ([j for j in own if m.features[j].kind == "answer"] for own in m.columns.values())
-    commonest = [max(own, key=lambda j: round(shares[j], 12)) for own in answers if own]
+    commonest = [max(own, key=lambda j: round(float(shares[j]), 12)) for own in answers if own]
     kept = np.delete(np.arange(len(r)), commonest)
     r = r[np.ix_(kept, kept)]
     if len(r) < 2:
@@ -71,6 +71,7 @@ def index_fit(
         "kmo": adequacy,
         "means": dict(zip(m.names, moments.x_mean, strict=True)),
         "correlations": r,
+        "eigenvalues": eigen(r)[0],
         **details,
     }
     score = pp.Score.linear(slopes, -moments.x_mean @ slopes)
@@ -84,13 +85,11 @@ def _exhibits(m: pp.Matrix, r: pp.Floats, weights: pp.Floats) -> list[pp.Exhibit
         [m.names[j], *(float(column[j]) for column in columns)] for j in np.argsort(-weights)
     ]
     note = (
-        "The index sums weight x (value - mean) / SD. A loading is the item's correlation with the "
-        "index; its communality is the share of its variance in components with an eigenvalue over 1."
+        "The index sums weight x (value - mean) / SD. A loading is the item's correlation with "
+        "the index; its communality is the share of its variance in components with an "
+        "eigenvalue over 1."
     )
     header = ["Item", "Weight", "Loading", "Communality", "Mean", "SD"]
-    shares = 100 * eigen(r)[0][:15] / len(r)
-    scree = pp.Series("components", list(range(1, len(shares) + 1)), shares.tolist(), "both")
     return [
         pp.Table("Weights and loadings", header, rows, note),
-        pp.Chart("Scree", "Component", "Variance explained (%)", [scree]),
     ]

@@ -27,8 +27,8 @@ def check_items(questions: Sequence[pp.Question], options: Mapping[str, Any]) ->
     faults = []
     if categories := [q.name for q in questions if q.kind == "category"]:
         faults.append(
-            f"corr={corr}: {some(categories, 8)}: unordered answers exclude each other, so they have "
-            "no latent correlation. Say which mean yes (yes: ...), or give type: ordinal"
+            f"corr={corr}: {some(categories, 8)}: unordered answers exclude each other, so they "
+            "have no latent correlation. Say which mean yes (yes: ...), or give type: ordinal"
         )
     graded = [q.name for q in questions if q.kind in ("number", "ordinal")]
     if corr == "tetrachoric" and graded:
@@ -122,8 +122,8 @@ class Correlations:
                 f"An empty cell in the table of {pairs}: up to half a household was moved into it, "
                 "with the margins kept, to give a finite correlation."
             )
-        edge = np.argwhere(np.triu(np.abs(matrix), 1) > BOUND - 1e-6) if self.items else []
-        if len(edge):
+        edge = np.argwhere(np.triu(np.abs(matrix), 1) > BOUND - 1e-6)
+        if self.items and len(edge):
             pairs = some([f"{names[i]} with {names[j]}" for i, j in edge], 8)
             self.notes.append(f"The correlation of {pairs} is held at its bound, {BOUND}.")
         return matrix

@@ -13,7 +13,7 @@ _STEP = 0.99995
 
 
 def frisch_newton(x: Floats, y: Floats, w: Floats, tau: float, tolerance: float = 1e-11) -> Floats:
-    """Mehrotra's predictor-corrector on the dual: max y'a, with x'a = (1 - tau) x'w, 0 <= a <= w."""
+    """Predictor-corrector on the dual: max y'a, with x'a = (1 - tau) x'w and 0 <= a <= w."""
     a, s = (1 - tau) * w, tau * w
     total, root = x.T @ a, x * np.sqrt(np.minimum(w, 50 * np.median(w)))[:, None]
     beta = np.zeros(x.shape[1])

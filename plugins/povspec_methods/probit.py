@@ -51,8 +51,9 @@ def _fit(m: pp.Matrix, link: Link) -> pp.Fit:
     fit = _solve(m, z, link, shrunk)
     if shrunk:
         notes.append(
-            f"{', '.join(m.names[j] for j in shrunk)}: separates the poor from the others, so a weak "
-            "prior keeps the coefficient finite. It rests on few households; do not rank by it."
+            f"{', '.join(m.names[j] for j in shrunk)}: separates the poor from the others, so a "
+            "weak prior keeps the coefficient finite. It rests on few households; do not rank by "
+            "it."
         )
     if not fit.converged or np.abs(fit.beta[1:]).max(initial=0) > _RUNAWAY:
         plain = fit

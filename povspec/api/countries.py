@@ -66,7 +66,7 @@ def run_countries(
     files = tuple(Path(p).absolute() if isinstance(p, str | Path) else p for p in plugins)
     settings = _Settings(whole[0], formats_of(formats), whole[1], files)
     check_folder(folder, [FORMATS[name] for name in (*settings.formats, "json")])
-    summaries, failures, lesser = {}, {}, {}
+    summaries, failures, lesser = {}, {}, dict[str, str]()
     with workers_at(scheduler) as workers:
         each: Any = workers.map if scheduler else map
         tell(f"Running {paths[0].stem}", 0, len(paths))

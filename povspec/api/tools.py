@@ -144,8 +144,8 @@ def export_tool(
     (tool, inputs), exporter = _opened(tool, registry), registry.get(Exporter, to)
     if exporter.additive and not isinstance(tool.rule, Additive):
         raise PovspecError(
-            f"{tool.name} cannot be exported: method {tool.method} is not additive, so its score is "
-            "no sum of points. Use `povspec score`, or fit an additive method"
+            f"{tool.name} cannot be exported: method {tool.method} is not additive, so its score "
+            "is no sum of points. Use `povspec score`, or fit an additive method"
         )
     if path.suffix.lower() not in exporter.suffixes:
         raise PovspecError(f"{path}: --to {to} writes {' or '.join(exporter.suffixes)}")

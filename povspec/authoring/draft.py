@@ -43,7 +43,8 @@ def draft_spec(data: str, folder: Path | None, sheet: str | None, plugins: Itera
     if source.paths:
         path = Path(os.path.relpath(data, folder) if folder else Path(data).absolute()).as_posix()
     lines = [
-        f"# Drafted by povspec init from {_remark(source.file)}. Every line is a guess: confirm welfare",
+        f"# Drafted by povspec init from {_remark(source.file)}. Every line is a guess: confirm "
+        "welfare",
         "# and the line, then see what was understood with povspec check.",
         f"title: {_yaml(Path(source.file).name.partition('.')[0])}",
         f"data: {{path: {_yaml(path)}, sheet: {_yaml(sheet)}}}"

@@ -38,7 +38,7 @@ def reference() -> str:
         "## Spec keys",
     ]
     for title, model in _BLOCKS.items():
-        rows = [
+        rows: list[list[object]] = [
             [
                 f"`{field.alias or name}`",
                 _default(field.is_required(), field.default),

@@ -12,13 +12,28 @@ from povspec.survey.column import Column
 
 # Each role's patterns, surest first.
 _ROLES = {
-    "id": (r"^(hh_?id|hid|id|nh|folio\w*|hhno|household_?id|hb030)$", r"(household|hh) ?(id|number)|identifi|^id_|_id$"),
-    "weight": (r"^(hh_?(weight|wt|wgt)|weight|wt|wgt|factor\w*|hv005|db090|pweight)$", r"(household|sampl\w*) weight|expansi|pondera|^(?!pop|ch).*weight$"),
-    "size": (r"^(hh_?size|famsize|h_hhsize|members|tot_resid|hv009|hx040|size)$", r"(household|hh|family) size|total number of family members$"),
+    "id": (
+        r"^(hh_?id|hid|id|nh|folio\w*|hhno|household_?id|hb030)$",
+        r"(household|hh) ?(id|number)|identifi|^id_|_id$",
+    ),
+    "weight": (
+        r"^(hh_?(weight|wt|wgt)|weight|wt|wgt|factor\w*|hv005|db090|pweight)$",
+        r"(household|sampl\w*) weight|expansi|pondera|^(?!pop|ch).*weight$",
+    ),
+    "size": (
+        r"^(hh_?size|famsize|h_hhsize|members|tot_resid|hv009|hx040|size)$",
+        r"(household|hh|family) size|total number of family members$",
+    ),
     "strata": (r"^(strat\w*|estrato|est_dis|hv023)$", r"\bstrat(um|a)\b"),
-    "cluster": (r"^(psu|upm|cluster\w*|ea|commune|conglom\w*|hv001|hv021|db060)$", r"sampling unit|enumeration area"),
-}  # fmt: skip
-_MONEY = r"consum|expend|spend|income|welfare|(^|_|\b)(exp|cons|inc)(?!lan|eri)|ingreso|gasto|revenu|d[eé]pense|lntotal|g_total"
+    "cluster": (
+        r"^(psu|upm|cluster\w*|ea|commune|conglom\w*|hv001|hv021|db060)$",
+        r"sampling unit|enumeration area",
+    ),
+}
+_MONEY = (
+    r"consum|expend|spend|income|welfare|(^|_|\b)(exp|cons|inc)(?!lan|eri|truc|lud)"
+    r"|ingreso|gasto|revenu|d[eé]pense|lntotal|g_total"
+)
 _EACH = r"per ?capita|percapita|per person|per head|(^|_|\b)pc(_|\b)|pcexp|pccons|equival"
 _FROM_WELFARE = r"poor|pov(erty)?(_|\b)|pobre|quint|decile|share_food|^lnz|line$"
 _DESIGN = r"weight|^(row\w*|index|year|month|date)$|(^|_)id$|\bid\b|identifi"

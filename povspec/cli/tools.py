@@ -59,8 +59,8 @@ def score(
     if tally.quota:
         notes.append(
             Note(
-                f"The tie rule: {tally.quota.tied:,} household(s) have the score at the margin, and a "
-                f"lottery with seed {seed} gives {tally.quota.places:,} of them a place."
+                f"The tie rule: {tally.quota.tied:,} household(s) have the score at the margin, "
+                f"and a lottery with seed {seed} gives {tally.quota.places:,} of them a place."
             )
         )
     notes += [
@@ -115,8 +115,8 @@ def estimate(
     said = table.attrs
     note = (
         f"The {'weighted' if said['weighted'] else 'unweighted'} mean probability over the scored "
-        "households. It assumes that each group is like the surveyed population, given its answers; "
-        "the report shows how far off that was for its report.by groups."
+        "households. It assumes that each group is like the surveyed population, given its "
+        "answers; the report shows how far off that was for its report.by groups."
     )
     title = f"Poverty rate of {said['counts']}, by the line {said['line']}"
     c.show([Table(title, header, rows, note), *_ledger(said["ledger"])])

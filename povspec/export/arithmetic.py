@@ -14,7 +14,8 @@ from dataclasses import dataclass, field
 from povspec.language.tree import Call, Name, Number, Tree
 
 Term = Tree | float
-ZERO, ONE = Number(0.0), Number(1.0)
+ZERO: Tree = Number(0.0)
+ONE: Tree = Number(1.0)
 _FAN = 12  # operands in one step, which keeps every dialect within its limits
 
 
@@ -83,7 +84,7 @@ class Steps:
         return best
 
     def normal_cdf(self, x: Tree) -> Tree:
-        """Hart's (1968) rational approximation, good to 1e-14. SQLite and ODK have no such function."""
+        """Hart's (1968) approximation, good to 1e-14. SQLite and ODK have no such function."""
         size = self.extreme("<", [self.let(op("abs", x)), Number(30.0)])
 
         def polynomial(coefficients: Sequence[float]) -> Tree:

@@ -100,9 +100,12 @@ class _Calculator:
             digits = text
             for character in "0123456789.":
                 digits = f'SUBSTITUTE({digits},"{character}","")'
-            typed = f'AND(OR({digits}="",{digits}="-"),{text}<>"",{text}<>".",{text}<>"-",ISNUMBER(IFERROR(_xlfn.NUMBERVALUE({text},"."),"")))'
-            number = (raw, f'_xlfn.NUMBERVALUE({text},".")') if part == "number" else (1, 1)
-            return f"IF(AND(ISNUMBER({raw}),NOT(ISLOGICAL({raw}))),{number[0]},IF({typed},{number[1]},0))"
+            parsed = f'_xlfn.NUMBERVALUE({text},".")'
+            plain = f'OR({digits}="",{digits}="-"),{text}<>"",{text}<>".",{text}<>"-"'
+            typed = f'AND({plain},ISNUMBER(IFERROR({parsed},"")))'
+            stored = f"AND(ISNUMBER({raw}),NOT(ISLOGICAL({raw})))"
+            one, other = (raw, parsed) if part == "number" else (1, 1)
+            return f"IF({stored},{one},IF({typed},{other},0))"
 
         def pick(index: str, values: Sequence[float]) -> str:
             return f"INDEX({self._range(values)},{index}+1)"

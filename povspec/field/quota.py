@@ -1,4 +1,4 @@
-"""The poorest share of a registry. Ties at the margin go to a lottery that row order cannot sway."""
+"""The poorest share of a registry. Ties at the margin go to a seeded lottery."""
 
 import hashlib
 from collections.abc import Callable, Iterable
@@ -38,11 +38,10 @@ def _tickets(keys: pa.Array, seed: int) -> Floats:
 
 def find_quota(passes: Callable[[], Iterable[Chunk]], share: float, seed: int) -> Quota:
     """One pass counts each distinct score, and a second draws the tickets at the margin."""
-    tallies = [
-        np.unique(_level(score[~np.isnan(score)]), return_counts=True) for score, _ in passes()
-    ]
-    levels, at = np.unique(np.concatenate([own for own, _ in tallies] or [[]]), return_inverse=True)
-    reached = np.cumsum(np.bincount(at, np.concatenate([own for _, own in tallies] or [[]])))
+    tallies = [np.unique_counts(_level(score[~np.isnan(score)])) for score, _ in passes()]
+    values, counts = np.hstack([np.zeros((2, 0)), *map(np.array, tallies)])
+    levels, at = np.unique(values, return_inverse=True)
+    reached = np.cumsum(np.bincount(at, counts))
     wanted = int(share * reached[-1] + 1e-9) if len(reached) else 0
     if not wanted:
         return Quota(-np.inf, 0, 0, 0, seed)

@@ -15,13 +15,8 @@ from povspec.language.encoding import encoding_of
 from povspec.language.spec import Indicator, Join, Keys, Spec
 from povspec.language.yaml_text import Place
 
-_KEYS = sorted(
-    {
-        details.alias or name
-        for model in (*Keys.__subclasses__(), Join)
-        for name, details in model.model_fields.items()
-    }
-)
+_BLOCKS: list[type[Keys]] = [Join, *Keys.__subclasses__()]
+_KEYS = sorted({f.alias or name for block in _BLOCKS for name, f in block.model_fields.items()})
 _NOUNS = {"models": "model", "lines": "line", "indicators": "indicator", "waves": "wave"}
 
 

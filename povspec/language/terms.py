@@ -30,10 +30,7 @@ def parse_terms(source: str, dot: Sequence[str] | None, bind: Bind) -> list[Term
     from formulaic import Formula
 
     expanded = Formula(f"0 + {algebra}")
-    return [
-        tuple(factors[int(factor.expr[1:])] for factor in term.factors)
-        for term in expanded  # type: ignore[attr-defined]
-    ]
+    return [tuple(factors[int(factor.expr[1:])] for factor in term.factors) for term in expanded]
 
 
 def parse_weighted_terms(source: str, bind: Bind) -> dict[Term, float]:

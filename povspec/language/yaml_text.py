@@ -38,7 +38,7 @@ def _check_shape(text: str, file: str) -> None:
     for event in yaml.parse(text, yaml.BaseLoader):
         depth += isinstance(event, yaml.CollectionStartEvent)
         depth -= isinstance(event, yaml.CollectionEndEvent)
-        where = f"{file}:{event.start_mark.line + 1}"
+        where = f"{file}:{event.start_mark.line + 1 if event.start_mark else 1}"
         if isinstance(event, yaml.AliasEvent):
             raise PovspecError(f"{where}: aliases are not supported; put a leading * in quotes")
         if depth > limits.SPEC_NESTING:

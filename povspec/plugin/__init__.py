@@ -5,7 +5,8 @@ from povspec.errors import PovspecError
 from povspec.exhibits import Cell, Chart, Exhibit, Figure, Note, Part, Series, Table
 from povspec.plugin.fit import Coefficients, Fit, Score
 from povspec.plugin.hooks import hookimpl
-from povspec.plugin.matrix import Feature, Matrix, Moments
+from povspec.plugin.matrix import Feature, Matrix
+from povspec.plugin.moments import Moments
 from povspec.plugin.options import Count, ModelName, NotNegative, Positive, Share
 from povspec.plugin.orientation import direction, order_classes
 from povspec.plugin.ranking import Ranking

@@ -15,7 +15,7 @@ from povspec.tool.rule import SHAPES, Shape
 
 @dataclass(frozen=True, eq=False)
 class Score:
-    """Evaluates rows of a matrix. Higher is better off; of several outputs, the least is the class."""
+    """Evaluates rows. Higher is better off; of several outputs, the least is the class."""
 
     constants: Floats  # one for each output
     weights: Floats  # outputs by columns
@@ -28,13 +28,13 @@ class Score:
     def linear(cls, weights: ArrayLike, constant: ArrayLike = 0.0) -> "Score":
         """`constant + x @ weights`. Give a row of weights and a constant for each class."""
         rows = np.atleast_2d(np.asarray(weights, dtype=float))
-        return cls(np.zeros(len(rows)) + constant, rows, np.zeros(rows.shape))
+        return cls(np.zeros(len(rows)) + np.asarray(constant), rows, np.zeros(rows.shape))
 
     @classmethod
     def distances(cls, centres: ArrayLike, weights: ArrayLike, shape: Shape) -> "Score":
         """For each centre, the sum of `weight * shape(x - centre)`."""
         rows = np.asarray(centres, dtype=float)
-        return cls(np.zeros(len(rows)), np.zeros(rows.shape) + weights, rows, shape)
+        return cls(np.zeros(len(rows)), np.zeros(rows.shape) + np.asarray(weights), rows, shape)
 
     @classmethod
     def custom(cls, evaluate: Callable[[Floats], Floats], state: Any = None) -> "Score":

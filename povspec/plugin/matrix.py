@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import add
 from typing import Any, Literal
 
 import numpy as np
@@ -10,12 +11,14 @@ import numpy as np
 from povspec import limits
 from povspec.arrays import Floats, Ints, Rows
 from povspec.errors import PovspecError
+from povspec.plugin.moments import Moments
 from povspec.survey.design import Design
 from povspec.survey.question import Question
 from povspec.survey.survey import Survey
-from povspec.tool.pieces import Piece, product
+from povspec.survey.tallies import patterns
+from povspec.tool.pieces import Answers, Piece, product
 
-_CELLS_A_BLOCK = 500_000
+_CELLS_A_BLOCK = 200_000
 
 
 @dataclass(frozen=True)
@@ -33,54 +36,6 @@ class Feature:
     def sign(self) -> int:
         """The declared direction, for a column that has one."""
         return self.question.sign if self.kind in ("number", "binary", "ordinal") else 0
-
-
-@dataclass(frozen=True, eq=False)
-class Moments:
-    """Weighted means, and covariances that divide by the total weight."""
-
-    weight: float
-    mean: Floats  # of the columns, then of y
-    covariance: Floats
-
-    @property
-    def x_mean(self) -> Floats:
-        return self.mean[:-1]
-
-    @property
-    def y_mean(self) -> float:
-        return float(self.mean[-1])
-
-    @property
-    def xx(self) -> Floats:
-        return self.covariance[:-1, :-1]
-
-    @property
-    def xy(self) -> Floats:
-        return self.covariance[:-1, -1]
-
-    @property
-    def yy(self) -> float:
-        return float(self.covariance[-1, -1])
-
-    @property
-    def sd(self) -> Floats:
-        return np.asarray(np.sqrt(np.diag(self.xx).clip(min=0)))
-
-    @property
-    def correlation(self) -> Floats:
-        sd = np.where(self.sd > 0, self.sd, np.inf)
-        matrix: Floats = self.xx / np.outer(sd, sd)
-        np.fill_diagonal(matrix, 1)
-        return matrix
-
-    def __add__(self, other: "Moments") -> "Moments":
-        """Of two sets of households together (Chan, Golub and LeVeque)."""
-        weight = self.weight + other.weight
-        share, gap = other.weight / weight if weight else 0, other.mean - self.mean
-        pooled = (1 - share) * self.covariance + share * other.covariance
-        between = share * (1 - share) * np.outer(gap, gap)
-        return Moments(weight, self.mean + share * gap, pooled + between)
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,32 +98,38 @@ class Matrix:
         return np.asarray(self._known["x"][rows]) if "x" in self._known else self._build(rows)
 
     def blocks(self) -> Iterator[slice]:
+        return self._slices(len(self))
+
+    def _slices(self, rows: int) -> Iterator[slice]:
         size = max(_CELLS_A_BLOCK // (len(self.features) + 1), 2000)
-        return (slice(start, start + size) for start in range(0, len(self), size))
+        return (slice(start, start + size) for start in range(0, rows, size))
 
     def _build(self, rows: Rows) -> Floats:
-        columns = np.empty((len(self.features), len(self.w[rows])))
-        for column, feature in zip(columns, self.features, strict=True):
-            column[:] = product(feature.pieces, self.survey.answers, rows)
-        return columns.T
+        return self._columns(self.survey.answers, rows, len(self.w[rows]))[:-1].T
+
+    def _columns(self, answers: Answers, rows: Rows, size: int) -> Floats:
+        """A row for each feature, and a spare one."""
+        columns = np.empty((len(self.features) + 1, size))
+        for column, feature in zip(columns, self.features, strict=False):
+            column[:] = product(feature.pieces, answers, rows)
+        return columns
 
     def moments(self) -> Moments:
         """Merged block by block, so a census never sits in memory as a matrix."""
         if "moments" not in self._known:
-            first, *others = (self._moments(rows) for rows in self.blocks())
-            self._known["moments"] = sum(others, first)
+            asked = list(dict.fromkeys(p.question for f in self.features for p in f.pieces))
+            merged = patterns(self.survey, asked, self.w) if self.y is None else None
+            answers, w = merged or (self.survey.answers, self.w)
+            self._known["moments"] = reduce(
+                add, (self._moments(answers, w, r) for r in self._slices(len(w)))
+            )
         moments: Moments = self._known["moments"]
         return moments
 
-    def _moments(self, rows: slice) -> Moments:
-        w = self.w[rows]
-        z = np.vstack([self.block(rows).T, np.zeros(len(w)) if self.y is None else self.y[rows]])
-        total = float(w.sum())
-        share = w / total if total else w
-        mean = z @ share
-        z -= mean[:, None]
-        z *= np.sqrt(share)
-        return Moments(total, mean, z @ z.T)
+    def _moments(self, answers: Answers, w: Floats, rows: slice) -> Moments:
+        z = self._columns(answers, rows, len(w[rows]))
+        z[-1] = 0 if self.y is None else self.y[rows]
+        return Moments.of(z, w[rows])
 
     def only(self, indicators: Iterable[str]) -> "Matrix":
         return self.keeping(sorted(self.columns_of(indicators)))

@@ -6,18 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from povspec.arrays import Floats, Ints
+from povspec.arrays import Floats, Ints, Rows
 
 
-def tie_groups(score: Floats) -> tuple[Ints, Ints]:
-    """The order of the scores, and where in it each run of equal scores starts.
-
-    Scores that differ only by rounding are equal.
-    """
-    order = np.argsort(score)
-    ordered = score[order]
-    apart = np.diff(ordered) > 1e-10 * np.maximum(np.abs(ordered[1:]), 1e-1)
-    return order, np.concatenate([[0], np.flatnonzero(apart) + 1])
+def _tie_starts(ordered: Floats) -> Ints:
+    """Where each run of equal scores starts. Scores that differ only by rounding are equal."""
+    steps = np.flatnonzero(ordered[1:] != ordered[:-1]) + 1
+    gaps = ordered[steps] - ordered[steps - 1]
+    return np.append(0, steps[gaps > 1e-10 * np.maximum(np.abs(ordered[steps]), 0.1)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +36,13 @@ class Ranking:
         line: float | None = None,
         probability: Callable[[Floats], Floats] | None = None,
     ) -> "Ranking":
-        order, starts = tie_groups(score)
+        order: Rows = slice(None)
+        if poor is None and not np.ptp(weight):  # as in a census, and far quicker
+            score = np.sort(score)
+        else:
+            order = np.argsort(score)
+        score = score[order]
+        starts = _tie_starts(score)
 
         def running(values: Floats) -> Floats:
             return np.concatenate([[0], np.cumsum(np.add.reduceat(values[order], starts))])
@@ -48,7 +50,7 @@ class Ranking:
         selected = running(weight)
         found = np.zeros(len(selected)) if poor is None else running(weight * poor)
         counts, total = np.diff(starts, append=len(score)), selected[-1]
-        return cls(score[order[starts]], counts, selected / total, found / total, line, probability)
+        return cls(score[starts], counts, selected / total, found / total, line, probability)
 
     @property
     def rate(self) -> float:

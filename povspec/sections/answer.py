@@ -49,7 +49,10 @@ def _verdict(study: Study, target: str, verdict: Verdict | None) -> Note:
         return Note(f"Held out, {best} reaches {finds}{_range(reach.low, reach.high)}.", "answer")
     margin = f"{lead.estimate:.1f} points{_range(lead.low, lead.high)}"
     if verdict.clear:
-        text = f"{best} does best held out. It reaches {finds}, ahead of {verdict.second.name} by {margin}."
+        text = (
+            f"{best} does best held out. It reaches {finds}, ahead of {verdict.second.name} by "
+            f"{margin}."
+        )
         return Note(text, "answer")
     doubt = "is within sampling error" if np.isfinite(lead.low) else "was not tested"
     return Note(
@@ -127,8 +130,8 @@ def _cautions(study: Study, target: str, models: list[ModelResult]) -> list[str]
     if gaps:
         bpac, one, other, ranking = max(gaps)
         found.append(
-            f"{one} and {other} differ mainly by their cut-off: by {bpac:.0f} points of BPAC, but only "
-            f"{ranking:.1f} of reach. Compare methods by reach, which no cut-off affects."
+            f"{one} and {other} differ mainly by their cut-off: by {bpac:.0f} points of BPAC, but "
+            f"only {ranking:.1f} of reach. Compare methods by reach, which no cut-off affects."
         )
     return found
 
@@ -146,8 +149,8 @@ def _without_target(study: Study, models: list[ModelResult]) -> list[Exhibit]:
         [m.name, m.recipe.method.name, len(m.tool.counted), gives(m)] for m in models
     ]
     text = (
-        f"These models rank or group {unit(study)} without a poverty line, so their accuracy cannot "
-        "be measured, and none is named best."
+        f"These models rank or group {unit(study)} without a poverty line, so their accuracy "
+        "cannot be measured, and none is named best."
     )
     table = Table("Models without a poverty line", ["Model", "Method", "Questions", "Gives"], rows)
     return [Note(text, "plain" if study.by_target else "answer"), table]

@@ -1,5 +1,6 @@
 """Means by group, with design-based intervals and without exposing a handful of households."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -75,5 +76,5 @@ def welfare_deciles(study: Study, target: str = "") -> list[Grouping]:
     return [Grouping("welfare decile", ["1 (poorest)", *"23456789", "10"], member)]
 
 
-def by_rows(labels: list[str], *columns: list[Cell] | list[int]) -> list[list[Cell]]:
+def by_rows(labels: list[str], *columns: Sequence[Cell]) -> list[list[Cell]]:
     return [list(row) for row in zip(labels, *columns, strict=True)]

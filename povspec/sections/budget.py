@@ -1,4 +1,4 @@
-"""What a transfer budget buys under each tool, beside universal, geographic and perfect targeting."""
+"""What a budget buys under each tool, beside universal, geographic and perfect targeting."""
 
 import numpy as np
 
@@ -69,20 +69,31 @@ def _for_line(study: Study, target: str) -> list[Exhibit]:
     counted = "people" if survey.size is not None else "households, as the spec gives no size"
     return [
         Note(
-            f"The budget is {amount:,.4g} a head{origin}, shared equally among the members of selected "
-            f"households. Before it, the headcount is {100 * before[0]:.1f}%, the gap "
-            f"{100 * before[1]:.1f}% of the line, and severity (the squared gap) {100 * before[2]:.1f}. "
-            f"Figures count {counted}, and scores are {basis(models[0])}. Welfare is taken to be per "
-            "head, and nobody changes what they do."
+            f"The budget is {amount:,.4g} a head{origin}, shared equally among the members of "
+            f"selected households. Before it, the headcount is {100 * before[0]:.1f}%, the gap "
+            f"{100 * before[1]:.1f}% of the line, and severity (the squared gap) "
+            f"{100 * before[2]:.1f}. Figures count {counted}, and scores are {basis(models[0])}. "
+            "Welfare is taken to be per head, and nobody changes what they do."
         ),
         Table(
-            f"Covering as many as are poor{end}", header, [*at_rate, row("universal", 1, universal)],
-            "Changes are in percentage points. Geographic targeting covers the poorest areas first, "
-            "as this survey measures them. Perfect targeting knows everyone's welfare.",
+            f"Covering as many as are poor{end}",
+            header,
+            [*at_rate, row("universal", 1, universal)],
+            "Changes are in percentage points. Geographic targeting covers the poorest areas "
+            "first, as this survey measures them. Perfect targeting knows everyone's welfare.",
         ),
-        Chart(f"The poverty gap, by coverage{end}", "Coverage (% of people)", "Change in the gap (points)", series),
-        Part(f"Every level of coverage{end}", [Table("Effects by coverage", header, every)], folded=True),
-    ]  # fmt: skip
+        Chart(
+            f"The poverty gap, by coverage{end}",
+            "Coverage (% of people)",
+            "Change in the gap (points)",
+            series,
+        ),
+        Part(
+            f"Every level of coverage{end}",
+            [Table("Effects by coverage", header, every)],
+            folded=True,
+        ),
+    ]
 
 
 def _rank(study: Study, model: ModelResult, rows: Flags) -> Floats:

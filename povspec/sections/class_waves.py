@@ -92,7 +92,10 @@ def _stability(wave: WaveResult, by: Grouping, name: str) -> list[Exhibit]:
         "Fitted on the wave (%)",
         "In the matching class (% of carried)",
     ]
-    note = "Each class is matched with one fitted on the wave itself. A low last column marks an unstable type."
+    note = (
+        "Each class is matched with one fitted on the wave itself. A low last column marks an "
+        "unstable type."
+    )
     return [
         Table(f"Fitted the other way round, on wave {name}", header, rows, note, [len(rows) - 1])
     ]

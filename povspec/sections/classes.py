@@ -1,6 +1,7 @@
 """Clusters and types: who is in each, and how that compares with poverty by welfare."""
 
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from povspec.sections.breakdown import (
 )
 from povspec.sections.class_waves import class_waves
 from povspec.sections.glossary import unit
-from povspec.sections.profile import Trait, traits_of
+from povspec.sections.profile import Trait, profile_of, traits_of
 from povspec.study.results import ModelResult, Study
 from povspec.survey import weighted
 
@@ -35,9 +36,8 @@ def _grouping(model: ModelResult) -> Grouping:
     return Grouping(model.name, labels, model.in_sample.columns["class"] - 1)
 
 
-def _traits(study: Study, model: ModelResult) -> list[Trait]:
-    names = dict.fromkeys(name for term in model.recipe.terms for name in term.questions)
-    return list(traits_of(study.survey, names))
+def _questions(model: ModelResult) -> list[str]:
+    return list(dict.fromkeys(name for term in model.recipe.terms for name in term.questions))
 
 
 def class_findings(study: Study, model: ModelResult) -> list[str]:
@@ -65,7 +65,7 @@ def class_findings(study: Study, model: ModelResult) -> list[str]:
 def _dimensions(study: Study, model: ModelResult) -> dict[str, Floats]:
     """Each class's mean of the standardised indicators, turned so that higher is better off."""
     survey, by, found = study.survey, _grouping(model), dict[str, list[Floats]]()
-    for trait in _traits(study, model):
+    for trait in traits_of(study.survey, _questions(model)):
         question, (mean, sd) = trait.question, trait.spread(survey.weight)
         if not question.dimension or question.kind == "category" or not sd > 0:
             continue
@@ -79,7 +79,8 @@ def _dimensions(study: Study, model: ModelResult) -> dict[str, Floats]:
 
 
 def _model(study: Study, model: ModelResult) -> list[Exhibit]:
-    by, weight, traits = _grouping(model), study.survey.weight, _traits(study, model)
+    by, weight = _grouping(model), study.survey.weight
+    traits = list(traits_of(study.survey, _questions(model)))
     rows = by_rows(
         by.labels,
         by.counts(),
@@ -102,7 +103,7 @@ def _model(study: Study, model: ModelResult) -> list[Exhibit]:
         Table(
             "Profile by indicator",
             ["Indicator", *by.labels],
-            [[t.label, *t.cells(by, weight)] for t in traits],
+            [*chain(*profile_of(study.survey, _questions(model), by).values())],
         ),
     ]
     if dimensions := _dimensions(study, model):
@@ -113,7 +114,10 @@ def _model(study: Study, model: ModelResult) -> list[Exhibit]:
         shown.append(Table("Profile by dimension", ["Dimension", *by.labels], rows, note))
     if (unusual := model.in_sample.columns.get("unusual")) is not None:
         share = 100 * np.average(unusual, weights=weight)
-        text = f"The {share:.1f}% farthest from every centre are unlike any type. Scoring flags such households as unusual."
+        text = (
+            f"The {share:.1f}% farthest from every centre are unlike any type. Scoring flags such "
+            "households as unusual."
+        )
         shown.append(Note(text))
     if model.tool.decision.poor_class:
         shown += _against_welfare(study, model.in_sample.columns["poor"].astype(float))

@@ -33,8 +33,9 @@ def _table(found: list[tuple[ModelResult, Equation]]) -> Table:
         for row, cell in zip(rows[len(terms) :], _footer(equation), strict=True):
             row += [cell, ""]
     note = (
-        "Standard errors, in brackets, allow for strata and clusters but not for selection. A welfare "
-        "model predicts log welfare, so plus is better off; a model of being poor has the opposite signs."
+        "Standard errors, in brackets, allow for strata and clusters but not for selection. A "
+        "welfare model predicts log welfare, so plus is better off; a model of being poor has "
+        "the opposite signs."
     )
     return Table(
         f"Coefficients: {', '.join(dict.fromkeys(m.name for m, _ in found))}", header, rows, note

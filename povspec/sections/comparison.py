@@ -93,8 +93,8 @@ def _differences(models: list[ModelResult], end: str) -> Table:
         for a, b in pairs
     ]
     note = (
-        "The first model less the second, on the same households and replicates. A 95% interval that "
-        "holds zero shows no clear difference."
+        "The first model less the second, on the same households and replicates. A 95% interval "
+        "that holds zero shows no clear difference."
     )
     header = ["Model", "Less", *(TITLES[name] for name in names)]
     return Table(f"Paired differences, {basis(models[0])}{end}", header, rows, note)
@@ -115,5 +115,6 @@ def _calibration(study: Study, models: list[ModelResult], end: str) -> Chart:
         "Predicted probability of being poor (%)",
         "Really poor (%)",
         [*series, Series("", [0.0, 100], [0, 100], "guide")],
-        "By tenth of predicted probability. On the dotted line, the probabilities mean what they say.",
+        "By tenth of predicted probability. On the dotted line, the probabilities mean what they "
+        "say.",
     )

@@ -47,8 +47,9 @@ def _answer(summaries: Mapping[str, Summary]) -> list[Exhibit]:
             rows.append(row)
     header = ["Country", "Survey", "Households", "Poor (%)", "Best held out", "Reach (% of poor)"]
     note = (
-        "Reach is the share of the poor found when as many are selected as are poor. It rises with "
-        "the poverty rate, so compare methods within a country. Each country's folder has its report."
+        "Reach is the share of the poor found when as many are selected as are poor. It rises "
+        "with the poverty rate, so compare methods within a country. Each country's folder has "
+        "its report."
     )
     return [Table("The best model in each country", header, rows, note)]
 
@@ -71,7 +72,7 @@ def _by_method(summaries: Mapping[str, Summary], figure: str) -> list[Table]:
     for sample, methods in method_table(summaries, figure).items():
         countries = [c for c in summaries if any(c in own for own in methods.values())]
         means = {
-            m: np.mean(list(own.values()))
+            m: float(np.mean(list(own.values())))
             for m, own in methods.items()
             if len(own) == len(countries)
         }
@@ -91,8 +92,8 @@ def _by_method(summaries: Mapping[str, Summary], figure: str) -> list[Table]:
                 [*row, *(["", ""] if mean is None else [Figure(mean), _rank(mean, means.values())])]
             )
         note = (
-            "The rank within the country is in square brackets. A spec's first model of each method "
-            "stands for it. Only a method that ran in every country has a mean."
+            "The rank within the country is in square brackets. A spec's first model of each "
+            "method stands for it. Only a method that ran in every country has a mean."
         )
         title = f"{'BPAC' if figure == 'bpac' else 'Reach'}, {sample.replace('_', ' ')}"
         tables += [Table(title, ["Method", *countries, "Mean", "Rank"], rows, note)] if rows else []

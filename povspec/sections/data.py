@@ -58,8 +58,8 @@ def _design(plan: Plan) -> str:
     text += "" if sampling.weight else " No weight is declared, so households count equally."
     if lone := int(np.sum(design.sizes == 1)):
         text += (
-            f" {counted(lone, 'stratum has', 'strata have')} a single cluster: standard errors centre "
-            "it on the overall mean, and the bootstrap pools such strata."
+            f" {counted(lone, 'stratum has', 'strata have')} a single cluster: standard errors "
+            "centre it on the overall mean, and the bootstrap pools such strata."
         )
     return text
 

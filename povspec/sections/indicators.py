@@ -5,7 +5,7 @@ import numpy as np
 from povspec.exhibits import Cell, Exhibit, Figure, Table
 from povspec.sections.breakdown import SMALL_CELLS, Grouping
 from povspec.sections.glossary import against
-from povspec.sections.profile import traits_of
+from povspec.sections.profile import profile_of
 from povspec.study.results import Study
 from povspec.validation.areas import indicator_area
 
@@ -17,15 +17,12 @@ def indicators(study: Study) -> list[Exhibit]:
         poor = survey.poor[target]
         by = Grouping(target, ["Poor", "Not poor"], np.nan_to_num(1 - poor, nan=-1).astype(int))
         rows: list[list[Cell]] = []
-        for name in study.plan.indicators:
+        for name, own in profile_of(survey, study.plan.indicators, by).items():
             area = indicator_area(survey.questions[name], survey.answers[name], poor, survey.weight)
-            for at, trait in enumerate(traits_of(survey, [name])):
-                rows.append(
-                    [trait.label, *trait.cells(by, survey.weight), "" if at else Figure(area, 3)]
-                )
+            rows += [[*row, "" if at else Figure(area, 3)] for at, row in enumerate(own)]
         note = (
-            "A ROC area above 0.5 means that more of it goes with poverty. A category has one area, "
-            f"with its answers in order of poverty. {SMALL_CELLS}"
+            "A ROC area above 0.5 means that more of it goes with poverty. A category has one "
+            f"area, with its answers in order of poverty. {SMALL_CELLS}"
         )
         title = f"Means among the poor and the rest{against(study, target)}"
         shown += [Table(title, ["Indicator", *by.labels, "ROC area"], rows, note)] if rows else []

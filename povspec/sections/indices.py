@@ -1,6 +1,6 @@
 """Wealth indices side by side: weights, quintiles, and how far they agree."""
 
-from itertools import combinations
+from itertools import chain, combinations
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from povspec.arrays import Floats
 from povspec.exhibits import Cell, Chart, Exhibit, Figure, Part, Series, Table
 from povspec.sections.breakdown import Grouping, by_rows, guarded, report_groups
 from povspec.sections.glossary import unit
-from povspec.sections.profile import traits_of
+from povspec.sections.profile import profile_of
 from povspec.study.results import ModelResult, Study
 from povspec.survey import weighted
 from povspec.validation.matching import cross_table, kappa, spearman
@@ -30,6 +30,7 @@ def indices(study: Study) -> list[Exhibit]:
     ]
     return [
         *_weights(study, models),
+        *_scree(models),
         _ranks(study, models),
         _sizes(study, fifths),
         *_agreement(study, fifths),
@@ -62,17 +63,33 @@ def _weights(study: Study, models: list[ModelResult]) -> list[Chart]:
     return [Chart("Weights beside ownership", "Weight", "", series, note, labels)] if items else []
 
 
+def _scree(models: list[ModelResult]) -> list[Chart]:
+    series = [
+        Series(m.name, range(1, len(own[:12]) + 1), [100 * v / len(own) for v in own[:12]], "both")
+        for m in models
+        if len(own := m.details.get("eigenvalues", ()))
+    ]
+    note = (
+        "Of each index's correlation matrix. One tall component suggests that wealth is one thing."
+    )
+    return [Chart("Scree", "Component", "Variance explained (%)", series, note)] if series else []
+
+
 def _ranks(study: Study, models: list[ModelResult]) -> Chart:
     grid, series = np.arange(1, 100) / 100, []
     for model in models:
-        score, weight = model.in_sample.columns["score"], study.survey.weight
+        some = slice(None, None, len(study.survey) // 200_000 + 1)  # enough for a curve
+        score, weight = model.in_sample.columns["score"][some], study.survey.weight[some]
         series.append(
             Series(model.name, list(100 * grid), weighted.quantile(score, weight, grid).tolist())
         )
         if (cut := model.tool.decision.cut) is not None:
             share = 100 * np.average(score < cut, weights=weight)
             series.append(Series("", [0.0, share, share], [cut, cut, series[-1].y[0]], "guide"))
-    note = "Flat stretches are heaps of tied scores. A dotted line marks a cut-off, where there is one."
+    note = (
+        "Flat stretches are heaps of tied scores. A dotted line marks a cut-off, where there is "
+        "one."
+    )
     return Chart("The index against rank", f"Rank (% of {unit(study)})", "Index", series, note)
 
 
@@ -112,7 +129,7 @@ def _agreement(study: Study, fifths: dict[str, Grouping]) -> list[Exhibit]:
 
 def _quintiles(study: Study, model: ModelResult, fifth: Grouping) -> list[Exhibit]:
     weight = study.survey.weight
-    rows = [[t.label, *t.cells(fifth, weight)] for t in traits_of(study.survey, model.tool.scored)]
+    rows = [*chain(*profile_of(study.survey, model.tool.scored, fifth).values())]
     shown: list[Exhibit] = [Table("Ownership by quintile", ["Item", *_QUINTILES], rows)]
     for by in report_groups(study):
         totals = np.bincount(by.member * 5 + fifth.member, weight, 5 * len(by.labels)).reshape(

@@ -25,7 +25,8 @@ def models(study: Study) -> list[Exhibit]:
 
 def _model(study: Study, model: ModelResult) -> list[Exhibit]:
     facts = [
-        f"{_NAMES.get(name, name.replace('_', ' '))} {f'{value:.4g}' if isinstance(value, float) else value}"
+        _NAMES.get(name, name.replace("_", " "))
+        + (f" {value:.4g}" if isinstance(value, float) else f" {value}")
         for name, value in model.details.items()
         if isinstance(value, str | int | float)
     ]
@@ -76,7 +77,10 @@ def _points(model: ModelResult) -> Table:
             "More points, better off.",
         )
     assert isinstance(model.tool.rule, Additive)
-    note = f"The score is their sum, plus {exact(model.tool.rule.sums[0].constant)}. Higher is better off."
+    note = (
+        f"The score is their sum, plus {exact(model.tool.rule.sums[0].constant)}. Higher is "
+        "better off."
+    )
     return Table("What each answer adds", ["Question", "Answer", "Effect"], rows, note)
 
 

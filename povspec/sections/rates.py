@@ -23,8 +23,9 @@ def rates(study: Study) -> list[Exhibit]:
         shown += [_headcounts(study, models, end), *_depth(study, models, end)]
         shown += [*_by_group(study, models, end), *_sample_sizes(study, models, end)]
     note = Note(
-        "povspec estimate gives a group's poverty rate as the mean of its households' probabilities. "
-        "That assumes the group is like the surveyed population, given its answers."
+        "povspec estimate gives a group's poverty rate as the mean of its households' "
+        "probabilities. That assumes the group is like the surveyed population, given its "
+        "answers."
     )
     return [note, *shown] if shown else []
 
@@ -75,7 +76,10 @@ def _depth(study: Study, models: list[ModelResult], end: str) -> list[Table]:
     rows.insert(
         0, ["measured", *(_mean(study, models[0], gap**power).figure(2) for power in (1, 2))]
     )
-    note = "The gap is the mean shortfall as a percent of the line; severity squares it. Errors are taken as normal."
+    note = (
+        "The gap is the mean shortfall as a percent of the line; severity squares it. Errors are "
+        "taken as normal."
+    )
     return [Table(f"Poverty gap and severity{end}", ["Model", "Gap", "Severity"], rows, note, [0])]
 
 
@@ -87,8 +91,8 @@ def _by_group(study: Study, models: list[ModelResult], end: str) -> list[Table]:
     )
     columns = [poor, *(model.honest.columns["probability"] - poor for model in models)]
     note = (
-        "Estimated less true, in points, with 95% intervals. Where one excludes zero, that group is "
-        f"not like the rest, and its estimate is biased. {SMALL_CELLS}"
+        "Estimated less true, in points, with 95% intervals. Where one excludes zero, that group "
+        f"is not like the rest, and its estimate is biased. {SMALL_CELLS}"
     )
     return [
         Table(
@@ -118,8 +122,9 @@ def _sample_sizes(study: Study, models: list[ModelResult], end: str) -> list[Exh
     ]
     title, measure = f"Sample size and precision{end}", "Standard error (% of true rate)"
     note = (
-        f"The standard error of the mean probability over {DRAWS} simple random samples, as a percent "
-        "of the true rate. A clustered sample needs more households, and model error comes on top."
+        f"The standard error of the mean probability over {DRAWS} simple random samples, as a "
+        "percent of the true rate. A clustered sample needs more households, and model error "
+        "comes on top."
     )
     series = [Series(name, SIZES, own.tolist()) for name, own in errors.items()]
     return [

@@ -28,5 +28,6 @@ def closeness(survey: Survey, name: str, status: str = "") -> float:
 def note(name: str, found: float) -> str:
     return (
         f"{name} nearly reproduces welfare or the target (correlation {found:.2f}). If it is part "
-        "of how they were measured, it gives the answer away, and accuracy in the field will be lower."
+        "of how they were measured, it gives the answer away, and accuracy in the field will be "
+        "lower."
     )

@@ -14,7 +14,7 @@ from povspec.training.recipe import Recipe
 
 
 def check_needs(recipe: Recipe, has_welfare: bool) -> None:
-    method, target, faults = recipe.method, recipe.target, []
+    method, target = recipe.method, recipe.target
     name = f"method {method.name}"
     offered = {
         "status": (bool(target.status), "a target: put a poverty line's name before the ~"),
@@ -27,7 +27,9 @@ def check_needs(recipe: Recipe, has_welfare: bool) -> None:
         "tests": (method.tests, f"coefficient tests, which {name} does not give"),
         "index": (recipe.is_index, f"an index, and {name} is not one"),
     }
-    wanted = [(step.text, need) for step in recipe.selectors for need in step.record.needs]
+    wanted: list[tuple[str, str]] = [
+        (step.text, need) for step in recipe.selectors for need in step.record.needs
+    ]
     if recipe.cutoff:
         needs = (*recipe.cutoff.record.needs, "ranking")
         wanted += [(f"cutoff={recipe.cutoff.text}", need) for need in needs]

@@ -156,8 +156,10 @@ class RecipeReader:
             with faults.at():
                 record = self.registry.get(kind, step.name)
                 function = record.select if isinstance(record, Selector) else record.cut
-                keywords = {key: unquoted(value) for key, value in step.keywords.items()}
-                values = [unquoted(argument) for argument in step.arguments]
+                keywords: dict[str, str] = {
+                    key: unquoted(value) for key, value in step.keywords.items()
+                }
+                values: list[str] = [unquoted(argument) for argument in step.arguments]
                 arguments = bind(step.name, options_of(function), values, keywords)
                 shown = ", ".join([*values, *(f"{k}={v}" for k, v in keywords.items())])
                 steps.append(
@@ -205,7 +207,8 @@ def _check_name(name: str, every: list[str]) -> None:
     unsafe = re.search(r'[\x00-\x1f/\\:*?"<>|]|^\.|[. ]$', name) or _RESERVED.fullmatch(name)
     if unsafe or not 0 < len(name.encode()) <= 100:
         raise PovspecError(
-            "a model's name is a file name: up to 100 bytes, without / \\ : * ? \" < > | or end dots"
+            "a model's name is a file name: up to 100 bytes, without / \\ : * ? \" < > | or end "
+            "dots"
         )
     if any(fold(other) == fold(name) for other in every[: every.index(name)]):
         raise PovspecError("another model has this name, but for letter case")

@@ -17,6 +17,7 @@ from povspec.study.plan import Plan
 from povspec.study.results import Judged, ModelResult, Study, WaveResult
 from povspec.study.transfer import apply_to_wave
 from povspec.survey import weighted
+from povspec.survey.spilling import spilled
 from povspec.survey.survey import Survey
 from povspec.survey.workers import Tell, silently
 from povspec.tool.storage import can_save, to_json
@@ -126,6 +127,7 @@ class _Runner:
             columns = training.tool.decision.apply(training.score[:, None])
         else:
             columns = training.tool.apply(survey.answers, len(survey))
+        columns = {name: spilled(values) for name, values in columns.items()}
         if not status:
             return Judged(everyone, columns, None)
         cuts = cuts_for_other_lines(recipe, training, survey)
@@ -164,7 +166,7 @@ class _Runner:
 
 def _digest(survey: Survey) -> str:
     """Of the values in use, so it is the same for any file format or row order."""
-    digest = hashlib.sha256(survey.fingerprints().tobytes())
+    digest = hashlib.sha256(survey.fingerprints().data)
     digest.update((survey.weight / survey.weight.mean()).astype(np.float32).tobytes())
     digest.update(survey.design.cluster.tobytes())
     return digest.hexdigest()

@@ -82,7 +82,7 @@ def assemble(
     for name, (tree, place) in wanted.flags.items():
         with faults.at(place):
             poor[name] = _flag(scope, tree)
-    rows = np.arange(len(frame))
+    rows = np.arange(len(frame), dtype=np.int32)
     survey = Survey(
         asked.questions, asked.answers, sampling.weight, Design(rows, rows[:0]),
         sampling.size, welfare, lines, poor,
@@ -108,13 +108,7 @@ def _flag(scope: Scope, tree: Tree) -> Floats:
 def _order(survey: Survey, sampling: Sampling) -> Ints:
     if sampling.id is not None:
         return np.argsort(sampling.id, kind="stable")
-    keys = [
-        survey.weight,
-        survey.fingerprints(),
-        survey.welfare,
-        sampling.cluster,
-        sampling.stratum,
-    ]
-    return np.lexsort(
-        [key for key in keys if key is not None and not (key == key[0]).all()] or keys[:1]
-    )
+    keys = [survey.weight, survey.welfare, sampling.cluster, sampling.stratum]
+    weight, *others = (None if key is None or (key == key[0]).all() else key for key in keys)
+    varying = [key for key in (weight, survey.fingerprints(), *others) if key is not None]
+    return np.lexsort(varying) if len(varying) > 1 else np.argsort(varying[0])

@@ -14,6 +14,7 @@ from povspec.arrays import Flags, Floats, Ints
 from povspec.errors import PovspecError, some
 from povspec.language import words
 from povspec.survey.numerals import UNCLEAR, Marks, to_numbers
+from povspec.survey.spilling import on_disk, spilled
 
 PART = 2**40  # a row's place is its file's position times this, plus its row number
 _PADDING = " \t\r\n\xa0\u200b\ufeff"
@@ -60,7 +61,9 @@ class Entries:
 
     @cached_property
     def counts(self) -> Ints:
-        return np.roll(np.bincount(self.index.astype(np.intp) + 1, minlength=len(self.values)), -1)
+        blocks = np.array_split(self.index, len(self.index) // max(100_000, len(self.values)) + 1)
+        counts = sum(np.bincount(block + 1, minlength=len(self.values)) for block in blocks)
+        return np.roll(counts, -1)
 
     @cached_property
     def words(self) -> dict[int, str]:
@@ -211,14 +214,17 @@ class Column:
 
 def encode(cells: pa.Array) -> tuple[Ints, pa.Array]:
     coded = cells if pa.types.is_dictionary(cells.type) else pc.dictionary_encode(cells)
-    indices = coded.indices if pa.types.is_signed_integer(coded.indices.type) else None
-    indices = coded.indices.cast(pa.int64()) if indices is None else indices
-    index = (indices.fill_null(-1) if indices.null_count else indices).to_numpy()
+    indices = coded.indices
+    if indices.null_count:
+        indices = indices.cast(pa.from_numpy_dtype(index_type(len(coded.dictionary)))).fill_null(-1)
+    index = indices.to_numpy()
     return index.astype(index_type(len(coded.dictionary)), copy=False), coded.dictionary
 
 
 def decode(index: Ints, cells: pa.Array) -> pa.Array:
-    return pa.DictionaryArray.from_arrays(pa.array(index, mask=index < 0), cells, safe=False)
+    return pa.DictionaryArray.from_arrays(
+        pa.array(index, mask=index < 0 if index.min(initial=0) < 0 else None), cells, safe=False
+    )
 
 
 def index_type(size: int) -> Any:
@@ -229,6 +235,18 @@ def _floats(cells: pa.Array) -> Floats:
     return np.asarray(cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
 
 
+def moved_to_disk(columns: Sequence[Column]) -> list[Column]:
+    coded = [
+        (_floats(c.cells), None) if pa.types.is_floating(c.cells.type) else encode(c.cells)
+        for c in columns
+    ]
+    arrays = on_disk([array for array, _ in coded]) if coded else []
+    return [
+        replace(column, cells=pa.array(array) if cells is None else decode(array, cells))
+        for column, array, (_, cells) in zip(columns, arrays, coded, strict=True)
+    ]
+
+
 def concatenate(parts: Sequence[Column], origin: Origin) -> Column:
     labels: dict[str, str] = {}
     for part in parts:
@@ -236,7 +254,7 @@ def concatenate(parts: Sequence[Column], origin: Origin) -> Column:
             raise PovspecError(f"{part.origin.files[0]}: {part.name} is labelled unlike the rest")
     cells: pa.Array
     if all(pa.types.is_floating(part.cells.type) for part in parts):
-        cells = pa.concat_arrays([part.cells for part in parts])
+        cells = pa.array(spilled(np.concatenate([_floats(part.cells) for part in parts])))
     else:
         cells = _merged([encode(part.cells) for part in parts])
     return replace(parts[0], cells=cells, origin=origin, labels=labels)
@@ -255,4 +273,4 @@ def _merged(coded: list[tuple[Ints, pa.Array]]) -> pa.Array:
         np.append(place[end - len(own) : end], place.dtype.type(-1))[index]
         for (index, own), end in zip(coded, ends, strict=True)
     ]
-    return decode(np.concatenate(pieces), cells)
+    return decode(spilled(np.concatenate(pieces)), cells)

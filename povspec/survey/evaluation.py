@@ -190,7 +190,7 @@ def _shared_labels(options: list[Column], branches: tuple[Tree, ...]) -> Mapping
 
 def inputs_of(trees: list[Tree], derive: Mapping[str, Tree]) -> list[str]:
     """The columns of the file that these trees read, directly or through derived columns."""
-    level, seen = [name for tree in trees for name in names(tree)], {}
+    level, seen = [name for tree in trees for name in names(tree)], dict[str, None]()
     for _ in range(limits.DERIVED_DEPTH):
         seen |= dict.fromkeys(level)
         level = list(

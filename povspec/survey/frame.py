@@ -13,6 +13,7 @@ from povspec.errors import PovspecError
 from povspec.language.spec import File
 from povspec.survey.column import PART, Column, Origin, concatenate
 from povspec.survey.names import Names
+from povspec.survey.spilling import spilled
 
 Ledger = Counter[str]  # what was done to the data, and to how many rows
 
@@ -103,7 +104,7 @@ def stack(frames: Iterable[Frame]) -> Frame:
         return parts[0]
     files = tuple(dict.fromkeys(part.origin.files[0] for part in parts))
     rows = [part.origin.rows + PART * files.index(part.origin.files[0]) for part in parts]
-    origin = Origin(files, np.concatenate(rows))
+    origin = Origin(files, spilled(np.concatenate(rows)))
     columns = {
         name: concatenate([part.columns[name] for part in parts], origin)
         for name in parts[0].columns

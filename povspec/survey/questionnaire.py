@@ -15,6 +15,7 @@ from povspec.survey.frame import Frame
 from povspec.survey.inference import infer
 from povspec.survey.outline import Outline
 from povspec.survey.question import Question
+from povspec.survey.spilling import spilled
 
 
 def name_of(factor: Tree) -> str:
@@ -67,7 +68,7 @@ class Questionnaire:
         stored, unknown = question.read(column)
         if unknown is not None and unknown.any():
             raise PovspecError(f"{column.origin.cite(unknown)}: cannot tell the answer to {name}")
-        blank = question.is_blank(stored)
+        stored, blank = spilled(stored), question.is_blank(stored)
         if refused := int((blank & ~column.is_blank()).sum()) if column.refusals else 0:
             self.scope.ledger[f'{name}: "don\'t know" or refused, so taken as no answer'] = refused
         question = replace(question, blanks=bool(blank.any()))

@@ -9,6 +9,9 @@ import numpy as np
 from povspec.arrays import Floats, Rows
 from povspec.survey.design import Design
 from povspec.survey.question import Question
+from povspec.survey.spilling import spilled
+
+_BLOCK = 65_536
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,28 +38,29 @@ class Survey:
         """These households, with standard errors that still count every cluster."""
         return Survey(
             self.questions,
-            {name: stored[rows] for name, stored in self.answers.items()},
-            self.weight[rows],
+            {name: spilled(stored[rows]) for name, stored in self.answers.items()},
+            spilled(self.weight[rows]),
             self.design.domain(rows),
             None if self.size is None else self.size[rows],
             None if self.welfare is None else self.welfare[rows],
-            {name: line[rows] for name, line in self.lines.items()},
-            {name: status[rows] for name, status in self.poor.items()},
+            {name: spilled(line[rows]) for name, line in self.lines.items()},
+            {name: spilled(status[rows]) for name, status in self.poor.items()},
         )
 
     def fingerprints(self, rows: Rows = slice(None)) -> Any:
         """A number for each household that only an identical household shares."""
-        columns = [
-            self.questions[name].values(self.answers[name][rows]) for name in sorted(self.answers)
-        ]
-        columns += [self.welfare[rows]] if self.welfare is not None else []
-        columns += [status[rows] for status in self.poor.values()]
         prints = np.zeros(len(self.weight[rows]), np.uint64)
-        for values in columns:
-            prints ^= np.nan_to_num(values, nan=-1e300).astype(float).view(np.uint64)
-            prints ^= prints >> np.uint64(32)
-            prints *= np.uint64(0x9E3779B97F4A7C15)
-            prints += np.uint64(1)
+        for salt, name in enumerate(sorted(self.answers), 1):
+            question, stored = self.questions[name], self.answers[name][rows]
+            if question.kind == "number":
+                prints += _scrambled(stored, salt)
+            else:
+                table = _scrambled(question.values(np.arange(len(question.answers) + 1)), salt)
+                for at in range(0, len(stored), _BLOCK):
+                    prints[at : at + _BLOCK] += table.take(stored[at : at + _BLOCK])
+        targets = [*([] if self.welfare is None else [self.welfare]), *self.poor.values()]
+        for salt, values in enumerate(targets, len(self.answers) + 1):
+            prints += _scrambled(values[rows], salt)
         return prints
 
     def distinct(self, rows: Rows = slice(None)) -> int:
@@ -66,3 +70,13 @@ class Survey:
         """
         apart = self.design.cluster[rows].astype(np.uint64) if self.welfare is None else 0
         return len(np.unique(self.fingerprints(rows) + apart))
+
+
+def _scrambled(values: Floats, salt: int) -> Any:
+    """SplitMix64's mix of each number's bits."""
+    bits = np.nan_to_num(values + 0.0, nan=-1e300).view(np.uint64)
+    bits += np.uint64(salt * 0x9E3779B97F4A7C15 % 2**64)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
+        bits ^= bits >> np.uint64(shift)
+        bits *= np.uint64(factor)
+    return bits

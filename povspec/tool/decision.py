@@ -55,7 +55,9 @@ class Decision:
         if self.cut is not None:
             found["poor"] = (score < self.cut).view(np.int8)
         if self.quintiles:
-            found["quintile"] = sum((score >= q).view(np.int8) for q in self.quintiles) + np.int8(1)
+            found["quintile"] = sum(
+                ((score >= q).view(np.int8) for q in self.quintiles), np.ones(len(score), np.int8)
+            )
         if self.classes:
             found["class"] = nearest_class(outputs) + 1
         if self.poor_class:

@@ -68,7 +68,8 @@ def _formula(effect: Effect) -> str:
     sign = "-" if effect.centre > 0 else "+"
     inner = f"x {sign} {exact(abs(effect.centre))}" if effect.centre else "x"
     shaped = {"absolute": f"|{inner}|", "square": f"({inner})^2"}
-    return f"{exact(effect.weight)} * {shaped.get(effect.shape, f'({inner})' if effect.centre else 'x')}"
+    shaped["identity"] = f"({inner})" if effect.centre else "x"
+    return f"{exact(effect.weight)} * {shaped[effect.shape]}"
 
 
 def _condition(piece: Piece, question: Question) -> str:

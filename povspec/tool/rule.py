@@ -109,4 +109,8 @@ _BLOCK = 65_536  # small enough to stay in the processor's cache
 
 def outputs_of(rule: Rule, answers: Answers, size: int) -> Floats:
     blocks = [slice(start, min(start + _BLOCK, size)) for start in range(0, size, _BLOCK)]
-    return np.concatenate([rule.outputs(answers, rows) for rows in blocks])
+    first = rule.outputs(answers, blocks[0])
+    outputs = np.empty((size, first.shape[1]))
+    for rows in blocks:
+        outputs[rows] = rule.outputs(answers, rows) if rows.start else first
+    return outputs

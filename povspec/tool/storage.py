@@ -167,8 +167,10 @@ def _check(saved: _Saved) -> None:
             raise ValueError(f"question {question.name} is repeated, or lacks an input")
         questions[question.name] = question
     rule, decision = saved.rule, saved.decision
-    additive = isinstance(rule, Additive)
-    columns = [e.pieces for s in rule.sums for e in s.effects] if additive else rule.columns
+    sums = rule.sums if isinstance(rule, Additive) else ()
+    columns = (
+        rule.columns if isinstance(rule, _Stored) else [e.pieces for s in sums for e in s.effects]
+    )
     for piece in (piece for column in columns for piece in column):
         question = questions[piece.question]
         fits = isinstance(piece, Lookup) == (question.kind != "number")
@@ -181,7 +183,7 @@ def _check(saved: _Saved) -> None:
     scored = {piece.question for column in columns for piece in column}
     if not all(columns) or not set(saved.counted) <= scored:
         raise ValueError("the rule lacks a question")
-    if additive and len(rule.sums) != max(decision.classes, 1):
+    if isinstance(rule, Additive) and len(sums) != max(decision.classes, 1):
         raise ValueError("the rule does not have one sum for each class")
     if (decision.poor_class and not decision.classes) or len(decision.quintiles) not in (0, 4):
         raise ValueError("the decision is not whole")

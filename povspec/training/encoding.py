@@ -1,6 +1,6 @@
 """Terms to the columns of a matrix. Fills, bands and shares are learned from the rows given."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
@@ -15,6 +15,7 @@ from povspec.plugin.records import Encoding
 from povspec.survey import weighted
 from povspec.survey.question import NO_ANSWER, Question
 from povspec.survey.survey import Survey
+from povspec.survey.tallies import tally
 from povspec.tool.pieces import Bands, Lookup, Piece, Points, Value, band_names
 from povspec.training.bands import band_edges
 from povspec.training.recipe import Term
@@ -32,12 +33,17 @@ class _Coded:
 class Encoder:
     def __init__(self, survey: Survey, w: Floats, style: Encoding, banded: bool) -> None:
         self.survey, self.w, self.style = survey, w, style
+        self.weights: Mapping[str, Floats] = {}  # of each question's answers
         self.banded = banded or style == "bands"
         self.regression = style in ("regression", "bands")
 
     def features(self, terms: Sequence[Term]) -> tuple[Feature, ...]:
         present = {frozenset(), *(frozenset(term.questions) for term in terms)}
         found: list[Feature] = []
+        names = {name: self.survey.questions[name] for term in terms for name in term.questions}
+        self.weights = tally(
+            self.survey, [n for n, q in names.items() if q.kind != "number"], self.w
+        )
         for term in terms:
             questions = [self.survey.questions[name] for name in term.questions]
             if self.banded and self._is_shape_of_a_number(term, present):
@@ -52,7 +58,7 @@ class Encoder:
                 raise PovspecError(f"expands to more than the limit of {limits.COLUMNS:,} columns")
             for parts in product(*factors):
                 name, pieces = ":".join(p.name for p in parts), tuple(p.piece for p in parts)
-                kind = parts[0].kind if len(parts) == 1 else "interaction"
+                kind: Any = parts[0].kind if len(parts) == 1 else "interaction"
                 found.append(Feature(name, term.indicator, kind, questions[0], pieces, term.given))
         return tuple(found)
 
@@ -70,7 +76,7 @@ class Encoder:
         flagged = self.regression and self._estimable(blank)
         if question.kind == "number":
             return self._number(question, stored, ~blank, flagged, reference)
-        shares = np.bincount(stored + 1, self.w, len(question.answers) + 1)[1:]
+        shares = self.weights[question.name][0]
         table = Lookup(question.name, (), 0.0)
         if question.kind == "category" or (question.kind == "ordinal" and self.regression):
             names = question.answer_names()

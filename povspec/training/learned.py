@@ -46,7 +46,7 @@ class Learned:
 
 def run_method(recipe: Recipe, m: Matrix) -> tuple[Matrix, Fit]:
     """The fit, pointing the right way, and the columns that it is on."""
-    method, notes = recipe.method, []
+    method, notes = recipe.method, list[str]()
     if method.style == "regression":
         m, notes = without_collinear(m)
     elif not m.features and method.learns == "nothing":

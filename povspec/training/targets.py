@@ -6,6 +6,7 @@ from povspec.arrays import Floats
 from povspec.errors import PovspecError
 from povspec.plugin.matrix import Matrix
 from povspec.survey import weighted
+from povspec.survey.spilling import spilled
 from povspec.survey.survey import Survey
 from povspec.training.encoding import Encoder
 from povspec.training.recipe import Recipe, Target
@@ -45,7 +46,9 @@ def fitting_rows(recipe: Recipe, survey: Survey, seed: int) -> Survey:
 
 def encode(recipe: Recipe, survey: Survey, seed: int) -> Matrix:
     method, target = recipe.method, recipe.target
-    w = survey.weight / survey.weight.mean() if recipe.weighted else np.ones(len(survey))
+    w = np.broadcast_to(1.0, len(survey))
+    if recipe.weighted and np.ptp(survey.weight):
+        w = spilled(survey.weight / survey.weight.mean())
     poor = survey.poor.get(target.status)
     welfare, line = log_welfare(survey, target)
     if method.learns == "status" and not target.is_line:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from povspec.arrays import Floats, Ints
-from povspec.plugin.ranking import Ranking, tie_groups
+from povspec.plugin.ranking import Ranking
 from povspec.validation.bootstrap import Interval, Replicates
 
 FIGURES = (
@@ -72,13 +72,12 @@ def _ranking_figures(
     distance from the binned estimate.
     """
     exact = Ranking.of(score, weight, poor)
-    order, starts = tie_groups(score)
-    run = np.arange(len(starts))
+    run = np.arange(len(exact.scores))
     bins = (
         run if len(run) <= _BINS else (exact.selected[:-1] * _BINS).astype(int).clip(max=_BINS - 1)
     )
     cell = np.empty(len(score), int)
-    cell[order] = np.repeat(bins, exact.households)
+    cell[np.argsort(score)] = np.repeat(bins, exact.households)
     size = int(bins[-1]) + 1
     totals = boot.totals(weight, cell + size * poor.astype(int), 2 * size)
     others, found = totals[:size], totals[size:]

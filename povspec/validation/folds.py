@@ -24,7 +24,7 @@ def assign_folds(design: Design, validation: Validation) -> Ints:
         return np.full(len(design.cluster), NEVER, np.int8)
     if clusters < validation.folds:
         raise PovspecError(
-            f"{clusters} cluster(s) cannot make {validation.folds} folds. Ask for fewer, or for none "
-            "with folds: 0"
+            f"{clusters} cluster(s) cannot make {validation.folds} folds. Ask for fewer, or for "
+            "none with folds: 0"
         )
     return design.folds(validation.folds, rng).astype(np.int8)

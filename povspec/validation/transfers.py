@@ -28,7 +28,7 @@ class Population:
         return float(self.people @ (self.line - self.welfare.clip(min=0)).clip(min=0))
 
     def lowest(self, rank: Floats, coverage: float) -> Floats:
-        """Each household's chance of being selected: those tied at the margin share what is left."""
+        """Each one's chance of being selected: those tied at the margin share what is left."""
         at = np.unique(rank, return_inverse=True)[1]
         tied = np.bincount(at, self.people)
         return np.asarray(

@@ -29,7 +29,10 @@ ROOFS = {
 DERIVE = {
     "crowding": "round(hhsize / rooms, 1)",
     "shelter": 'ifelse(walls == "Mud", "poor", ifelse(floor in ["Tile"], "good", walls))',
-    "odd": "max(head_age // 7 % 3, sqrt(land)) + coalesce(log(land), -2) + missing(bank) - abs(-land)^2",
+    "odd": (
+        "max(head_age // 7 % 3, sqrt(land)) + coalesce(log(land), -2) + missing(bank) - "
+        "abs(-land)^2"
+    ),
     "light": 'one_of("d_")',
     "both": "tv == fan and not (walls == floor or earners >= 2)",
 }
@@ -214,7 +217,8 @@ def test_the_xlsform_passes_odk_validate_and_odks_engine_calculates_it(name):
 FILL = """(rows) => rows.map((row) => {
   for (const field of document.querySelectorAll("[data-question]")) {
     const text = row[field.dataset.question];
-    if (field.options && ![...field.options].some((o) => o.value === text)) field.add(new Option(text, text));
+    const listed = !field.options || [...field.options].some((option) => option.value === text);
+    if (!listed) field.add(new Option(text, text));
     field.value = text;
   }
   document.forms[0].dispatchEvent(new Event("input"));

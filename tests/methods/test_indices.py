@@ -160,10 +160,16 @@ def _coded(data, names, codes):
 def _dhs(data, assets):
     names = "hv206 hv208 hv209 hv212 hv243a hv247 hv207 hv210 hv211 hv221 hv243b hv244"
     columns = {
-        "hhid": data["hhid"].map("{:>12}".format), "hv005": (data["weight"] * 1e4).round(), "hv012": data["hhsize"] * (data.index > 2),
-        "hv013": data["hhsize"], "hv021": data["cluster"], "hv022": data["region"], "hv024": data["region"],
-        "hv025": 2 - data["urban"], "hv216": data["rooms"],
-    }  # fmt: skip
+        "hhid": data["hhid"].map("{:>12}".format),
+        "hv005": (data["weight"] * 1e4).round(),
+        "hv012": data["hhsize"] * (data.index > 2),
+        "hv013": data["hhsize"],
+        "hv021": data["cluster"],
+        "hv022": data["region"],
+        "hv024": data["region"],
+        "hv025": 2 - data["urban"],
+        "hv216": data["rooms"],
+    }
     columns |= _coded(data, "hv201 hv205 hv213 hv214 hv215 hv226", [43, 31, 21, 11])
     columns |= {name: data[own].fillna(9) for name, own in zip(names.split(), assets, strict=False)}
     pyreadstat.write_dta(pd.DataFrame(columns), "household-recode.dta")
@@ -172,9 +178,16 @@ def _dhs(data, assets):
 def _mics(data, assets):
     names = "HC8 HC9A HC9B HC10E HC12 HC19 HC7B HC10B HC10C HC7A HC10A HC15 HC11 HC13"
     columns = {
-        "HH1": data["cluster"], "HH2": data["hhid"] % 15, "HH6": 2 - data["urban"], "HH7": data["region"], "HH46": 1,
-        "HH48": data["hhsize"], "hhweight": data["weight"], "stratum": data["region"], "HC3": data["rooms"],
-    }  # fmt: skip
+        "HH1": data["cluster"],
+        "HH2": data["hhid"] % 15,
+        "HH6": 2 - data["urban"],
+        "HH7": data["region"],
+        "HH46": 1,
+        "HH48": data["hhsize"],
+        "hhweight": data["weight"],
+        "stratum": data["region"],
+        "HC3": data["rooms"],
+    }
     columns |= _coded(data, "WS1 WS11 HC4 HC6 HC5 EU1", [81, 31, 21, 11])
     columns |= {
         name: (2 - data[own]).fillna(9) for name, own in zip(names.split(), assets, strict=True)

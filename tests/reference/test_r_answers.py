@@ -134,7 +134,10 @@ def test_spca_on_pitprops():
 
 def test_spca_on_mexico():
     for expected in answers("mexico-2014-tetrachoric", "spca-answers.json"):
-        line = f"~ ., method=spca, corr=tetrachoric, weighted=false, lasso={expected['lasso']}, ridge=1"
+        line = (
+            f"~ ., method=spca, corr=tetrachoric, weighted=false, lasso={expected['lasso']}, "
+            "ridge=1"
+        )
         found = run("mexico", models={"m": line})["models"]["m"]["details"]
         assert_same_up_to_sign(
             np.array([*found["weights"].values()])[:, None], expected["loadings"]

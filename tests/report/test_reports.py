@@ -30,10 +30,14 @@ def folder(tmp_path_factory):
     data = country(600).replace({"roof": {"Iron": NASTY, "Tile": WORDS, "Thatch": "=1+1"}})
     data["toilet"] += " " + "x" * 70
     spec = {
-        "title": f"{WORDS} {NASTY}", "welfare": "consumption", "lines": {"poor": 1000, "very_poor": 700},
-        "models": MODELS, "report": {"by": "roof"}, "validate": {"folds": 2, "bootstrap": 50},
+        "title": f"{WORDS} {NASTY}",
+        "welfare": "consumption",
+        "lines": {"poor": 1000, "very_poor": 700},
+        "models": MODELS,
+        "report": {"by": "roof"},
+        "validate": {"folds": 2, "bootstrap": 50},
         "waves": {"2020 #2": {"welfare": "consumption * 1.2"}},
-    }  # fmt: skip
+    }
     out = tmp_path_factory.mktemp("report")
     assert not povspec.run(spec, out, data=data, formats="html,latex,xlsx").failures
     return out
@@ -69,7 +73,10 @@ def test_each_table_and_figure_can_go_into_a_paper(folder):
     inputs = [
         next(folder.glob(f"{kind}/*.tex")).relative_to(folder) for kind in ("tables", "figures")
     ]
-    paper = r"\documentclass{article}\usepackage[margin=2cm]{geometry}\usepackage{array,booktabs,longtable,graphicx,float}\usepackage[table]{xcolor}"
+    paper = (
+        r"\documentclass{article}\usepackage[margin=2cm]{geometry}\usepackage[table]{xcolor}"
+        r"\usepackage{array,booktabs,longtable,graphicx,float}"
+    )
     body = "".join(rf"\input{{{own}}}" for own in inputs)
     assert (
         compile_latex(
@@ -103,7 +110,6 @@ def test_templates_override_a_block_or_a_whole_file():
         "t/report.html.j2",
         '{% extends "povspec/report.html.j2" %}{% block footer %}Ministry{% endblock %}',
     )
-    write("t/note.tex.j2", "unused")
     write("t/chart.tex.j2", "% no ((( placed.exhibit.title )))\n")
     results.write("o", templates="t")
     assert "Ministry" in Path("o/report.html").read_text()

@@ -42,7 +42,7 @@ def povspec_cutoffs():
 
 @pp.hookimpl
 def povspec_readers():
-    return [pp.Reader("json", lambda r: pp.source_of(pd.read_json(r.path), r.path.name), (".json",))]
+    return [pp.Reader("json", lambda r: pp.source_of(pd.read_json(r.path)), (".json",))]
 
 @pp.hookimpl
 def povspec_exporters():

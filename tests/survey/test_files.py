@@ -47,8 +47,18 @@ def fitted(data, **keywords):
 
 def assert_reads_as_clean(path):
     clean = fitted(write("clean.csv", CLEAN))
-    x = np.array([[1, 1, 0, 1, 0, 0], [1, 2, 0, 0, 1, 0], [1, 4, 1, 0, 0, 0], [1, 0, 1, 1, 0, 1],
-                  [1, 3, 0, 0, 0, 0], [1, 2, 1, 0, 1, 0], [1, 2, 0, 1, 0, 0], [1, 1, 1, 0, 1, 0]])  # fmt: skip
+    x = np.array(
+        [
+            [1, 1, 0, 1, 0, 0],
+            [1, 2, 0, 0, 1, 0],
+            [1, 4, 1, 0, 0, 0],
+            [1, 0, 1, 1, 0, 1],
+            [1, 3, 0, 0, 0, 0],
+            [1, 2, 1, 0, 1, 0],
+            [1, 2, 0, 1, 0, 0],
+            [1, 1, 1, 0, 1, 0],
+        ]
+    )
     beta = np.linalg.lstsq(x, np.log([float(row[1]) / 100 for row in ROWS[1:]]))[0]
     for tool in (fitted(path).tool, clean.tool):
         scored = povspec.score(tool, path, "scored.csv")

@@ -23,7 +23,7 @@ from povspec.survey.names import Names
 from povspec.survey.numerals import Marks, likeliest_mark
 
 _SAMPLE = 4_000_000
-_BLOCK = 4_000_000
+_BLOCK = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ def _separator(given: str | None, text: str, file: str) -> str:
     if given is None:
         import clevercsv
 
-        sample = "\n".join(text[:60_000].splitlines()[:40])
+        sample = "\n".join(text[:30_000].splitlines()[:25])
         dialect = clevercsv.Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|"])
         return str(dialect.delimiter) if dialect and dialect.delimiter else ","
     separator = "\t" if given.lower() in ("tab", "\\t") else given

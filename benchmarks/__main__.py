@@ -1,0 +1,17 @@
+"""python -m benchmarks [NAME...]: runs those benchmarks, or all, and prints Markdown tables."""
+
+import os
+import sys
+import tempfile
+from importlib import import_module
+from pathlib import Path
+
+NAMES = ("surveys", "census", "scale", "accuracy", "coverage", "clusters")
+
+wanted = sys.argv[1:] or NAMES
+if unknown := set(wanted) - set(NAMES):
+    sys.exit(f"no benchmark {min(unknown)}. There are: {', '.join(NAMES)}")
+print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}")
+for name in wanted:
+    with tempfile.TemporaryDirectory() as folder:
+        import_module(f"benchmarks.{name}").main(Path(folder))
