@@ -73,7 +73,7 @@ def blinding():
         return np.mean(nearest_class(score(blinded)) == member)
 
     (fast, found), (slow, expected) = timed(ours, 2), timed(lambda: [plain(s) for s in subsets], 1)
-    # scikit-learn picks ten among tied neighbours, so the two can agree only where income parts them.
+    # scikit-learn picks ten among tied neighbours, so compare only where income parts them.
     untied = [at for at, subset in enumerate(subsets) if 0 in subset]
     agree("Agreement", np.array(found)[untied], np.array(expected)[untied], 1e-3)
     rows = [

@@ -7,7 +7,7 @@ from scipy.special import expit, ndtr
 
 import povspec.plugin as pp
 
-SMOOTHING = 0.5
+SMOOTHING = 0.35
 
 
 def soft_target(m: pp.Matrix) -> pp.Floats:

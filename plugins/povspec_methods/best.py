@@ -1,12 +1,11 @@
 """`select=best(k)`: the questions that best tell who is under the line."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 import povspec.plugin as pp
-from povspec_methods.aim import dispersion, flat_start, penalised_logit, soft_target
+from povspec_methods.aim import flat_start, penalised_logit, soft_target
 from povspec_methods.subsets import Step, SubsetSearch, path_table, too_few
 
 
@@ -29,16 +28,16 @@ def best(
     return pp.Selection(
         chosen,
         too_few("best", len(chosen), k) if k and not cost else [],
-        exhibits=lambda: [path_table("The path of best", "Share explained near the line", steps)],
+        exhibits=lambda: [path_table("The path of best", "Share of all questions' signal", steps)],
         path=[step.chosen for step in steps],
     )
 
 
 def _working_problem(m: pp.Matrix) -> tuple[pp.Floats, float]:
-    """A logit on all the candidates, as the least squares problem that it is near its optimum.
+    """Least squares on the probabilities from a logit on all the candidates.
 
-    That weights households by their closeness to the line (Lawless and Singhal, 1978). Each column
-    is charged what chance alone would explain, so that many-answer questions get no head start.
+    They are aimed at the line, and far less noisy than who is poor. Each column is charged what
+    chance alone would explain, so that many-answer questions get no head start.
     """
     assert m.poor is not None
     m = m.towards(m.poor)
@@ -47,12 +46,7 @@ def _working_problem(m: pp.Matrix) -> tuple[pp.Floats, float]:
     x = np.vstack([np.ones(len(m)), ((m.x - moments.x_mean) / units).T]).T
     ridge = np.diag([0, *[3.0] * len(m.features)])
     pilot = penalised_logit(x, y, w, ridge, flat_start(x.shape[1], y, w))
-    p = pilot.probability.clip(1e-3, 1 - 1e-3)
-    closeness = p * (1 - p)
-    working = replace(
-        m, w=w * closeness, y=x @ pilot.beta + (y - pilot.probability) / closeness
-    ).moments()
-    return working.covariance, 2 * dispersion(y, p, w) / (working.weight * working.yy)
+    return m.towards(pilot.probability).moments().covariance, 1 / w.sum()
 
 
 @pp.hookimpl

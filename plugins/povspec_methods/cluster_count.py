@@ -12,6 +12,8 @@ from povspec_methods.partition import Partition, Patterns, between_share
 _REFERENCES = 10
 _REFERENCE_ROWS = 1000
 _GRID = 40
+# Evenly split yes/no items give almost no spread, and any wobble would then pass for groups.
+_LEAST_ERROR = 0.04
 
 
 def gap_rule(gap: Callable[[int], tuple[float, float]], most: int) -> int:
@@ -91,9 +93,8 @@ class ClusterCount:
     def _gap(self, k: int) -> tuple[float, float]:
         costs = [self.cluster(p, min(k, len(p.x))).cost for p in self._references]
         logs = np.log(np.maximum([self.partition(k).cost, *costs], 1e-12))
-        return float(logs[1:].mean() - logs[0]), float(
-            logs[1:].std() * np.sqrt(1 + 1 / _REFERENCES)
-        )
+        error = max(float(logs[1:].std() * np.sqrt(1 + 1 / _REFERENCES)), _LEAST_ERROR)
+        return float(logs[1:].mean() - logs[0]), error
 
     def ch(self, k: int) -> float:
         return calinski_harabasz(self.patterns, self.partition(k).member, len(self.m))

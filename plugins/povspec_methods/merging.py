@@ -9,9 +9,9 @@ import numpy as np
 import povspec.plugin as pp
 
 ZERO = -1  # the "no" of a yes/no question, which has no column
-MOST_BANDS = 6
+MOST_BANDS = 8
 RARE = 0.005
-ALIKE = 0.5  # a chi-squared under which two effects are one
+ALIKE = 0.2  # a chi-squared under which two effects are one
 
 
 @dataclass

@@ -50,7 +50,7 @@ def _roughness(m: pp.Matrix, ladders: list[Ladder]) -> pp.Floats:
         if ladder.ordered and ZERO not in at and len(at) > 1:
             slopes, bends = (np.diff(np.eye(len(at)), order, axis=0) for order in (1, 2))
             shape[np.ix_(at, at)] = (
-                0.02 * np.eye(len(at)) + 0.5 * slopes.T @ slopes + 3 * bends.T @ bends
+                0.1 * np.eye(len(at)) + 0.5 * slopes.T @ slopes + 2 * bends.T @ bends
             )
     return shape
 

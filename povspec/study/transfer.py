@@ -51,7 +51,7 @@ def _frozen(recipe: Recipe, tool: Tool, wave: Wave, boot: Replicates) -> WaveRes
         name: replace(tool.by_name[name], blanks=bool(tool.by_name[name].is_blank(stored).any()))
         for name, stored in responses.answers.items()
     }
-    survey = replace(wave.survey, questions=questions, answers=responses.answers)
+    survey = replace(wave.survey, questions=tool.by_name | questions, answers=responses.answers)
     unscored = dict(Counter(responses.reasons.drop_null().to_pylist()).most_common())
     if responses.unscored.mean() > _MOST_UNSCORED:
         raise PovspecError(

@@ -24,7 +24,7 @@ def _joint(
     shape = (groups + (group is not None), *(_size(survey, name) for name in names))
     table = np.zeros(prod(shape))
     for rows in (slice(start, start + _BLOCK) for start in range(0, len(survey), _BLOCK)):
-        key = np.zeros(len(survey.weight[rows]), np.int16 if len(table) < 2**15 else np.int32)
+        key: Any = np.zeros(len(survey.weight[rows]), np.int16 if len(table) < 2**15 else np.int32)
         if group is not None:
             key += group[rows].astype(key.dtype) + 1
         for name in names:

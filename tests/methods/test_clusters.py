@@ -76,6 +76,7 @@ def test_planted_groups_are_recovered_worst_first(options):
 
 STRUCTURELESS = {
     "binary": lambda rng: rng.random((900, 8)) < np.linspace(0.15, 0.7, 8),
+    "even": lambda rng: rng.random((900, 6)) < 0.5,
     "uniform": lambda rng: rng.random((900, 4)),
     "normal": lambda rng: rng.normal(size=(900, 4)),
     "skewed": lambda rng: rng.lognormal(size=(900, 3)),
@@ -93,6 +94,12 @@ def test_gap_finds_no_poor_group_in_structureless_data(draw, seed):
     assert model(results)["details"]["k"] == 1
     assert not results.score(data)["poor"].any()
     assert "no distinct poor group was found" in repr(results)
+
+
+def test_gap_finds_two_groups_in_binary_items():
+    rng = np.random.default_rng(1)
+    data = pd.DataFrame(rng.random((900, 8)) < rng.choice([0.25, 0.75], (900, 1))).add_prefix("x")
+    assert model(clustered("method=cluster, k=gap", data))["details"]["k"] == 2
 
 
 def test_gap_finds_groups_that_only_one_number_shows():

@@ -28,7 +28,7 @@ def test_bands_find_a_shape_that_a_slope_cannot():
     )
     reach = {name: own["held_out"]["reach"]["estimate"] for name, own in results["models"].items()}
     assert reach["pmt"] > reach["logit"] + 25
-    assert 3 <= len(entries_of(results.tools["pmt"])[0].rows) <= 6
+    assert 3 <= len(entries_of(results.tools["pmt"])[0].rows) <= 8
 
 
 def test_declared_signs_and_orders_hold_against_the_data():
