@@ -46,10 +46,10 @@ def check_folder(folder: Path, names: Iterable[str], inputs: Iterable[Path] = ()
     there = [name for name in names if os.path.lexists(folder / name)]
     for name in there:
         refuse_inputs(folder / name, sources)
-    if foreign := [name for name in there if name not in ours or (folder / name).is_dir()]:
+    if foreign := [name for name in there if not _unchanged(folder / name, ours.get(name))]:
         raise PovspecError(
-            f"{folder} already holds {some(foreign)}, which povspec did not write. "
-            "Move it, or choose another --out"
+            f"{folder} already holds {some(foreign)}, which povspec did not write, or which was "
+            "edited since. Move it, or choose another --out"
         )
 
 
@@ -62,10 +62,8 @@ def write_folder(folder: Path, files: Mapping[str, bytes], inputs: Iterable[Path
         for at, (name, content) in enumerate(files.items()):
             (drafts / str(at)).write_bytes(content)
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (drafts / "both").write_text(json.dumps(before | now))
         (drafts / "now").write_text(json.dumps(now, indent=1))
         with _uninterrupted():
-            (drafts / "both").replace(folder / MANIFEST)  # a power cut leaves every file listed
             for name in before.keys() - now.keys():
                 _remove_unchanged(folder, folder / name, before[name])
             for at, name in enumerate(files):
@@ -81,11 +79,13 @@ def _manifest(folder: Path) -> dict[str, str]:
         return {}
 
 
-def _remove_unchanged(folder: Path, path: Path, digest: str) -> None:
+def _unchanged(path: Path, digest: str | None) -> bool:
     """A file that the user has edited since is theirs."""
-    if not path.is_file() or not path.resolve().is_relative_to(folder.resolve()):
-        return
-    if hashlib.sha256(path.read_bytes()).hexdigest() == digest:
+    return path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == digest
+
+
+def _remove_unchanged(folder: Path, path: Path, digest: str) -> None:
+    if path.resolve().is_relative_to(folder.resolve()) and _unchanged(path, digest):
         path.unlink()
         with suppress(OSError):
             path.parent.rmdir()

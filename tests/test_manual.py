@@ -34,7 +34,8 @@ def test_every_block_runs(page, cli):
 @pytest.mark.parametrize("page", PAGES, ids=lambda p: p.name)
 def test_every_link_holds(page):
     for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
-        assert (target := page.parent / path).exists()
+        target = page.parent / path
+        assert target.exists()
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             assert anchor in [h.strip("`").lower().replace(" ", "-") for h in headings]

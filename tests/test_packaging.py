@@ -37,7 +37,7 @@ def install():
     """Installs into a new environment that borrows our libraries, and not our povspec."""
     run(sys.executable, "-m", "venv", "--without-pip", "clean")
     python = Path("clean/bin/python").absolute()
-    # A folder named in a .pth file is searched, but its own .pth files, which hold the checkout, are not.
+    # The folder is searched, but not its own .pth files, which hold the checkout.
     write(
         next(Path("clean").glob("lib/*/site-packages")) / "libraries.pth",
         sysconfig.get_path("purelib"),

@@ -33,6 +33,8 @@ def boost(m: pp.Matrix, *, rounds: pp.Count | None = None) -> pp.Fit:
     settings["min_data_in_leaf"] = min(40, len(np.unique(rows, axis=0)) // 20 + 1)
     if rounds is None:
         held, stop = m.folds(5) == 0, lightgbm.early_stopping(40, verbose=False)
+        if held.all():
+            raise pp.PovspecError("one cluster leaves nothing to tune on. Give rounds=")
         rest = dataset(~held)
         trial = lightgbm.train(settings, rest, 1500, [dataset(held, rest)], callbacks=[stop])
         rounds = round(1.15 * max(trial.best_iteration, 1))

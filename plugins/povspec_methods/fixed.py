@@ -24,6 +24,7 @@ def fixed(m: pp.Matrix, *, scale: Scale = "better") -> pp.Fit:
         else 0.0
         if scale in ("probit", "logit")
         else None,
+        is_welfare=scale == "log_welfare",
         coefficients=lambda: pp.Coefficients(beta),
     )
 

@@ -29,8 +29,10 @@ def to_raw(m: pp.Matrix) -> pp.Floats:
     return change
 
 
-def sandwich(m: pp.Matrix, information: pp.Floats, residual: pp.Floats) -> pp.Floats:
+def sandwich(m: pp.Matrix, information: pp.Floats, residual: pp.Floats) -> pp.Floats | None:
     """Linearised covariance of raw coefficients, for scores `standardised(m) * residual`."""
+    if len(m.design.occupied) < 2:
+        return None
     meat = m.design.covariance(lambda rows: standardised(m, rows) * residual[rows, None])
     bread = to_raw(m) @ np.linalg.pinv(information, 1e-14, hermitian=True)
     return np.asarray(bread @ meat @ bread.T)

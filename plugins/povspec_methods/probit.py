@@ -11,23 +11,26 @@ from povspec_methods.least_squares import sandwich, standardised, to_raw
 _RUNAWAY = 25.0  # a standardised coefficient that no real indicator has
 
 
-def separating(m: pp.Matrix) -> list[int]:
-    """Columns on which the poor and the others overlap at one value at most."""
+def separating(m: pp.Matrix) -> tuple[list[int], list[str]]:
+    """Columns on which the poor and the others overlap at one value at most, and the causes."""
+    references: dict[str, list[int]] = {}
     poor, others = m.x[m.target == 1], m.x[m.target == 0]
     apart = (poor.max(axis=0) <= others.min(axis=0)) | (others.max(axis=0) <= poor.min(axis=0))
-    for columns in m.columns.values():
+    for name, columns in m.columns.items():
         answers = [j for j in columns if m.features[j].kind in ("answer", "band", "blank")]
         if len(answers) > 1:
             # The reference answer has no column, and a rare blank's fill hides a dummy's gap.
             cells = np.column_stack([m.x[:, answers] == 1, ~m.x[:, answers].any(axis=1)])
             pure = np.array([c.any() and not np.ptp(m.target[c]) for c in cells.T])
-            apart[answers] |= pure[:-1] | pure[-1]
+            apart[answers] |= pure[:-1]
+            references |= {f"the reference answer of {name}": answers} if pure[-1] else {}
     for j, feature in enumerate(m.features):
         if feature.kind in ("binary", "answer", "band") and not apart[j]:
             apart[j] = any(
                 len(y) and not np.ptp(y) for y in (m.target[m.x[:, j] == v] for v in (0, 1))
             )
-    return np.flatnonzero(apart).tolist()
+    own = np.flatnonzero(apart).tolist()
+    return sorted(set(own).union(*references.values())), [*(m.names[j] for j in own), *references]
 
 
 def _solve(m: pp.Matrix, z: pp.Floats, link: Link, shrunk: Collection[int]) -> BinaryFit:
@@ -47,11 +50,11 @@ def _solve(m: pp.Matrix, z: pp.Floats, link: Link, shrunk: Collection[int]) -> B
 
 
 def _fit(m: pp.Matrix, link: Link) -> pp.Fit:
-    shrunk, z, notes = separating(m), standardised(m), []
+    (shrunk, causes), z, notes = separating(m), standardised(m), []
     fit = _solve(m, z, link, shrunk)
     if shrunk:
         notes.append(
-            f"{', '.join(m.names[j] for j in shrunk)}: separates the poor from the others, so a "
+            f"{', '.join(causes)}: separates the poor from the others, so a "
             "weak prior keeps the coefficient finite. It rests on few households; do not rank by "
             "it."
         )
@@ -76,7 +79,8 @@ def _fit(m: pp.Matrix, link: Link) -> pp.Fit:
         # With no household on the other side, the sandwich would call these very precise.
         at = [j + 1 for j in shrunk]
         likelihood = np.diag(change @ np.linalg.pinv(fit.information) @ change.T)
-        covariance[at, at] += likelihood[at] * m.household_weight() if shrunk else 0
+        if covariance is not None and shrunk:
+            covariance[at, at] += likelihood[at] * m.household_weight()
         return pp.Coefficients(beta, covariance, m.design.degrees)
 
     score = -pp.Score.linear(beta[1:], beta[0])

@@ -21,8 +21,10 @@ def quantile(m: pp.Matrix, *, tau: pp.Share | Literal["rate", "bpac"] = 0.5) -> 
     if isinstance(tau, str):
         if m.poor is None:
             raise pp.PovspecError(f"tau={tau} needs a poverty line")
+        if not np.ptp(m.poor):
+            raise pp.PovspecError(f"tau={tau} needs both poor households and others")
         search = _Search(m, solver, m.poor) if tau == "bpac" else None
-        tau = search.best() / 100 if search else weighted.mean(m.poor, m.w)
+        tau = search.best() / 100 if search else weighted.mean(m.poor, m.survey.weight)
     residual = m.target - z @ solver.solve(tau)
     beta, share = to_raw(m) @ solver.solve(tau), tau
     return pp.Fit(
@@ -46,7 +48,7 @@ class _Search:
         """BPAC, and the excess of the selected over the poor as a share of the poor."""
         if percentile not in self.tried:
             selected = self.solver.x @ self.solver.solve(percentile / 100) < self.m.line - 1e-9
-            w, poor = self.m.w, self.m.w @ self.poor
+            w, poor = self.m.survey.weight, self.m.survey.weight @ self.poor
             excess = (w @ selected - poor) / poor
             self.tried[percentile] = 100 * (w @ (selected * self.poor) / poor - abs(excess)), excess
         return self.tried[percentile]

@@ -62,7 +62,7 @@ class _Funnel:
             coefficients = fit.coefficients()
             p = coefficients.wald(range(len(m.features))).p
             self.strength[name] = fit.details["r_squared"]
-            if not p < SIGNIFICANT:
+            if not m.features or p >= SIGNIFICANT:  # with too few clusters to test, it stays
                 self._drop(name, f"not related to welfare at p < {SIGNIFICANT} (p = {p:.3f})")
             elif m.features[0].sign * coefficients.estimates[1] < 0:
                 self._drop(name, "related to welfare against its declared sign")

@@ -7,15 +7,17 @@ import povspec.plugin as pp
 
 def stepwise(c: pp.Candidates, p: pp.Share) -> pp.Selection:
     """Drops the indicator with the largest design-based Wald p-value, until all are under `p`."""
-    chosen = c.free
+    chosen, untested = c.free, list[str]()
     rows: list[list[pp.Cell]] = []
     while candidates := [name for name in chosen if c.can_drop(name, chosen)]:
         m, fit = c.fit(c.matrix.only([*c.keep, *chosen]))
         assert fit.coefficients is not None
         coefficients = fit.coefficients()
         tests = {name: coefficients.wald(m.columns_of([name])) for name in candidates}
-        # An indicator that cannot be tested, as one that the others span, goes first.
-        chances = {name: 1.0 if math.isnan(test.p) else test.p for name, test in tests.items()}
+        # One that the others span goes first. One that cannot be tested stays.
+        untested = [name for name, test in tests.items() if test.terms and math.isnan(test.p)]
+        chances = {name: test.p if test.terms else 1.0 for name, test in tests.items()}
+        chances |= dict.fromkeys(untested, 0.0)
         weakest = max(candidates, key=lambda name: round(chances[name], 10))
         if chances[weakest] < p:
             break
@@ -27,6 +29,7 @@ def stepwise(c: pp.Candidates, p: pp.Share) -> pp.Selection:
     note = f"On all households. Each remaining indicator has p < {p}."
     table = pp.Table("The path of stepwise", ["Step", "Dropped", "F", "Columns", "p"], rows, note)
     notes = [] if chosen else [f"stepwise({p}) kept no indicator."]
+    notes += [f"stepwise kept {name} untested: there are too few clusters." for name in untested]
     return pp.Selection(chosen, notes, exhibits=lambda: [table] if rows else [pp.Note(note)])
 
 

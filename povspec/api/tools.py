@@ -77,8 +77,10 @@ def score(
             return tally
         scores = to_pandas(pa.concat_tables(tables))
     for what, count in tally.ledger.items():
-        if "skipped" in what:
+        if "skipped" in what or "lost" in what:
             warnings.warn(f"{count:,} {what}", stacklevel=2)
+    if given is not None and spec is None:
+        scores.index = data.index  # type: ignore[union-attr, assignment]
     scores.attrs["ledger"] = dict(tally.ledger)
     return scores
 
@@ -130,6 +132,7 @@ def estimate(
     table.attrs = {
         "ledger": dict(ledger),
         "counts": "people" if size else "households",
+        "fitted_on": tool.provenance.get("counts", "households"),
         "weighted": bool(extras["weight"]),
         "line": tool.target,
     }
@@ -152,4 +155,4 @@ def export_tool(
     values = bind(f"--to {to}", options_of(exporter.write, skip=2), (), options)
     content = exporter.write(tool, path.suffix.lower(), **values)
     with replacing(path, inputs) as draft:
-        draft.write_bytes(content)
+        draft.write_bytes(content.encode() if isinstance(content, str) else content)

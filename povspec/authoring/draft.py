@@ -11,7 +11,7 @@ import numpy as np
 from povspec.authoring import roles
 from povspec.errors import PovspecError, some
 from povspec.language.spec import File, Indicator
-from povspec.language.tree import quoted
+from povspec.language.tree import Text, quoted, text
 from povspec.plugin.registry import Plugin, Registry
 from povspec.survey.column import Column
 from povspec.survey.files import open_files
@@ -79,7 +79,30 @@ def draft_spec(data: str, folder: Path | None, sheet: str | None, plugins: Itera
         ]
     candidates = {name: column for name, column in columns.items() if name not in taken}
     reasons = {n: roles.reason_to_leave_out(c, welfare, size) for n, c in candidates.items()}
-    return "\n".join([*lines, *_indicators(candidates, reasons), *_models(bool(found)), ""])
+    families = _families(
+        {name: own for name, own in candidates.items() if not reasons[name]}, names
+    )
+    if families:
+        lines += [
+            "derive:",
+            *(f"  {_yaml(f'{p}answer')}: {_yaml(f'one_of({text(Text(p))})')}" for p in families),
+        ]
+    single = {name: own for name, own in candidates.items() if not name.startswith(tuple(families))}
+    heading, *entries = _indicators(single, reasons)
+    merged = [f"  {_yaml(f'{prefix}answer')}: {{type: category}}" for prefix in families]
+    return "\n".join([*lines, heading, *merged, *entries, *_models(bool(found)), ""])
+
+
+def _families(columns: Mapping[str, Column], names: Iterable[str]) -> list[str]:
+    """The prefixes of three or more 0/1 columns that exclude each other."""
+    found = []
+    for prefix in dict.fromkeys(name.rpartition("_")[0] + "_" for name in columns if "_" in name):
+        members = [name for name in names if name.lower().startswith(prefix.lower())]
+        values = [roles.numbers_of(columns[name]) if name in columns else None for name in members]
+        dummies = [own for own in values if own is not None and np.isin(own, (0, 1)).all()]
+        if len(dummies) == len(members) > 2 and np.sum(dummies, axis=0).max() == 1:
+            found.append(prefix)
+    return found
 
 
 def _indicators(columns: Mapping[str, Column], reasons: Mapping[str, str]) -> list[str]:

@@ -31,12 +31,12 @@ _ROLES = {
     ),
 }
 _MONEY = (
-    r"consum|expend|spend|income|welfare|(^|_|\b)(exp|cons|inc)(?!lan|eri|truc|lud)"
+    r"consum|expend|spend|income|welfare|(^|_|\b)(exp|cons|inc)(?![a-z])|^(tot|pc|hh)?(exp|cons)(tot|pc|n?fd)?$"
     r"|ingreso|gasto|revenu|d[eé]pense|lntotal|g_total"
 )
 _EACH = r"per ?capita|percapita|per person|per head|(^|_|\b)pc(_|\b)|pcexp|pccons|equival"
 _FROM_WELFARE = r"poor|pov(erty)?(_|\b)|pobre|quint|decile|share_food|^lnz|line$"
-_DESIGN = r"weight|^(row\w*|index|year|month|date)$|(^|_)id$|\bid\b|identifi"
+_DESIGN = r"weight|^(row\w*|index|year|month|date)$|(^|_|hh?)id$|\bid\b|identifi"
 
 
 def _says(column: Column, pattern: str) -> bool:
@@ -84,7 +84,9 @@ def likely_welfare(
     candidates = []
     for column in columns.values():
         values = numbers_of(column) if _says(column, _MONEY) else None
-        if values is not None and len(np.unique(values[values > 0])) > min(20, len(values) / 2):
+        if values is None or np.mean(values > 0) < 0.8:
+            continue
+        if len(np.unique(values)) > min(50, len(values) / 2):
             mean = float(np.nanmean(values))
             logged = _says(column, r"^(ln|log)|\blog\b") and mean < 25
             each, total = _says(column, _EACH), _says(column, "tot")

@@ -66,7 +66,7 @@ def score(
     notes += [
         Note(f"{n:,} not scored: {why}.", "warning") for why, n in tally.unscored.most_common()
     ]
-    c.show([*notes, *_ledger(tally.ledger)], aside=True)
+    c.show([*notes, *map(Note, tally.notes), *_ledger(tally.ledger)], aside=True)
 
 
 def estimate(
@@ -118,6 +118,8 @@ def estimate(
         "households. It assumes that each group is like the surveyed population, given its "
         "answers; the report shows how far off that was for its report.by groups."
     )
+    if said["counts"] != said["fitted_on"]:
+        note += f" The tool's own survey counted {said['fitted_on']}; --size counts people."
     title = f"Poverty rate of {said['counts']}, by the line {said['line']}"
     c.show([Table(title, header, rows, note), *_ledger(said["ledger"])])
 
@@ -146,5 +148,7 @@ def export(
     named = {"table": table, "dialect": dialect, "id": id, "ask": ask, "hide_points": hide_points}
     options: dict[str, Any] = {name: value for name, value in named.items() if value}
     options |= {name: value for name, _, value in (own.partition("=") for own in option or ())}
+    if taken := options.keys() & {"tool", "to", "out", "plugins"}:
+        raise povspec.PovspecError(f"{min(taken)} is not an --option of any export")
     povspec.export_tool(tool, to, out, plugins=plugins or (), **options)
     c.show([Note(f"Written to {out}")], aside=True)

@@ -142,7 +142,7 @@ class _Calculator:
     def _restrict(self, sheet: Any, cells: tuple[int, int, int, int], question: Question) -> None:
         rule: dict[str, Any] = {"validate": "decimal", "criteria": ">=", "value": -1e15}
         if question.count:
-            rule["value"] = 0
+            rule["value"] = int(question.positive)
         if question.kind != "number":
             rule = {
                 "validate": "list",

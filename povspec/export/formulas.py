@@ -51,6 +51,14 @@ class Formulas:
         found = self.lower(tree)
         return found if found.options is None else self._looked_up(found, found.options.numbers())
 
+    def test(self, tree: Tree) -> Quantity:
+        found = self.lower(tree)
+        return (
+            found
+            if found.options is None
+            else self._looked_up(found, comparison.truth(found.options))
+        )
+
     def lower(self, tree: Tree) -> Quantity:
         if isinstance(tree, Name):
             return self.known[tree.name]
@@ -78,7 +86,8 @@ class Formulas:
         ).known
 
     def _arithmetic(self, call: Call) -> Quantity:
-        steps, inputs = self.steps, [self.number(arg) for arg in call.args]
+        read = self.test if call.op in ("and", "or", "not") else self.number
+        steps, inputs = self.steps, [read(arg) for arg in call.args]
         a, b, name = inputs[0].value, inputs[-1].value, call.op
         defined = {
             **dict.fromkeys(("/", "//", "%"), holds(b)),
@@ -149,7 +158,7 @@ class Formulas:
         steps = self.steps
         branches, known = (call.args[1:] if call.op == "ifelse" else call.args), ONE
         if call.op == "ifelse":
-            test = self.number(call.args[0])
+            test = self.test(call.args[0])
             tests, known = [holds(test.value)], test.known
         else:
             tests = [holds(self._answered(branch)) for branch in branches[:-1]]

@@ -75,7 +75,7 @@ def spellings_of(question: Question) -> dict[str, int]:
                 found.setdefault(" ".join(case.split()).encode().lower().decode(), at)
     for at, name in enumerate(question.answer_names() if question.kind != "number" else ()):
         if not words.is_numeral(name):
-            found.setdefault(name.lower(), at)
+            found.setdefault(name.lower(), at)  # as a spreadsheet's drop-down gives it
     return found
 
 
@@ -153,7 +153,9 @@ class _Lowering:
         cases = [
             (op("==", number, float(c)), BLANK) for c in question.no_answer if words.is_numeral(c)
         ]
-        return self.steps.first([*cases, *[(op("<", number, 0), UNKNOWN)] * question.count], 0)
+        return self.steps.first(
+            [*cases, *[(op("<", number, question.positive), UNKNOWN)] * question.count], 0
+        )
 
     def _position(self, question: Question, number: Tree) -> Tree:
         coded = [(float(c), at) for c, at in question.accepted.items() if words.is_numeral(c)]

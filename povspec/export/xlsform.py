@@ -113,7 +113,11 @@ def _question(asked: Asked, name: str) -> Row:
     if question.kind == "number":
         row["type"] = "integer" if question.count else "decimal"
     if question.count:
-        row |= {"constraint": ". >= 0", "constraint_message": "This cannot be negative."}
+        least = int(question.positive)
+        row |= {
+            "constraint": f". >= {least}",
+            "constraint_message": f"This must be {least} or more.",
+        }
     return row
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from povspec.arrays import Flags, Floats
+from povspec.errors import PovspecError
 
 Chunk = tuple[Floats, pa.Array]  # scores, NaN where unscored; and each household's id or row
 
@@ -49,4 +50,8 @@ def find_quota(passes: Callable[[], Iterable[Chunk]], share: float, seed: int) -
     places = wanted - int(reached[edge - 1] if edge else 0)
     drawn = [_tickets(keys.filter(_level(score) == levels[edge]), seed) for score, keys in passes()]
     tickets = np.sort(np.concatenate(drawn))
+    if places < len(tickets) and (tickets[1:] == tickets[:-1]).any():
+        raise PovspecError(
+            "--quota draws lots by id, and some ids are blank or repeated. Mend them"
+        )
     return Quota(float(levels[edge]), int(tickets[places - 1]), len(tickets), places, seed)

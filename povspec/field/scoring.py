@@ -32,6 +32,7 @@ class Tally:
     unscored: Counter[str] = field(default_factory=Counter)  # by the question at fault
     ledger: Ledger = field(default_factory=Counter)
     quota: Quota | None = None
+    notes: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,10 @@ class Scoring:
             if not 0 < self.share <= 1:
                 raise PovspecError(f"--quota is a share above 0 and up to 1, not {self.share:g}")
             tally.quota = find_quota(lambda: self._map(_scores), self.share, self.seed)
+        tally.notes += self.source.notes
+        if not self.intake.extras.get("id"):
+            lacks = f"The data has no column {tool.id}" if tool.id else "The tool names no id"
+            tally.notes.append(f"{lacks}, so the rows have only their order. Name one with --id.")
         schema = None
         work = partial(_table, explain=self.explain, quota=tally.quota)
         for table, ledger, unscored in self._map(work):

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from povspec.language.words import code
+from povspec.language.words import code, is_numeral
 
 
 def _as_text(value: Any) -> Any:
@@ -13,6 +13,12 @@ def _as_text(value: Any) -> Any:
 
 def _as_list(value: Any) -> Any:
     return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _as_code_list(value: Any) -> Any:
+    """`98, 99` is two codes, with or without the brackets."""
+    parts = [part.strip() for part in value.split(",")] if isinstance(value, str) else []
+    return parts if parts and all(map(is_numeral, parts)) else _as_list(value)
 
 
 def _lower(value: Any) -> Any:
@@ -50,6 +56,9 @@ Scalar = Annotated[str, BeforeValidator(_as_text, json_schema_input_type=str | f
 Scalars = Annotated[
     list[Scalar], BeforeValidator(_as_list, json_schema_input_type=Scalar | list[Scalar])
 ]
+Codes = Annotated[
+    list[Scalar], BeforeValidator(_as_code_list, json_schema_input_type=Scalar | list[Scalar])
+]
 
 
 class Keys(BaseModel):
@@ -85,7 +94,7 @@ class File(Keys):
     """One character, or `tab`; detected by default."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark. Once given, the other mark may group thousands."""
-    missing: Scalars = []
+    missing: Codes = []
     """Texts or codes that mean no answer, in any column."""
     where: str | None = None
     """The rows to keep, after this file's own joins."""
@@ -136,9 +145,9 @@ class Indicator(Keys):
     """Wording of each code; by default the file's value labels. Orders a text `ordinal`."""
     type: Annotated[Kind, BeforeValidator(_lower)] | None = None
     """Inferred from values and labels by default; `povspec check` shows it."""
-    yes: Scalars = []
+    yes: Codes = []
     """The answer or answers that mean yes. Makes the indicator binary."""
-    missing: Scalars = []
+    missing: Codes = []
     """Codes that mean no answer."""
     sign: Literal["+", "-"] | None = None
     """`+` if more means better off, `-` if less does."""

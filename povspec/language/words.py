@@ -13,10 +13,12 @@ _PUNCTUATION = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014\u2212", "''\"
 _WHOLE = re.compile(r"([+-]?)0*([0-9]+)(?:\.0*)?")
 _NUMBERING = re.compile(r"^[0-9]+ ?[.)] ?(?=[^0-9 ])")
 _NO_ANSWER = re.compile(
-    r"\b(don'?t know|do(es)? not know|doesn'?t know|not known|unknown|dk|refus\w*|no answer"
-    r"|no response|non-?response|missing|not (stated|specified|reported|answered|applicable)"
-    r"|niu|not in universe|no sabe|no responde|no contesta|ns ?/ ?n[rc]|no especificado|ignorado"
-    r"|ne sait pas|nsp|manquant|não sabe)\b"
+    r"((don'?t|do not|does not|doesn'?t) know|not known|no answer|no response|non-?response"
+    r"|not (stated|specified|reported|answered|applicable|in universe)|declined? to"
+    r"|no (sabe|responde|contesta|especificado)|ne sait pas|não sabe)\b"
+    # These words also start real answers, such as "refuse pit", so they must stand alone.
+    r"|(refus(ed?|al|é)?|unknown|missing|dk|niu|nsp|ns ?/ ?n[rc]|ignorado|manquant)"
+    r"( to \w+| de répondre| values?| data)? ?($|[/,;(:.-])"
 )
 
 
@@ -51,4 +53,4 @@ def truth(label: str) -> bool | None:
 
 def means_no_answer(label: str) -> bool:
     """Whether a value label is a "don't know" or a refusal."""
-    return _NO_ANSWER.search(fold(label)) is not None
+    return all(_NO_ANSWER.match(part) for part in gist(label).strip("[(<").split(" or "))

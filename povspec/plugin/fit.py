@@ -107,6 +107,7 @@ class Fit:
     # negated probit or logit index. By default, a logit is fitted to it.
     link: Literal["normal", "probit", "logit"] | None = None
     line: float | None = None  # the score at which `cutoff=line` cuts
+    is_welfare: bool = False  # whether the score is log welfare, as it is if that was learned
     unusual: float | None = None  # the distance beyond which a household is like no class
     tuned: Mapping[str, Any] = field(default_factory=dict)  # options that would refit it untuned
     coefficients: Callable[[], Coefficients] | None = None

@@ -61,7 +61,7 @@ class Exporter:
     """`write(tool, suffix, *, option=default) -> bytes`."""
 
     name: str
-    write: Callable[..., bytes]
+    write: Callable[..., bytes | str]
     suffixes: tuple[str, ...]
     additive: bool = True  # whether it needs an additive tool
 

@@ -8,6 +8,7 @@ from povspec.errors import some
 from povspec.exhibits import Cell, Exhibit, Figure, Note, Table, counted
 from povspec.sections.classes import class_findings
 from povspec.sections.glossary import TITLES, against, basis, explained, figure, unit
+from povspec.study.needs import FEW_POOR, poor_per_fold
 from povspec.study.results import ModelResult, Study, Verdict
 
 _SHOWN = ("reach", "undercoverage", "inclusion_error", "bpac")
@@ -120,6 +121,10 @@ def _cautions(study: Study, target: str, models: list[ModelResult]) -> list[str]
     for grade, names in sorted(graded.items()):
         found.append(
             f"{grade}: {some(names, 8)}. Picking at random would reach {rate:.0f}% of the poor."
+        )
+    if models[0].held_out and poor_per_fold(study.plan.folds, study.survey.poor[target]) < FEW_POOR:
+        found.append(
+            f"A fold has fewer than {FEW_POOR} poor households, so held-out reach runs high."
         )
     gaps = [
         (abs(bpac), a.name, b.name, abs(ranking))

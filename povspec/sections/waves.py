@@ -42,9 +42,8 @@ def _wave(study: Study, name: str) -> list[Exhibit]:
             shown.append(Note(f"{text} They are not in its figures.", "warning"))
     if rows:
         note = (
-            "The weights are frozen in every row. A fresh cut-off applies the model's rule to "
-            "this wave, which needs its welfare, so it shows the best that updating could do. "
-            f"{explained('pie')}"
+            "The weights are frozen in every row. A fresh cut-off applies the model's rule to this "
+            f"wave's own welfare; cutoff=line has nothing to update. {explained('pie')}"
         )
         shown.append(
             Table("Accuracy", ["Model", "Cut-off", *(TITLES[n] for n in _SHOWN)], rows, note)

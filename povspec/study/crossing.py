@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from povspec.arrays import Floats, Ints
+from povspec.errors import PovspecError
 from povspec.study.judging import accuracy_of, cuts_for_other_lines
 from povspec.survey.survey import Survey
 from povspec.tool.decision import nearest_class
@@ -68,7 +69,11 @@ def reach_by_length(
         for k, path in zip(fold_numbers(folds), held.paths, strict=True):
             terms = tuple(t for t in recipe.terms if t.indicator in (*path[length], *recipe.keep))
             shorter = replace(recipe, terms=terms, selectors=(), after=())
-            tool = train(shorter, survey.take(folds != k), seed, {}).tool
+            # Questions without any effect make no card, and leave the fold tied.
+            try:
+                tool = train(shorter, survey.take(folds != k), seed, {}).tool
+            except PovspecError:
+                continue
             score[folds == k] = tool.apply(survey.answers, len(survey))["score"][folds == k]
         status, rows = recipe.target.status, folds != NEVER
         if found := accuracy_of(survey, status, rows, score, score < 0, folds, boot):

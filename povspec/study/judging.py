@@ -6,6 +6,7 @@ import numpy as np
 
 from povspec.arrays import Flags, Floats, Ints
 from povspec.study.results import Judged
+from povspec.survey import weighted
 from povspec.survey.survey import Survey
 from povspec.training.calibration import is_mixed, recut
 from povspec.training.recipe import Recipe
@@ -14,21 +15,26 @@ from povspec.validation.accuracy import Accuracy, accuracy
 from povspec.validation.bootstrap import Replicates
 
 
+def cut_again(
+    recipe: Recipe, training: Training, score: Floats, survey: Survey, status: str
+) -> float:
+    """The model's cut-off rule, applied to these households and this line."""
+    own, at_line = recipe.target.status, training.line
+    if at_line is not None and training.is_welfare and recipe.target.is_line:
+        shift = np.log(survey.lines[status] / (1 if recipe.target.logged else survey.lines[own]))
+        at_line = weighted.mean(shift, survey.weight) + (0 if recipe.target.logged else at_line)
+    elif status != own:
+        at_line = None  # a model of being poor knows its own line only
+    return recut(recipe, score, survey, status, at_line)
+
+
 def cuts_for_other_lines(recipe: Recipe, training: Training, survey: Survey) -> dict[str, float]:
     """Each set on the households that the tool was trained on."""
-    own, cuts = recipe.target.status, {}
-    for name, line in survey.lines.items() if recipe.cutoff and own else ():
-        if name == own or not is_mixed(survey, name):
-            continue
-        at_line = None
-        if recipe.method.learns == "welfare" and training.line is not None:
-            shift = np.log(line / survey.lines[own])
-            if np.nanmax(shift) - np.nanmin(shift) < 1e-9:
-                at_line = training.line + float(np.nanmean(shift))
-        decision = recut(recipe, training.tool.decision, training.score, survey, name, at_line)
-        assert decision.cut is not None
-        cuts[name] = decision.cut
-    return cuts
+    return {
+        name: cut_again(recipe, training, training.score, survey, name)
+        for name in (survey.lines if recipe.cutoff and recipe.target.status else ())
+        if name != recipe.target.status and is_mixed(survey, name)
+    }
 
 
 def judge(

@@ -1,16 +1,19 @@
 """Whether a recipe's parts fit each other and the survey. Checked once, before any fit."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
 
 from povspec import limits
+from povspec.arrays import Floats, Ints
 from povspec.errors import Faults, PovspecError
 from povspec.plugin.matrix import too_large
 from povspec.survey.survey import Survey
 from povspec.training.calibration import require_both
 from povspec.training.recipe import Recipe
+
+FEW_POOR = 5
 
 
 def check_needs(recipe: Recipe, has_welfare: bool) -> None:
@@ -80,6 +83,19 @@ def check_against(recipe: Recipe, survey: Survey) -> None:
         if recipe.method.check:
             recipe.method.check(questions, recipe.options)
     faults.stop()
+
+
+def poor_per_fold(folds: Ints, poor: Floats) -> float:
+    return float(np.nansum(poor[folds >= 0]) / max(folds.max() + 1, 1))
+
+
+def check_folds(folds: Ints, survey: Survey, recipes: Sequence[Recipe]) -> None:
+    """Reach is found within each fold, and runs high where a fold has hardly any poor."""
+    targets = {recipe.target.status for recipe in recipes} & set(survey.poor)
+    if folds.max() >= 5 and any(poor_per_fold(folds, survey.poor[t]) < FEW_POOR for t in targets):
+        raise PovspecError(
+            f"so many folds leave fewer than {FEW_POOR} poor households in each. Use 5"
+        )
 
 
 def in_fitting_order(recipes: Mapping[str, Recipe], places: Mapping[str, str]) -> list[Recipe]:

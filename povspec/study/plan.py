@@ -8,9 +8,9 @@ from povspec.arrays import Ints
 from povspec.errors import AlreadyReported, Faults
 from povspec.language.document import Document
 from povspec.language.model_line import parse_model_line
-from povspec.language.tree import Call, text
+from povspec.language.tree import Call, Name, text
 from povspec.plugin.registry import Registry
-from povspec.study.needs import check_against, in_fitting_order
+from povspec.study.needs import check_against, check_folds, check_needs, in_fitting_order
 from povspec.study.recipes import RecipeReader, adopt_welfare, method_of
 from povspec.study.waves import Wave, load_wave
 from povspec.survey.assembly import Wanted, assemble, columns_for
@@ -74,15 +74,18 @@ def make_plan(
         frame = read_all(source, columns, workers, tell)
         assembled = assemble(document, outline, frame, wanted, faults)
         survey = assembled.survey
-        for name, recipe in recipes.items():
-            with faults.at(places[name]):
-                recipes[name] = _settled(recipe, survey)
+        ordered = list(recipes.values())
+        with faults.at():
+            ordered = in_fitting_order(recipes, places)
+        for recipe in ordered:
+            with faults.at(places[recipe.name]):
+                recipes[recipe.name] = _settled(_with_followed(recipe, recipes), survey)
+        ordered = [recipes[recipe.name] for recipe in ordered]
         with faults.at(document.where("validate")):
             judged = any(r.target.status or (r.selectors and not r.ranks) for r in recipes.values())
             scheme = spec.validation if judged else spec.validation.model_validate({"folds": 0})
             folds = assign_folds(survey.design, scheme)
-        with faults.at():
-            ordered = in_fitting_order(recipes, places)
+            check_folds(folds, survey, ordered)
         waves = {}
         for name in spec.waves if not faults.found else ():
             with faults.at():
@@ -104,7 +107,7 @@ def make_plan(
         ledger=assembled.ledger,
         notes=source.notes,
         inputs=tuple(dict.fromkeys(paths)),
-        id=next(map(name_of, outline.sampling["id"]), ""),
+        id=next((tree.name for tree in outline.sampling["id"] if isinstance(tree, Name)), ""),
     )
 
 
@@ -118,11 +121,19 @@ def _open(document: Document, registry: Registry, given: Source | None, faults: 
     raise AlreadyReported
 
 
+def _with_followed(recipe: Recipe, recipes: Mapping[str, Recipe]) -> Recipe:
+    """Another model's choice may hold indicators that this one's terms do not name."""
+    theirs = [term for name in recipe.after if name in recipes for term in recipes[name].terms]
+    added = dict.fromkeys(term for term in theirs if term.indicator not in recipe.indicators)
+    return replace(recipe, terms=(*recipe.terms, *added))
+
+
 def _settled(recipe: Recipe, survey: Survey) -> Recipe:
     needed = {name for term in recipe.terms for name in term.questions} | {recipe.by} - {""}
     if not needed <= set(survey.questions) or recipe.target.status not in ("", *survey.poor):
         raise AlreadyReported
     recipe = replace(recipe, by=recipe.by and _plainest(recipe.by, survey))
+    check_needs(recipe, has_welfare=True)
     check_against(recipe, survey)
     return recipe
 

@@ -7,13 +7,12 @@ import numpy as np
 
 from povspec.arrays import Floats
 from povspec.errors import PovspecError, some
-from povspec.study.judging import accuracy_of, judge
+from povspec.study.judging import accuracy_of, cut_again, judge
 from povspec.study.results import Judged, WaveResult
 from povspec.study.waves import Wave
 from povspec.tool.decision import nearest_class
 from povspec.tool.rule import outputs_of
-from povspec.tool.tool import Tool
-from povspec.training.calibration import is_mixed, recut
+from povspec.training.calibration import is_mixed
 from povspec.training.recipe import Recipe
 from povspec.training.train import Training, train
 from povspec.validation.bootstrap import Replicates
@@ -25,7 +24,7 @@ _MOST_UNSCORED = 0.2
 def apply_to_wave(
     recipe: Recipe, training: Training, wave: Wave, boot: Replicates, seed: int
 ) -> WaveResult:
-    result = _frozen(recipe, training.tool, wave, boot)
+    result = _frozen(recipe, training, wave, boot)
     if recipe.ranks or not training.tool.scored:
         return result
     rows = np.flatnonzero(result.frozen.rows & (result.survey.weight > 0))
@@ -45,7 +44,8 @@ def apply_to_wave(
     return replace(result, carried=carried, refitted=refitted)
 
 
-def _frozen(recipe: Recipe, tool: Tool, wave: Wave, boot: Replicates) -> WaveResult:
+def _frozen(recipe: Recipe, training: Training, wave: Wave, boot: Replicates) -> WaveResult:
+    tool = training.tool
     responses = wave.responses(tool.by_name, tool.scored, tool.counted)
     questions = {
         name: replace(tool.by_name[name], blanks=bool(tool.by_name[name].is_blank(stored).any()))
@@ -65,9 +65,7 @@ def _frozen(recipe: Recipe, tool: Tool, wave: Wave, boot: Replicates) -> WaveRes
     scored, selected_for = survey.domain(rows), {}
     for name in dict.fromkeys([status, *survey.lines]) if recipe.cutoff else ():
         if is_mixed(scored, name):
-            selected_for[name] = (
-                score < recut(recipe, tool.decision, score[rows], scored, name, None).cut
-            )
+            selected_for[name] = score < cut_again(recipe, training, score[rows], scored, name)
     fresh = None
     if status in selected_for:
         fresh = accuracy_of(survey, status, rows, score, selected_for.pop(status), fold, boot)

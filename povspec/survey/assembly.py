@@ -1,6 +1,7 @@
 """Puts a Survey together from a spec and its rows, checking every value on the way."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,7 +15,7 @@ from povspec.survey.evaluation import Scope, inputs_of
 from povspec.survey.frame import Frame, Ledger
 from povspec.survey.lines import check_official_rate, evaluate_line, status
 from povspec.survey.outline import Outline
-from povspec.survey.questionnaire import Questionnaire
+from povspec.survey.questionnaire import Questionnaire, name_of
 from povspec.survey.sampling import Sampling, sampling_of
 from povspec.survey.survey import Survey
 
@@ -51,7 +52,11 @@ def columns_for(outline: Outline, wanted: Wanted) -> list[str]:
 def assemble(
     document: Document, outline: Outline, frame: Frame, wanted: Wanted, faults: Faults
 ) -> Assembled:
-    asked = Questionnaire(frame, outline)
+    joins = document.spec.data.join
+    counts = [
+        name for join in joins for name, own in join.columns.items() if own.strip() == "count()"
+    ]
+    asked = Questionnaire(frame, outline, {*counts, *map(name_of, outline.sampling["size"])})
     scope = asked.scope
     for name, key in outline.entries.items():
         with faults.at(document.where("indicators", key)):
@@ -95,9 +100,8 @@ def assemble(
 
 def _flag(scope: Scope, tree: Tree) -> Floats:
     column = scope.evaluate(tree)
-    values = column.numbers() if column.mostly_numbers or column.yes_or_no else None
-    if values is not None and (np.isin(values, (0, 1)) | np.isnan(values)).all():
-        return values
+    with suppress(PovspecError):
+        return scope.test(tree)
     seen = sorted(filter(None, column.entries.spellings[:50]))
     raise PovspecError(
         f"the target {text(tree)} must be 0/1 or true/false, or a line's name, and it holds "

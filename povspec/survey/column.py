@@ -19,6 +19,10 @@ from povspec.survey.spilling import on_disk, spilled
 PART = 2**40  # a row's place is its file's position times this, plus its row number
 _PADDING = " \t\r\n\xa0\u200b\ufeff"
 _ANSWERS_TOO = {"na", "n/a"}  # among words, these may be Namibia or "not applicable"
+_DRESSED = re.compile(r"[-+($€£¥ ]*[0-9.,][0-9., ']*[-)%$€£¥ ]*")
+_WITH_UNIT = re.compile(
+    r"-?[0-9][0-9., ]*?(?<![. ]) ?[^\W\d]{1,7}[23]?|[a-z]{1,3} ?[0-9,]+\.[0-9]+"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +90,7 @@ class Column:
     question: str = ""
     missing: frozenset[str] = frozenset()  # codes and texts declared to mean no answer
     marks: Marks = field(default_factory=Marks)
+    yes: tuple[str, ...] = ()  # the answers declared to mean yes
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -137,7 +142,11 @@ class Column:
     @cached_property
     def mostly_numbers(self) -> bool:
         entries = self.entries
-        worded = [i for i in self._worded if not re.fullmatch(r"[-+0-9., ]+", entries.words[i])]
+        amounts = [i for i in self._worded if _WITH_UNIT.fullmatch(entries.words[i])]
+        spoilt = set(amounts if len(amounts) > 12 else ())  # a few may be bands: "5 years"
+        worded = [
+            i for i in self._worded if i not in spoilt and not _DRESSED.fullmatch(entries.words[i])
+        ]
         if not worded:
             return True
         numbers = np.isfinite(entries.values) & ~self.declared_blank
@@ -157,7 +166,12 @@ class Column:
     @cached_property
     def refusals(self) -> dict[str, str]:
         """The codes labelled "don't know" or the like."""
-        return {code: label for code, label in self.labels.items() if words.means_no_answer(label)}
+        meant = {words.code(answer) for answer in self.yes}
+        return {
+            code: label
+            for code, label in self.labels.items()
+            if words.means_no_answer(label) and not meant & {code, words.code(label)}
+        }
 
     def numbers(self) -> Floats:
         """One number a row; NaN for a blank or a "don't know". Stray text is a fault."""

@@ -41,6 +41,41 @@ def is_answer(column: Column, value: str | float) -> Floats:
     return np.where(column.blank | refused, np.nan, same)[entries.index]
 
 
+def yes_answers(column: Column) -> tuple[str, ...] | None:
+    """Which answers are yes, where the spec says so or the labels are yes and no."""
+    if column.yes:
+        return column.yes
+    silent = {*column.refusals, *map(words.code, column.missing)}
+    truths = {c: words.truth(label) for c, label in column.labels.items() if c not in silent}
+    if set(truths.values()) != {True, False}:
+        return None
+    return tuple(code for code, is_yes in truths.items() if is_yes)
+
+
+def truth(column: Column) -> Floats:
+    """A column as a test: 1 or 0. Code 2 for no must not pass for true."""
+    if (yes := yes_answers(column)) is not None:
+        return np.asarray(np.max([is_answer(column, answer) for answer in yes], axis=0))
+    values = column.numbers()
+    if (other := ~np.isin(values, (0, 1)) & ~np.isnan(values)).any():
+        raise PovspecError(
+            f"{column.name} holds {values[other][0]:g}, so it is not a yes or no. Write a test, "
+            f"as {column.name} == 1 or {column.name} > 0"
+        )
+    return values
+
+
+def addable(column: Column) -> Floats:
+    """Its numbers, unless they are codes for yes and no, whose sum would run backwards."""
+    values = column.numbers()
+    if (yes := yes_answers(column)) and not np.array_equal(values, truth(column), equal_nan=True):
+        raise PovspecError(
+            f"{column.name} is a yes or no that is not coded 1 and 0. "
+            f"To count it, write ({column.name} == {yes[0]})"
+        )
+    return values
+
+
 def same_answers(left: Column, right: Column) -> Floats:
     if all(column.mostly_numbers or column.yes_or_no for column in (left, right)):
         difference = left.numbers() - right.numbers()

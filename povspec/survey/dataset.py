@@ -14,6 +14,7 @@ from povspec.language.spec import File, Join
 from povspec.language.tree import Tree, text
 from povspec.language.words import fold
 from povspec.language.yaml_text import Place
+from povspec.survey import keys
 from povspec.survey.evaluation import Scope, inputs_of
 from povspec.survey.files import FindReader, open_files
 from povspec.survey.frame import Frame, Part, Source, renamed
@@ -47,10 +48,12 @@ class _Opener:
             folded = frozenset(map(fold, self.words))
             source = given or open_files(options, self.document.folder, folded, self.find)
         source = _respelled(source, self.words)
-        faults = Faults()
+        faults, household = Faults(), tuple[Tree, ...]()
         for i, join in enumerate(options.join):
             with faults.at():
-                source = self._joined(source, self._link(source, join, (*place, "join", i)))
+                link = self._link(source, join, (*place, "join", i))
+                source = self._joined(source, link)
+                household = link.left if join.path == options.path else household
         faults.stop()
         if options.where is None:
             return source
@@ -58,8 +61,8 @@ class _Opener:
             test = source.names.expression(options.where)
 
         def parts(wanted: Sequence[str]) -> Iterator[Part]:
-            needed = list(dict.fromkeys([*wanted, *inputs_of([test], {})]))
-            return (partial(_kept, part, test, where) for part in source.parts(needed))
+            needed = list(dict.fromkeys([*wanted, *inputs_of([test, *household], {})]))
+            return (partial(_kept, part, test, where, household) for part in source.parts(needed))
 
         return replace(source, parts=parts, rows=None)
 
@@ -119,13 +122,18 @@ def _respelled(source: Source, words: frozenset[str]) -> Source:
     return replace(source, names=names, parts=parts)
 
 
-def _kept(part: Part, test: Tree, place: str) -> Frame:
+def _kept(part: Part, test: Tree, place: str, household: tuple[Tree, ...]) -> Frame:
+    """`household` is the key of a roster that is joined to itself."""
     frame = part()
     with located(place):
-        verdict = Scope(frame).numbers(test)
+        verdict = Scope(frame).test(test)
     file = frame.origin.files[0]
     counts = {
         f"rows of {file} left out by where: {text(test)}": int((verdict == 0).sum()),
         f"rows of {file} left out as {text(test)} meets a blank": int(np.isnan(verdict).sum()),
     }
+    if household:
+        key = keys.combined([keys.identities([Scope(frame).evaluate(tree)]) for tree in household])
+        lost = len(np.setdiff1d(key, key[verdict == 1]))
+        counts[f"whole households of {file} lost, as none of their rows passes where"] = lost
     return frame.take(np.flatnonzero(np.nan_to_num(verdict))).noting(counts)

@@ -47,10 +47,15 @@ class Design:
         """The number of clusters in each stratum."""
         return np.bincount(self.stratum)
 
+    @cached_property
+    def occupied(self) -> Ints:
+        """The clusters that hold any of these households."""
+        return np.flatnonzero(np.bincount(self.cluster))
+
     @property
     def degrees(self) -> int:
-        """Clusters less strata."""
-        return max(len(self.stratum) - len(self.sizes), 1)
+        """Those clusters, less their strata."""
+        return max(len(self.occupied) - len(np.unique(self.stratum[self.occupied])), 1)
 
     def covariance(self, values: Callable[[Ints], Floats]) -> Floats:
         """Of the totals of weighted values, which are asked for some households at a time.

@@ -28,7 +28,7 @@ _ARITHMETIC: dict[str, Callable[..., Any]] = {
     "<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal,
     "and": np.logical_and, "or": np.logical_or, "not": np.logical_not,
 }  # fmt: skip
-_CHAINED = ("+", "-", "*", "/", "and", "or")
+_CHAINS = ({"+", "-", "*", "/"}, {"and", "or"})
 NONE_OF_THESE = "none of these"
 SEVERAL = "several at once"
 
@@ -88,13 +88,21 @@ class Scope:
             self.ledger[f"{text(tree)} is undefined, so taken as no answer"] = int(undefined.sum())
         return self.constant(np.where(undefined, np.nan, values), text(tree))
 
-    def numbers(self, tree: Tree) -> Floats:
+    def test(self, tree: Tree) -> Floats:
+        return self.numbers(tree, comparison.truth)
+
+    def _operand(self, op: str, tree: Tree) -> Floats:
+        if op in ("and", "or", "not"):
+            return self.test(tree)
+        return self.numbers(tree, comparison.addable if op in ("+", "*") else Column.numbers)
+
+    def numbers(self, tree: Tree, read: Callable[[Column], Floats] = Column.numbers) -> Floats:
         if isinstance(tree, Text):
             raise PovspecError(
                 f"{text(tree)} is text, and a number is needed. Names take no quotes"
             )
         column = self.evaluate(tree)
-        values = column.numbers()
+        values = read(column)
         if column.refusals and (count := int((np.isnan(values) & ~column.is_blank()).sum())):
             self.ledger[f'{column.name}: "don\'t know" or refused, so taken as no answer'] = count
         return values
@@ -112,11 +120,16 @@ class Scope:
             return 1 - same if tree.op == "!=" else same
         # A long sum leans left, so a loop down that side spares the stack.
         chain = [tree]
-        while isinstance(inner := chain[-1].args[0], Call) and inner.op in _CHAINED:
+        while isinstance(inner := chain[-1].args[0], Call) and any(
+            {inner.op, tree.op} <= own for own in _CHAINS
+        ):
             chain.append(inner)
-        values, undefined = self.numbers(chain[-1].args[0]), np.zeros(len(self.frame), bool)
+        values, undefined = (
+            self._operand(chain[-1].op, chain[-1].args[0]),
+            np.zeros(len(self.frame), bool),
+        )
         for call in reversed(chain):
-            inputs = [values, *(self.numbers(arg) for arg in call.args[1:])]
+            inputs = [values, *(self._operand(call.op, arg) for arg in call.args[1:])]
             if call.op in ("//", "%") and np.any(np.abs(values) > 2**53):
                 raise PovspecError(f"{text(call.args[0])} has too many digits for exact arithmetic")
             with np.errstate(all="ignore"):
@@ -144,7 +157,7 @@ class Scope:
         finally:
             self._guards -= 1
         if tree.op == "ifelse":
-            test = self.numbers(tree.args[0])
+            test = self.test(tree.args[0])
             chosen = np.where(np.isnan(test), len(options), test == 0)
         else:
             absent = [comparison.is_missing(option) for option in options]
@@ -158,7 +171,7 @@ class Scope:
         return Column(text(tree), cells, self.frame.origin)
 
     def _one_of(self, tree: Call) -> Column:
-        dummies = np.array([self.numbers(arg) for arg in tree.args[1:]])
+        dummies = np.array([self.numbers(arg, comparison.addable) for arg in tree.args[1:]])
         ones = (dummies == 1).sum(axis=0)
         faulty = (ones > 1) | (np.isfinite(dummies) & (dummies != 0) & (dummies != 1)).any(axis=0)
         if self.strict and faulty.any():

@@ -86,10 +86,14 @@ def _plain(cells: pa.Array, file: str, name: str) -> pa.Array:
     kind = cells.type
     if pa.types.is_dictionary(kind):
         values = _plain(cells.dictionary, file, name)
+        if pa.types.is_dictionary(values.type):
+            values = values.dictionary_decode()
         return pa.DictionaryArray.from_arrays(cells.indices, values, safe=False)
     if pa.types.is_integer(kind) or kind in (pa.float64(), pa.string()):
         return cells
-    if pa.types.is_boolean(kind) or pa.types.is_null(kind):
+    if pa.types.is_boolean(kind):  # as words, since a survey's code 1 may mean no
+        return pa.DictionaryArray.from_arrays(cells.cast(pa.int8()), ["no", "yes"])
+    if pa.types.is_null(kind):
         return cells.cast(pa.int8())
     if pa.types.is_nested(kind):
         raise PovspecError(f"{file}: column {name} holds lists, not answers")

@@ -44,6 +44,7 @@ class Question:
     no_answer: tuple[str, ...] = ()  # folded codes and labels that mean no answer
     blanks: bool = False  # whether the survey had any
     count: bool = False  # a number that the survey had whole and never negative
+    positive: bool = False  # a count of members, which cannot be zero either
     formula: str = ""  # how a derived question follows from others
     sign: int = 0
     dimension: str = ""
@@ -80,7 +81,8 @@ class Question:
         sure = {spelling: min(at) for spelling, at in found.items() if len(at) == 1}
         codes = {answer.code: at for at, answer in enumerate(self.answers)}
         blanks = dict.fromkeys([*sorted(words.BLANKS), *self.no_answer], BLANK)
-        return blanks | sure | codes
+        named = enumerate(self.answer_names() if self.kind != "number" else ())
+        return blanks | {words.code(name): at for at, name in named} | sure | codes
 
     def _synonyms(self, label: str) -> list[str]:
         """Yes is 1 and true, and no is 0 and false, unless other numbers are the codes."""
@@ -112,7 +114,10 @@ class Question:
             return known["yes" if truth else "no"]
         if label and words.means_no_answer(label) and code not in known:
             return BLANK
-        return known.get(code, known.get(words.gist(code), UNKNOWN))
+        at = known.get(code, known.get(words.gist(code), UNKNOWN))
+        if self.kind == "binary" and at >= 0 and words.truth(label) == (not self.answers[at].value):
+            return UNKNOWN  # the survey's code for yes is labelled no here, or the reverse
+        return at
 
     def read(self, column: Column) -> tuple[Any, Flags | None]:
         """The stored form of each row's answer, and the rows whose answer is unknown, if any."""
@@ -143,7 +148,7 @@ class Question:
     def _checked(self, values: Floats) -> tuple[Floats, Flags]:
         if codes := [float(code) for code in self.no_answer if words.is_numeral(code)]:
             values = np.where(np.isin(values, codes), np.nan, values)
-        unknown = np.isinf(values) | (self.count & (values < 0))
+        unknown = np.isinf(values) | (self.count & (values < self.positive))
         return np.where(unknown, np.nan, values), unknown
 
     def is_blank(self, stored: Any) -> Flags:
@@ -163,8 +168,11 @@ class Question:
 
     def answer_names(self) -> list[str]:
         """Each answer in words, with its code where two would read the same."""
-        plain = self.kind == "binary" and {a.text for a in self.answers} <= {"0", "1"}
-        texts = [("no", "yes")[int(a.value)] if plain else a.text for a in self.answers]
+        texts = [answer.text for answer in self.answers]
+        if self.kind == "binary" and all(map(words.is_numeral, texts)):
+            said = [("no", "yes")[int(answer.value)] for answer in self.answers]
+            plain = all(answer.text == f"{answer.value:g}" for answer in self.answers)
+            texts = said if plain else [f"{s} ({t})" for s, t in zip(said, texts, strict=True)]
         times = Counter([NO_ANSWER, *texts])
         pairs = zip(texts, self.answers, strict=True)
         return [text if times[text] == 1 else f"{text} ({answer.code})" for text, answer in pairs]
@@ -175,4 +183,5 @@ class Question:
         if self.kind == "number":
             return Column(self.name, pa.array(stored), origin, labels)
         codes = pa.array([answer.code for answer in self.answers], pa.string())
-        return Column(self.name, decode(stored, codes), origin, labels)
+        yes = tuple(a.code for a in self.answers if a.value and self.kind == "binary")
+        return Column(self.name, decode(stored, codes), origin, labels, yes=yes)

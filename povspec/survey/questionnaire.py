@@ -1,5 +1,6 @@
 """Gathers the questions that a study uses, with every household's answers."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +11,7 @@ from povspec.language.spec import Indicator
 from povspec.language.tree import Call, Name, Number, Text, Tree, text
 from povspec.language.words import is_numeral
 from povspec.survey.column import Column
+from povspec.survey.comparison import yes_answers
 from povspec.survey.evaluation import Scope
 from povspec.survey.frame import Frame
 from povspec.survey.inference import infer
@@ -24,8 +26,9 @@ def name_of(factor: Tree) -> str:
 
 
 class Questionnaire:
-    def __init__(self, frame: Frame, outline: Outline) -> None:
-        self.said = outline.indicators
+    def __init__(self, frame: Frame, outline: Outline, sizes: Collection[str]) -> None:
+        """`sizes` names the columns that count a household's members."""
+        self.said, self.sizes = outline.indicators, sizes
         self.scope = Scope(frame, outline.derive, strict=True, dress=self._dress)
         self.questions: dict[str, Question] = {}
         self.answers: dict[str, Any] = {}
@@ -36,10 +39,12 @@ class Questionnaire:
         """The spec's labels and missing codes hold wherever the column is used."""
         self._own_labels[column.name] = dict(column.labels)
         said = self.said.get(column.name, Indicator())
-        if not said.labels and not said.missing:
+        if not (said.labels or said.missing or said.yes):
             return column
         labels = {**column.labels, **said.labels}
-        return replace(column, labels=labels, missing=column.missing | set(said.missing))
+        return replace(
+            column, labels=labels, missing=column.missing | set(said.missing), yes=tuple(said.yes)
+        )
 
     def add(self, factor: Tree) -> Question:
         name = name_of(factor)
@@ -71,7 +76,8 @@ class Questionnaire:
         stored, blank = spilled(stored), question.is_blank(stored)
         if refused := int((blank & ~column.is_blank()).sum()) if column.refusals else 0:
             self.scope.ledger[f'{name}: "don\'t know" or refused, so taken as no answer'] = refused
-        question = replace(question, blanks=bool(blank.any()))
+        positive = name in self.sizes and question.count and not (stored == 0).any()
+        question = replace(question, blanks=bool(blank.any()), positive=positive)
         if formula is None:
             return question, stored
         derived = replace(question, formula=text(formula))
@@ -95,7 +101,7 @@ class Questionnaire:
 
     def _as_numbers(self, tree: Tree) -> Tree:
         """In a term's arithmetic, a yes/no indicator is 1 or 0, however its file codes it."""
-        if isinstance(tree, Name) and tree.name in self.said:
+        if isinstance(tree, Name) and yes_answers(self.scope.column(tree.name)):
             question = self.add(tree)
             if question.kind == "binary" and any(
                 a.code != f"{a.value:g}" for a in question.answers

@@ -9,8 +9,11 @@ from povspec.errors import PovspecError
 from povspec.language.expressions import ROW_FUNCTIONS
 from povspec.language.tree import Call, Name, Tree, text
 from povspec.survey.column import Column, Origin
+from povspec.survey.comparison import addable, truth
 from povspec.survey.evaluation import Scope
 from povspec.survey.frame import Frame
+
+_READ = {"sum": addable, "mean": addable, "min": Column.numbers, "max": Column.numbers}
 
 
 def is_summary(tree: Call) -> bool:
@@ -43,7 +46,11 @@ def summarise(tree: Tree, members: Scope, key: Ints, own: Ints, origin: Origin) 
             return None
         if call.op == "only":
             return _only(call, members, key, own, origin, size)
-        values = members.numbers(call.args[0]) if call.args else np.ones(len(key))
+        values = (
+            members.numbers(call.args[0], _READ.get(call.op, truth))
+            if call.args
+            else np.ones(len(key))
+        )
         there = ~np.isnan(values)
         at, values = key[there], values[there]
         count = np.bincount(at, minlength=size + 1)[:size]
@@ -51,8 +58,7 @@ def summarise(tree: Tree, members: Scope, key: Ints, own: Ints, origin: Origin) 
             result = np.full(size + 1, np.nan)
             (np.fmin if call.op == "min" else np.fmax).at(result, at, values)
             return households.constant(result[:size][own])
-        added = values if call.op in ("sum", "mean") else values != 0
-        total = np.bincount(at, added, minlength=size + 1)[:size]
+        total = np.bincount(at, values, minlength=size + 1)[:size]
         if call.op in ("count", "any"):
             return households.constant((total if call.op == "count" else total > 0)[own])
         result = {"sum": total, "all": total == count}.get(call.op, total / np.maximum(count, 1))
@@ -64,7 +70,7 @@ def summarise(tree: Tree, members: Scope, key: Ints, own: Ints, origin: Origin) 
 
 def _only(call: Call, members: Scope, key: Ints, own: Ints, origin: Origin, size: int) -> Column:
     value = members.evaluate(call.args[0])
-    matches = np.flatnonzero((np.nan_to_num(members.numbers(call.args[1])) != 0) & (key < size))
+    matches = np.flatnonzero((np.nan_to_num(members.test(call.args[1])) != 0) & (key < size))
     twice = (np.bincount(key[matches], minlength=size) > 1)[own]
     if twice.any():
         rows = np.zeros(len(key), bool)

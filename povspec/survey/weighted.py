@@ -32,7 +32,7 @@ def midranks(values: Floats, weights: Floats) -> Floats:
 
 def correlation(one: Floats, other: Floats, weights: Floats) -> float:
     """Pearson's, over complete pairs; 0 where either is constant."""
-    there = ~np.isnan(one) & ~np.isnan(other)
+    there = ~np.isnan(one) & ~np.isnan(other) & (weights > 0)
     w = weights[there]
     if not w.sum() > 0 or not np.ptp(one[there]) or not np.ptp(other[there]):
         return 0.0

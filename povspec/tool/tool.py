@@ -100,9 +100,9 @@ class Tool:
             raise PovspecError("the data has no rows")
         scores = to_pandas(pa.table(self.table(self.read(plan, Scope(frame).column, frame.origin))))
         scores.index = households.index
-        if self.id in source.names:
-            at = source.names.all.index(source.names.resolve(self.id))
-            scores.insert(0, self.id, households.iloc[:, at].array, allow_duplicates=True)
+        if self.id in (columns := Names(map(str, households.columns))):
+            ids = households.rename(columns=str)[columns.resolve(self.id)]
+            scores.insert(0, self.id, ids.array, allow_duplicates=True)
         return scores
 
     def save(self, path: str | Path) -> None:

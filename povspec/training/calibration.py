@@ -46,6 +46,8 @@ def decide(recipe: Recipe, learned: Learned, survey: Survey, score: Floats) -> D
             f"the score runs backwards: the poor score higher (ROC area {ranking.auc:.2f}). "
             "A higher score must mean better off"
         )
+    if status and "status" not in recipe.cutoff.record.needs:  # a quota counts everyone
+        ranking = Ranking.of(score, survey.weight, None, ranking.line, ranking.probability)
     return replace(decision, cut=cut_of(recipe, ranking))
 
 
@@ -59,19 +61,10 @@ def ranking_of(
     return Ranking.of(score[known], survey.weight[known], poor, line, decision.probability)
 
 
-def recut(
-    recipe: Recipe,
-    decision: Decision,
-    score: Floats,
-    survey: Survey,
-    status: str,
-    line: float | None,
-) -> Decision:
-    """The same score, with its probability and its cut set again for another line or survey."""
-    again = replace(decision, curve=logit_curve(score, survey, status), lookups={})
-    if recipe.cutoff is None:
-        return again
-    return replace(again, cut=cut_of(recipe, ranking_of(score, survey, status, again, line)))
+def recut(recipe: Recipe, score: Floats, survey: Survey, status: str, line: float | None) -> float:
+    """The cut for another line or survey, with the probability fitted again to it."""
+    again = Decision(curve=logit_curve(score, survey, status))
+    return cut_of(recipe, ranking_of(score, survey, status, again, line))
 
 
 def cut_of(recipe: Recipe, ranking: Ranking) -> float:
@@ -86,10 +79,10 @@ def is_mixed(survey: Survey, status: str) -> bool:
     return 0 < weighted.mean(survey.poor[status], survey.weight) < 1 - 1e-12
 
 
-def require_both(survey: Survey, status: str) -> None:
+def require_both(survey: Survey, status: str, cure: str = "Check the units of the line") -> None:
     if not is_mixed(survey, status):
         who = "every" if np.nansum(survey.poor[status] * survey.weight) else "no"
-        raise PovspecError(f"{who} household is poor by {status}. Check the units of the line")
+        raise PovspecError(f"{who} household is poor by {status}. {cure}")
 
 
 def _curve(recipe: Recipe, learned: Learned, survey: Survey, score: Floats) -> Curve:

@@ -1,6 +1,6 @@
 """`by=`: a fit for each group, put on one scale as one rule."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +11,7 @@ from povspec.survey import weighted
 from povspec.survey.survey import Survey
 from povspec.tool.pieces import Lookup
 from povspec.tool.rule import Additive, Effect, Sum, outputs_of
-from povspec.training.learned import Learned
+from povspec.training.learned import ORIENTED, Learned
 from povspec.training.recipe import Recipe
 
 
@@ -26,7 +26,7 @@ def fit_by_group(recipe: Recipe, survey: Survey, learn: Callable[[Survey], Learn
     for at in np.flatnonzero(shares):
         label, group = labels[at], survey.domain(member == at)
         with located(f"group {label} of {recipe.by}"):
-            fit = fits[label] = learn(group)
+            fit = fits[label] = learn(_led_by(national, group) if national else group)
             if not isinstance(fit.rule, Additive):
                 raise PovspecError("by needs an additive score")
             shift, slope = _onto(national, fit, group, recipe.weighted) if national else (0.0, 1.0)
@@ -46,7 +46,7 @@ def fit_by_group(recipe: Recipe, survey: Survey, learn: Callable[[Survey], Learn
             **(national.details if national else {}),
             "groups": {label: dict(fit.details) for label, fit in fits.items()},
         },
-        notes=tuple(f"{label}: {note}" for label, fit in parts.items() for note in fit.notes),
+        notes=_notes(parts, [label for label in labels if label not in fits], bool(national)),
         equations=lambda: [
             replace(equation, group=f"{recipe.by}[{label}]")
             for label, fit in fits.items()
@@ -57,6 +57,30 @@ def fit_by_group(recipe: Recipe, survey: Survey, learn: Callable[[Survey], Learn
             for label, fit in parts.items()
             if (shown := fit.exhibits())
         ],
+    )
+
+
+def _notes(parts: Mapping[str, Learned], unfitted: list[str], is_index: bool) -> tuple[str, ...]:
+    own = [
+        f"{label}: {note}"
+        for at, (label, fit) in enumerate(parts.items())
+        for note in fit.notes
+        if not (is_index and at and note.startswith(ORIENTED))
+    ]
+    return (
+        *own,
+        *(
+            f"{label}: no household to fit on, so it takes the other groups' average."
+            for label in unfitted
+        ),
+    )
+
+
+def _led_by(national: Learned, group: Survey) -> Survey:
+    """With the national index standing in for welfare, so that the group's points the same way."""
+    return replace(
+        group,
+        welfare=np.exp(np.tanh(outputs_of(national.rule, group.answers, len(group))[:, 0] / 10)),
     )
 
 

@@ -17,6 +17,8 @@ from povspec.tool.rule import Additive, Effect, Opaque, Rule, Sum
 from povspec.training.encoding import Encoder
 from povspec.training.recipe import Recipe
 
+ORIENTED = "Which end is better off was settled by"
+
 
 @dataclass(frozen=True, eq=False)
 class Equation:
@@ -35,6 +37,7 @@ class Learned:
     classes: int
     link: Literal["normal", "probit", "logit"] | None
     line: float | None
+    is_welfare: bool
     unusual: float | None
     details: Mapping[str, Any]
     notes: tuple[str, ...]
@@ -66,7 +69,7 @@ def run_method(recipe: Recipe, m: Matrix) -> tuple[Matrix, Fit]:
     if method.learns == "nothing" and method.style != "given":
         score = _oriented(recipe, m, score)
         if method.gives != "types":
-            notes.append(f"Which end is better off was settled by {yardstick(m)[0]}.")
+            notes.append(f"{ORIENTED} {yardstick(m)[0]}.")
     return m, replace(fit, score=score, notes=(*notes, *fit.notes))
 
 
@@ -123,6 +126,16 @@ def learned_from(recipe: Recipe, m: Matrix, fit: Fit) -> Learned:
     classes = 0 if recipe.ranks else score(m.block(slice(1))).shape[1]
     line = m.line if fit.line is None and learns == "welfare" else fit.line
     return Learned(
-        rule_of(m, score), classes, fit.link, line, fit.unusual,
-        fit.details, tuple(fit.notes), equations, fit.exhibits, fit.tuned, carried,
-    )  # fmt: skip
+        rule_of(m, score),
+        classes,
+        fit.link,
+        line,
+        fit.is_welfare or learns == "welfare",
+        fit.unusual,
+        fit.details,
+        tuple(fit.notes),
+        equations,
+        fit.exhibits,
+        fit.tuned,
+        carried,
+    )

@@ -19,7 +19,7 @@ from povspec.training.calibration import decide, require_both
 from povspec.training.card import as_points
 from povspec.training.groups import fit_by_group
 from povspec.training.learned import Equation, Learned, learned_from, rule_of, run_method
-from povspec.training.recipe import Recipe
+from povspec.training.recipe import Recipe, Target
 from povspec.training.targets import encode, fitting_rows
 
 
@@ -30,6 +30,7 @@ class Training:
     households: int  # that the method was fitted on
     score: Floats  # of the training households
     line: float | None  # the score that stands for the poverty line
+    is_welfare: bool  # whether the score is predicted log welfare
     details: Mapping[str, Any]
     notes: tuple[str, ...]
     equations: Callable[[], Sequence[Equation]]
@@ -66,6 +67,7 @@ def train(
         len(rows),
         score,
         None if recipe.card else learned.line,
+        learned.is_welfare,
         {**learned.details, **{k: v for s in selections for k, v in s.details.items()}},
         tuple(dict.fromkeys([*notes, *learned.notes])),
         learned.equations,
@@ -90,7 +92,9 @@ def _prepared(recipe: Recipe, survey: Survey, seed: int) -> tuple[Matrix, list[s
 
 def _learn(recipe: Recipe, seed: int, survey: Survey) -> Learned:
     if recipe.method.learns == "status":
-        require_both(survey, recipe.target.status)
+        require_both(survey, recipe.target.status, "Merge this group with another, in derive")
+    if recipe.is_index:  # a group's index is turned by the national one, not by a target
+        recipe = replace(recipe, target=Target())
     m, notes = _prepared(recipe, survey, seed)
     learned = learned_from(recipe, *run_method(recipe, m))
     return replace(learned, notes=(*notes, *learned.notes))

@@ -34,7 +34,7 @@ DERIVE = {
         "abs(-land)^2"
     ),
     "light": 'one_of("d_")',
-    "both": "tv == fan and not (walls == floor or earners >= 2)",
+    "both": "tv == fan and not (walls == floor or earners >= 2) or not bank",
 }
 SAID = {
     "roof": {"question": "Roof: </script><i>'what'</i> & \"why\"?"},

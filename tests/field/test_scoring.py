@@ -224,3 +224,16 @@ def test_help_and_score_import_only_what_they_need(tool):
         "povspec.study",
         "povspec_methods.probit",
     }
+
+
+def test_a_quota_refuses_to_draw_lots_among_repeated_ids(tool):
+    with pytest.raises(povspec.PovspecError, match="blank or repeated"):
+        povspec.score(tool, pd.DataFrame([ONE | {"hhid": 1}] * 10), quota=0.2)
+
+
+def test_a_frames_index_is_kept_and_an_absent_id_is_mentioned(tool):
+    indexed = DATA.set_index("hhid")[5::7]
+    scored = povspec.score(tool, indexed)
+    assert scored.index.equals(indexed.index)
+    assert scored["hhid"].tolist() == indexed.index.tolist()
+    assert "no column hhid" in povspec.score(tool, DATA.drop(columns="hhid"), "out.csv").notes[0]

@@ -38,7 +38,7 @@ def evaluate(source):
         ("a / b", [-1 / 7, NAN, NAN]),
         ("round(b) + round(0.125, 2)", [-6.87, 0.13, 3.13]),
         ("a > 1", [0, 1, NAN]),
-        ("a in [1, 3] or not b", [1, 1, NAN]),
+        ("a in [1, 3] or not b != 0", [1, 1, NAN]),
         ("a not in [1]", [0, 1, NAN]),
         ("max(a, b)", [1, 2, NAN]),
         ("coalesce(a, b)", [1, 2, 2.5]),

@@ -62,3 +62,7 @@ def test_tied_households_are_treated_alike():
     data = pd.DataFrame({"x": [1, 2, 2, 2, 2, 3], "poor": [1, 1, 0, 1, 0, 0]})
     assert selected("quota(0.4)", data).tolist() == [1, 0, 0, 0, 0, 0]
     assert selected("quota(0.6)", data).tolist() == [1, 1, 1, 1, 1, 0]
+
+
+def test_a_quota_counts_households_whose_status_is_unknown():
+    assert selected("quota(0.4)", DATA.assign(poor=DATA["poor"].where(DATA["x"] <= 5))).sum() == 4

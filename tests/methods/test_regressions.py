@@ -130,6 +130,7 @@ def test_a_reference_answer_that_separates_is_caught():
     data = {"roof": ["a"] * 20 + ["b", "c"] * 40, "poor": [0] * 20 + [0, 0, 1, 1] * 20}
     results = fit("poor ~ roof, method=probit", data)
     assert -3 < coefficients(results)["Intercept"] < -1
+    assert "the reference answer of roof: separates" in notes(results)
 
 
 def test_a_common_blank_is_an_answer_and_a_rare_one_takes_the_average():
@@ -186,3 +187,15 @@ def test_the_coefficient_table_has_the_design_f():
     rows = {row[0]: row[1:] for row in table(fitted("method=ols", ["tv"]), "Coefficients")}
     assert rows["Design F"][0] == approx(rows["tv"][1] ** 2)
     assert rows["Degrees of freedom"][0] == "1, 74"  # 80 clusters in 6 strata
+
+
+def test_a_group_in_one_cluster_has_no_standard_error():
+    data = DATA.assign(part=np.where(DATA["cluster"] == 3, "lone", "rest"))
+    found = model(fitted("method=ols, by=part", ["hhsize"], data))["coefficients"]
+    assert found["part[lone]:hhsize"]["se"] is None
+    assert found["part[rest]:hhsize"]["se"] > 0
+
+
+def test_tau_rate_is_the_weighted_rate_even_in_an_unweighted_fit():
+    found = model(fitted("method=quantile, tau=rate, weighted=false"))["details"]["tau"]
+    assert found == approx(np.average(POOR, weights=W))

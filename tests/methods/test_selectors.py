@@ -136,3 +136,20 @@ def test_on_pure_noise_held_out_accuracy_is_chance(options):
     assert results["models"]["first"]["in_sample"]["auc"]["estimate"] > 0.6
     assert results["models"]["m"]["held_out"]["auc"]["estimate"] == approx(0.5, abs=0.06)  # 2.3 SE
     assert "Little better than chance" in repr(results)
+
+
+def test_same_takes_what_the_other_model_keeps_from_outside_the_indicators():
+    lines = [
+        "poor ~ ., method=ols, select=maxr(2), keep=region",
+        "poor ~ ., method=lpm, select=same(ols)",
+    ]
+    models = fit(lines, DATA, **DESIGN, indicators=NAMES)["models"]
+    assert "region" in models["lpm"]["indicators"]
+    assert models["lpm"]["indicators"] == models["ols"]["indicators"]
+
+
+@pytest.mark.parametrize(
+    "options", ["method=ols, select=stepwise(0.1)", "method=pca, select=screen(2)"]
+)
+def test_an_indicator_with_too_few_clusters_to_test_is_not_dropped_as_useless(options):
+    assert "roof" in chosen(options, "roof + tv", strata=None, cluster="hhid % 3")

@@ -187,3 +187,18 @@ def test_one_failing_country_does_not_lose_the_others(cli):
         100 * weight[same].sum() / weight.sum()
     )
     assert "Method by country" in Path("o/report.html").read_text()
+
+
+def test_a_report_that_the_user_has_edited_is_not_overwritten(cli):
+    cli("run", "s.yaml", "--out", "a", "--format", "json")
+    write("a/results.json", "my notes")
+    assert "edited since" in cli("run", "s.yaml", "--out", "a", "--format", "json", status=2)
+    assert Path("a/results.json").read_text() == "my notes"
+
+
+def test_init_turns_a_family_of_dummies_into_one_question(cli):
+    pd.get_dummies(country(200)[["roof", "tv", "fan"]], dtype=int).to_csv(
+        "dummies.csv", index=False
+    )
+    cli("init", "dummies.csv", "-o", "draft.yaml")
+    assert "roof_answer category Concrete, Iron, Thatch, Tile" in cli("check", "draft.yaml")

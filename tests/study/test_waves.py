@@ -78,3 +78,17 @@ def test_a_tool_is_judged_against_the_other_lines_with_its_cut_set_again():
     other = model(run())["other_lines"]["very_poor"]
     assert other["in_sample"]["pie"]["estimate"] == approx(0, abs=1)
     assert pd.notna(other["held_out"]["reach"]["low"])
+
+
+@pytest.mark.parametrize(
+    "options", ["quantile, tau=0.2, cutoff=line", "probit, cutoff=line", "lpm"]
+)
+def test_on_the_same_survey_a_fresh_cut_is_the_frozen_one(options):
+    spec = {
+        **SPEC,
+        "derive": {},
+        "models": {"m": f"poor ~ hhsize + tv, method={options}"},
+        "waves": {"w": {}},
+    }
+    found = model(povspec.run(spec, data=country()))
+    assert found["waves_fresh_cut"]["w"] == found["in_sample"]

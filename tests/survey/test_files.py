@@ -258,3 +258,36 @@ def test_a_column_of_names_is_refused_as_an_indicator():
     data = {"name": [f"Household {i}" for i in range(200)], "y": range(1, 201)}
     with pytest.raises(povspec.PovspecError, match="200 different answers"):
         fit("poor ~ name, method=ols", data, welfare="y", line=100)
+
+
+@pytest.mark.parametrize("rows", [8, 9000])
+@pytest.mark.parametrize("second", ["", '"'])
+def test_a_stray_quote_cannot_swallow_households(rows, second):
+    notes = ["", '"', "", second, *[""] * rows]
+    text = "id,y,rooms,tv,roof,note\n" + "".join(
+        f"{i},50,1,0,Chaume,{own}\n" for i, own in enumerate(notes)
+    )
+    with pytest.raises(povspec.PovspecError, match="row 3: a quote opens and does not close"):
+        fitted(write("hh.csv", text))
+
+
+@pytest.mark.parametrize("shape", ["({})", "{}%", "${}", "{} kg", "USD {}.50"])
+def test_numbers_in_costume_never_become_a_category(shape):
+    data = {"x": [shape.format(i % 20) for i in range(100)], "y": range(1, 101)}
+    with pytest.raises(povspec.PovspecError, match="is not a number"):
+        fit("log(y) ~ x, method=ols", data)
+
+
+def test_bands_are_answers_however_they_are_made():
+    data = pd.DataFrame({"n": [1, 2, 5, 6], "y": [1, 1, np.e, np.e]})
+    data = data.assign(typed=["1-4", "1-4", "5+", "5+"], cut=pd.cut(data["n"], [0, 4, 9]))
+    for name in ("typed", "cut", "derived"):
+        results = fit(
+            f"log(y) ~ {name}, method=ols", data, derive={"derived": 'ifelse(n > 4, "5+", "1-4")'}
+        )
+        assert list(coefficients(results).values()) == approx([0, 1])
+
+
+def test_a_last_household_with_only_its_name_is_not_a_note():
+    write("hh.csv", "name,tv,fan\nAna Paz,1,1\nLuis Mora,0,0\nMaria del Carmen,,\n")
+    assert fit("~ tv + fan, method=pca", "hh.csv")["households"] == 3

@@ -109,3 +109,19 @@ def test_a_registry_that_is_a_roster_is_scored_through_a_spec(cli):
     line = np.polyfit([3, 1, 1, 0], np.log([50, 150, 200, 90]), 1)
     scored = np.loadtxt("out.csv", delimiter=",", skiprows=1, usecols=1)
     assert scored == pytest.approx(np.polyval(line, [3, 1, 1, 1]))
+
+
+def test_a_household_without_a_head_is_counted_as_lost():
+    write("hh.csv", "hid,role\n1,Head\n1,Child\n2,Child\n2,Child\n")
+    join = [{"path": "hh.csv", "key": "hid", "columns": {"n": "count()"}}]
+    ledger = read(["n"], join=join, where="role == 'Head'").ledger
+    assert ledger["whole households of hh.csv lost, as none of their rows passes where"] == 1
+
+
+def test_a_household_missing_from_the_roster_is_not_scored_as_one_of_no_members():
+    data = {"path": "hh.csv", "join": roster(n="count()")}
+    tool = povspec.fit("log(y) ~ n, method=ols", {**data, "where": "n > 0"}).tool
+    assert povspec.score(tool, data)["reason"].fillna("").tolist() == [
+        *[""] * 3,
+        'n: unknown answer "0"',
+    ]

@@ -131,3 +131,9 @@ def test_an_answer_that_a_folds_training_rows_lack_gets_the_average_effect():
     rest = data[results.study.plan.folds != results.study.plan.folds[0]]
     expected = np.average(np.log(rest["consumption"] / 1000), weights=rest["weight"])
     assert results.study.models["ols"].held_out.columns["score"][0] == approx(expected)
+
+
+def test_folds_with_hardly_any_poor_are_refused_or_flagged():
+    with pytest.raises(povspec.PovspecError, match="fewer than 5 poor households in each"):
+        fit("poor ~ tv, method=ols", country(600), **DESIGN, folds=40)
+    assert "reach runs high" in repr(fit("poor ~ tv, method=ols", country(75), **DESIGN, folds=5))

@@ -3,8 +3,10 @@
 import codecs
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
@@ -20,7 +22,7 @@ from povspec.survey.formats import grid
 from povspec.survey.formats.packed import unpacked
 from povspec.survey.frame import Frame, Ledger, Part, Request, Source, frame_of
 from povspec.survey.names import Names
-from povspec.survey.numerals import Marks, likeliest_mark
+from povspec.survey.numerals import Marks, likeliest_mark, matching
 
 _SAMPLE = 4_000_000
 _BLOCK = 2_000_000
@@ -61,7 +63,9 @@ def _layout(request: Request) -> _Layout:
         raise PovspecError(f"{file}: not a text table. Give it the suffix of its real format")
     separator = _separator(options.separator, text, file)
     lines = io.StringIO(text, newline="")
-    rows = list(islice(csv.reader(lines, delimiter=separator), grid.HEAD))
+    rows: list[list[str]] = []
+    with suppress(csv.Error):  # a quote that never closes is named once the rows are read
+        rows.extend(islice(csv.reader(lines, delimiter=separator), grid.HEAD))
     header = grid.find_header(rows, request.words, file)
     names = [name.strip().strip('"') for name in rows[header]]
     while not names[-1]:
@@ -160,6 +164,10 @@ def _blocks(request: Request, layout: _Layout, ledger: Ledger) -> Iterator[tuple
                 raise _ragged(layout, row.number, row.actual_columns, len(places)) from None
             if isinstance(error, UnicodeError) or "UTF8" in str(error):
                 raise _undecodable(layout.file, layout.encoding) from None
+            if "straddl" in str(error):
+                raise PovspecError(
+                    f"{layout.file}: a quote after row {done} never closes"
+                ) from None
             if "Empty CSV" not in str(error) and "Could not skip" not in str(error):
                 raise
 
@@ -171,9 +179,26 @@ def _ragged(layout: _Layout, row: int, cells: int, expected: int) -> PovspecErro
     )
 
 
+def _refuse_swallowed_rows(layout: _Layout, table: pa.Table, numbers: Ints) -> None:
+    """A stray quote in the last column makes one cell of all the rows down to the next quote."""
+    cells, separator = table.columns[-1], re.escape(layout.separator).replace("\\\t", "\t")
+    if not any(
+        np.isin(np.frombuffer(own.buffers()[2] or b"", np.uint8), (10, 13)).any()
+        for own in cells.chunks
+    ):
+        return
+    row = rf"[\r\n]([^\r\n{separator}]*{separator}){{{min(len(layout.names) - 1, 50)}}}"
+    if (swallowed := matching(cells.combine_chunks(), row)).any():
+        raise PovspecError(
+            f"{layout.file}, row {numbers[swallowed][0]}: a quote opens and does not close, so it "
+            "swallows the rows below. Remove or close it"
+        )
+
+
 def _frame(
     layout: _Layout, wanted: Sequence[str], table: pa.Table, numbers: Ints, end: Ledger | None
 ) -> Frame:
+    _refuse_swallowed_rows(layout, table, numbers)
     rows, ledger = grid.household_rows(table, layout.file, last=end is not None)
     for spare in table.columns[len(layout.names) :]:
         if len(filled := np.flatnonzero([bool(cell.strip()) for cell in spare.to_pylist()])):

@@ -68,7 +68,7 @@ def _choose(sheets: dict[str, Grid], request: Request) -> str:
         name: len(request.words & {fold(_text(cell)) for cell in rows[_header(rows, request)]})
         for name, rows in sheets.items()
     }
-    best = [name for name in sheets if known[name] == max(known.values())]
+    best = [name for name in sheets if 3 * known[name] >= 2 * max(known.values())]
     if len(best) > 1:
         raise PovspecError(
             f"{request.path.name}: any of the sheets {some(best, 8)} could be meant. "

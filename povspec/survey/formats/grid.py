@@ -14,7 +14,7 @@ from povspec.language.words import fold, is_numeral
 
 HEAD = 200  # rows searched for the header, and for evidence of the decimal mark
 _MARKED = re.compile(r"^(#|\*|©|--|(sources?|notes?|fuente|notas?|fonte)\b)|^\D+:( |$)", re.I)
-_TOTAL = re.compile(r"(grand |sub ?)?(totals?|sum|totaux)( general)?:?")
+_TOTAL = re.compile(r"(grand |sub ?)?(totals?|totaux)( general)?:?")
 
 
 def find_header(rows: Sequence[Sequence[str]], words: frozenset[str], file: str) -> int:
@@ -73,10 +73,12 @@ def _notes_at_end(table: pa.Table, rows: Ints) -> int:
         if np.count_nonzero(np.asarray(pc.equal(column, column[row]))) > 1:
             break  # other rows give this answer too
         sparse = len(filled) < len(cells) and len(filled) <= max(1, len(cells) / 3)
+        # A lone name of several words, in a column of such names, is a household.
+        apart = row - 1 not in rows or " " not in column[int(rows[0])].as_py().strip()
         if (
             _TOTAL.fullmatch(fold(first))
             or (len(filled) == 1 and _MARKED.search(first))
-            or (sparse and is_note([cell for _, cell in filled]))
+            or (sparse and apart and is_note([cell for _, cell in filled]))
         ):
             remarked = True
         elif not sparse or any(re.search(r"\d", cell) for _, cell in filled):

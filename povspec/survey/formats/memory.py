@@ -1,6 +1,7 @@
 """pandas frames."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +24,8 @@ def source_of(
     questions: Mapping[str, str] | None = None,
 ) -> Source:
     """A pandas frame as a Source, with any value labels and variable labels by column."""
+    if indexed := [n for n in table.index.names if n is not None and n not in table.columns]:
+        table = table.reset_index(indexed)
     names = [str(name) for name in table.columns]
     coded = {
         name: {code(str(value)): label for value, label in pairs.items()}
@@ -38,7 +41,10 @@ def source_of(
 
 
 def _cells(column: "pd.Series[Any]") -> pa.Array:
-    try:
-        return pa.array(column, from_pandas=True)
-    except (pa.ArrowException, OverflowError):  # numbers and text in one column
-        return pa.array(column.astype("string"), pa.string(), from_pandas=True)
+    """Numbers mixed with text, and pandas' own types such as the bands of `cut`, become text."""
+    with suppress(pa.ArrowException, OverflowError):
+        cells = pa.array(column, from_pandas=True)
+        kind = cells.type.value_type if pa.types.is_dictionary(cells.type) else cells.type
+        if not isinstance(kind, pa.BaseExtensionType):
+            return cells
+    return pa.array(column.astype(object).astype("string"), pa.string(), from_pandas=True)
