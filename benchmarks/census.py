@@ -29,8 +29,14 @@ def tetrachoric(folder):
 
 def whole_paper(folder, spec):
     ours, memory = povspec_process("run", spec, "--out", folder / "out")
-    reading, _ = timed(lambda: pyarrow.csv.read_csv(folder / "census.csv"))
-    return ["CSV to four indices and both reports", ours, memory, "pyarrow's read alone", reading]
+    read = f"import pyarrow.csv; pyarrow.csv.read_csv({str(folder / 'census.csv')!r})"
+    peers = {
+        "pyarrow, a process that only reads it": process(sys.executable, "-c", read)[0],
+        "pyarrow, the warm call alone": timed(lambda: pyarrow.csv.read_csv(folder / "census.csv"))[
+            0
+        ],
+    }
+    return [["CSV to four indices and both reports", ours, memory, *peer] for peer in peers.items()]
 
 
 def write_tool(folder):
@@ -81,6 +87,6 @@ def scoring(folder):
 
 def main(folder):
     spec = simulations.write_census_spec(folder, CENSUS)
-    rows = [whole_paper(folder, spec), tetrachoric(folder), *scoring(folder)]
+    rows = [*whole_paper(folder, spec), tetrachoric(folder), *scoring(folder)]
     header = ["Work", "povspec (s)", "Peak (GiB)", "Peer", "Peer (s)", "Times faster"]
     show(header, [[*row, row[4] / row[1]] for row in rows])

@@ -43,6 +43,15 @@ class Figure:
         return f"{self.text} {self.spread}".strip()
 
 
+def readable(number: float, digits: int = 4) -> str:
+    """A number for a sentence: about `digits` digits, and no exponent, since money runs large."""
+    if not number or not math.isfinite(number):
+        return f"{number:g}"
+    places = max(digits - 1 - math.floor(math.log10(abs(number))), 0)
+    text = f"{number:,.{places}f}"
+    return text.rstrip("0").rstrip(".") if places else text
+
+
 Cell = str | int | float | Figure
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from povspec.arrays import Flags, Floats
-from povspec.exhibits import Cell, Chart, Exhibit, Figure, Note, Part, Series, Table
+from povspec.exhibits import Cell, Chart, Exhibit, Figure, Note, Part, Series, Table, readable
 from povspec.sections.breakdown import Grouping, report_groups
 from povspec.sections.glossary import against, basis
 from povspec.study.results import ModelResult, Study
@@ -69,7 +69,7 @@ def _for_line(study: Study, target: str) -> list[Exhibit]:
     counted = "people" if survey.size is not None else "households, as the spec gives no size"
     return [
         Note(
-            f"The budget is {amount:,.4g} a head{origin}, shared equally among the members of "
+            f"The budget is {readable(amount)} a head{origin}, shared equally among the members of "
             f"selected households. Before it, the headcount is {100 * before[0]:.1f}%, the gap "
             f"{100 * before[1]:.1f}% of the line, and severity (the squared gap) "
             f"{100 * before[2]:.1f}. Figures count {counted}, and scores are {basis(models[0])}. "

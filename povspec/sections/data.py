@@ -5,7 +5,7 @@ import hashlib
 import numpy as np
 
 from povspec.errors import some
-from povspec.exhibits import Cell, Exhibit, Figure, Note, Table, counted
+from povspec.exhibits import Cell, Exhibit, Figure, Note, Table, counted, readable
 from povspec.study.ledger import ledger_of
 from povspec.study.plan import Plan
 from povspec.study.results import Study, poverty_rates
@@ -46,7 +46,7 @@ def _level(survey: Survey, name: str) -> str:
     if name not in survey.lines:
         return "a 0/1 column"
     line = survey.lines[name]
-    mean = f"{weighted.mean(line, survey.weight):,.5g}"
+    mean = readable(weighted.mean(line, survey.weight), 5)
     return mean if np.nanmin(line) == np.nanmax(line) else f"varies; mean {mean}"
 
 
@@ -69,7 +69,7 @@ def _question(survey: Survey, question: Question) -> list[Cell]:
     blank = question.is_blank(stored)
     if question.kind == "number":
         mean = weighted.mean(stored, survey.weight)
-        answers = f"mean {mean:,.4g}" if np.sum(~blank) >= 2 else ""
+        answers = f"mean {readable(mean)}" if np.sum(~blank) >= 2 else ""
     elif question.kind == "binary":
         yes, no = (
             some([a.text for a in question.answers if a.value == v], 6) or "nobody" for v in (1, 0)

@@ -5,7 +5,7 @@ from itertools import chain, combinations
 import numpy as np
 
 from povspec.arrays import Floats
-from povspec.exhibits import Cell, Chart, Exhibit, Figure, Part, Series, Table
+from povspec.exhibits import Cell, Chart, Exhibit, Figure, Part, Series, Table, readable
 from povspec.sections.breakdown import Grouping, by_rows, guarded, report_groups
 from povspec.sections.glossary import unit
 from povspec.sections.profile import profile_of
@@ -51,7 +51,8 @@ def _weights(study: Study, models: list[ModelResult]) -> list[Chart]:
     items = sorted(sorted(size, key=lambda i: -abs(size[i]))[:_MOST_ITEMS], key=lambda i: -size[i])
     graded = {name for name, q in study.survey.questions.items() if q.kind in ("number", "ordinal")}
     labels = [
-        f"{i} (mean {means[i]:.3g})" if i in graded else f"{i} ({means[i]:.0%})" for i in items
+        f"{i} (mean {readable(means[i], 3)})" if i in graded else f"{i} ({means[i]:.0%})"
+        for i in items
     ]
     series = [
         Series(name, [own.get(item, np.nan) for item in items], range(len(items)), "points")

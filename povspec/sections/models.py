@@ -1,7 +1,7 @@
 """Each model in turn."""
 
 from povspec.errors import one_line
-from povspec.exhibits import Cell, Chart, Exhibit, Figure, Note, Part, Series, Table
+from povspec.exhibits import Cell, Chart, Exhibit, Figure, Note, Part, Series, Table, readable
 from povspec.sections.glossary import basis, unit
 from povspec.study.results import ModelResult, Study
 from povspec.tool.listing import entries_of, exact
@@ -26,7 +26,7 @@ def models(study: Study) -> list[Exhibit]:
 def _model(study: Study, model: ModelResult) -> list[Exhibit]:
     facts = [
         _NAMES.get(name, name.replace("_", " "))
-        + (f" {value:.4g}" if isinstance(value, float) else f" {value}")
+        + (f" {readable(value)}" if isinstance(value, float) else f" {value}")
         for name, value in model.details.items()
         if isinstance(value, str | int | float)
     ]
@@ -34,7 +34,7 @@ def _model(study: Study, model: ModelResult) -> list[Exhibit]:
         f": {'; '.join(facts)}." if facts else "."
     )
     if (cut := model.tool.decision.cut) is not None:
-        text += f" A household is selected when its score is below {cut:.6g}."
+        text += f" A household is selected when its score is below {readable(cut, 6)}."
     shown: list[Exhibit] = [Note(model.recipe.text), Note(text), *map(Note, model.notes)]
     shown += [_confusion(study, model)] if model.honest.accuracy else []
     unlisted = model.recipe.card or not (model.equations or "weights" in model.details)

@@ -10,6 +10,7 @@ from scipy import integrate, stats
 from sklearn.metrics import cohen_kappa_score
 
 import povspec
+from povspec.exhibits import readable
 from povspec.sections.rates import expected_shortfalls
 from support import DESIGN, compile_latex, country, fit, program, table, write
 
@@ -174,3 +175,11 @@ def test_a_group_of_a_few_households_is_withheld():
     data = country(300).assign(village=["tiny"] * 3 + ["small"] * 20 + ["large"] * 277)
     results = fit("poor ~ tv, method=ols", data, **DESIGN, by="village")
     assert table(results, "Who is selected, by village")[-1] == ["tiny", 3, "*", "*"]
+
+
+@pytest.mark.parametrize(
+    ("number", "text"),
+    [(16317.4, "16,317"), (2_500_000.0, "2,500,000"), (265.63, "265.6"), (-0.0025, "-0.0025")],
+)
+def test_money_in_a_sentence_has_no_exponent(number, text):
+    assert readable(number) == text
