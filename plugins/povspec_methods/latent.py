@@ -42,11 +42,12 @@ def polychoric(tables: Floats) -> Floats:
     h = _thresholds(tables.sum(axis=2))[:, :, None]
     k = _thresholds(tables.sum(axis=1))[:, None, :]
 
+    cdf = ndtr(h) * ndtr(k)  # along the edges, whatever the correlation
+
     def slope(rho: Floats) -> Floats:
+        cdf[:, 1:-1, 1:-1] = bivariate_cdf(h[:, 1:-1], k[:, :, 1:-1], rho)
         density = np.exp(-(h**2 - 2 * rho * h * k + k**2) / (2 * (1 - rho**2)))
-        cells, change = (
-            np.diff(np.diff(f, axis=1), axis=2) for f in (bivariate_cdf(h, k, rho), density)
-        )
+        cells, change = (np.diff(np.diff(f, axis=1), axis=2) for f in (cdf, density))
         return _score(tables, cells, change / (2 * np.pi * np.sqrt(1 - rho**2)), rho)
 
     return _maximise(slope, len(tables))

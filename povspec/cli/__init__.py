@@ -1,5 +1,7 @@
 """The command line: arguments in, one API call, text out. Heavy imports wait for their command."""
 
+import atexit
+import gc
 import io
 import sys
 
@@ -41,6 +43,7 @@ def main(arguments: list[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a narrow console must not stop a run
+    atexit.register(gc.freeze)  # or leaving takes a quarter of a second to sweep the libraries
     try:
         app(arguments, prog_name="povspec")
     except PovspecError as error:
