@@ -284,7 +284,7 @@ def _merged(coded: list[tuple[Ints, pa.Array]]) -> pa.Array:
         place, cells = encode(cells)
     ends = np.cumsum([len(own) for _, own in coded])
     pieces = [
-        np.append(place[end - len(own) : end], place.dtype.type(-1))[index]
+        np.append(place[end - len(own) : end], place.dtype.type(-1)).take(index)
         for (index, own), end in zip(coded, ends, strict=True)
     ]
     return decode(spilled(np.concatenate(pieces)), cells)

@@ -36,7 +36,10 @@ class Design:
 
     def take(self, rows: Rows) -> "Design":
         """These households as a survey of their own."""
-        return Design.of(self.stratum[self.cluster[rows]], self.cluster[rows])
+        part = self.domain(rows)
+        if len(part.occupied) == len(self.stratum):
+            return part
+        return Design.of(self.stratum[part.cluster], part.cluster)
 
     def domain(self, rows: Rows) -> "Design":
         """These households as part of this survey: clusters without any still count."""
@@ -104,8 +107,9 @@ class Design:
 
     def places(self, rng: np.random.Generator) -> Ints:
         """Each cluster's place in a shuffle that keeps strata together."""
-        shuffled = rng.permutation(len(self.stratum))
-        order = shuffled[np.argsort(self.stratum[shuffled], kind="stable")]
+        order = rng.permutation(len(self.stratum))
+        if self.stratum.any():
+            order = order[np.argsort(self.stratum[order], kind="stable")]
         places = np.empty(len(order), np.int32)
         places[order] = np.arange(len(order))
         return places

@@ -133,7 +133,7 @@ class Question:
             unknown = table == UNKNOWN
             table = np.maximum(table, BLANK).astype(index_type(len(self.answers)))
         index = column.entries.index
-        return table[index], unknown[index] if unknown.any() else None
+        return table.take(index), unknown[index] if unknown.any() else None
 
     def _numbers(self, column: Column) -> tuple[Floats, Flags]:
         entries = column.entries
