@@ -27,5 +27,5 @@ indicators:
 models:
   card: poor ~ ., method=pmt, card=true
   probit: poor ~ ., method=probit
-  pca: poor ~ ., method=pca
+  pca: poor ~ HH030 + HS090 + HS110, method=pca   # with the demographics, it would measure age
 report: {by: [DB040]}
