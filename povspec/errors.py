@@ -73,7 +73,11 @@ def some(examples: Iterable[object], most: int = 3) -> str:
     return ", ".join(shown[:most]) + more
 
 
+def printable(text: str, keep: str = "") -> str:
+    """With a space for each control character."""
+    return "".join(c if c.isprintable() or c in keep else " " for c in text)
+
+
 def one_line(error: BaseException) -> str:
     """A library's complaint, short enough to quote."""
-    text = "".join(c if c.isprintable() else " " for c in str(error))
-    return " ".join(text.split())[:200] or type(error).__name__
+    return " ".join(printable(str(error)).split())[:200] or type(error).__name__

@@ -1,6 +1,7 @@
 """A formula already in use, judged beside the new ones."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
@@ -16,17 +17,15 @@ def fixed(m: pp.Matrix, *, scale: Scale = "better") -> pp.Fit:
     `log_welfare`, or a `probit` or `logit` index of being poor."""
     beta = np.array([m.constant, *(feature.given for feature in m.features)])
     score = pp.Score.linear(beta[1:], beta[0])
-    return pp.Fit(
-        score if scale in ("better", "log_welfare") else -score,
-        link="probit" if scale == "probit" else "logit" if scale == "logit" else None,
-        line=_log_line(m)
-        if scale == "log_welfare"
-        else 0.0
-        if scale in ("probit", "logit")
-        else None,
-        is_welfare=scale == "log_welfare",
-        coefficients=lambda: pp.Coefficients(beta),
-    )
+    fit = pp.Fit(score, coefficients=lambda: pp.Coefficients(beta))
+    match scale:
+        case "poorer":
+            return replace(fit, score=-score)
+        case "probit" | "logit":
+            return replace(fit, score=-score, link=scale, line=0.0)
+        case "log_welfare":
+            return replace(fit, line=_log_line(m), is_welfare=True)
+    return fit
 
 
 def _log_line(m: pp.Matrix) -> float | None:

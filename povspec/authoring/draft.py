@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from povspec.authoring import roles
-from povspec.errors import PovspecError, some
+from povspec.errors import PovspecError, printable, some
 from povspec.language.spec import File, Indicator
 from povspec.language.tree import Text, quoted, text
 from povspec.plugin.registry import Plugin, Registry
@@ -24,11 +24,7 @@ _MOST_ANSWERS = 60
 def _yaml(text: str) -> str:
     """JSON's quoting is YAML's too."""
     plain = re.fullmatch(r"\w([\w ./()+-]*[\w)])?", text) and text != "null"
-    return text if plain else json.dumps(_remark(text), ensure_ascii=False)
-
-
-def _remark(text: str) -> str:
-    return "".join(c if c.isprintable() else " " for c in text)
+    return text if plain else json.dumps(printable(text), ensure_ascii=False)
 
 
 def draft_spec(data: str, folder: Path | None, sheet: str | None, plugins: Iterable[Plugin]) -> str:
@@ -43,7 +39,7 @@ def draft_spec(data: str, folder: Path | None, sheet: str | None, plugins: Itera
     if source.paths:
         path = Path(os.path.relpath(data, folder) if folder else Path(data).absolute()).as_posix()
     lines = [
-        f"# Drafted by povspec init from {_remark(source.file)}. Every line is a guess: confirm "
+        f"# Drafted by povspec init from {printable(source.file)}. Every line is a guess: confirm "
         "welfare",
         "# and the line, then see what was understood with povspec check.",
         f"title: {_yaml(Path(source.file).name.partition('.')[0])}",
@@ -111,10 +107,10 @@ def _indicators(columns: Mapping[str, Column], reasons: Mapping[str, str]) -> li
         try:
             entry = "" if reasons[name] else _entry(column)
         except PovspecError as error:
-            left_out.append(f"  # {_remark(name)}: {_remark(str(error).partition('. ')[0])}")
+            left_out.append(f"  # {printable(name)}: {printable(str(error).partition('. ')[0])}")
         else:
             listed += [entry] if entry else []
-            left_out += [] if entry else [f"  # {_remark(name)}: {reasons[name]}"]
+            left_out += [] if entry else [f"  # {printable(name)}: {reasons[name]}"]
     return ["indicators:", *listed, *(["  # Left out:"] if left_out else []), *left_out]
 
 
@@ -132,7 +128,7 @@ def _entry(column: Column) -> str:
     if column.question and column.question != column.name:
         settings.append(f"question: {_yaml(column.question)}")
     return f"  {_yaml(column.name)}: {{{', '.join(settings)}}}" + (
-        f"  # {_remark(remark)}" if remark else ""
+        f"  # {printable(remark)}" if remark else ""
     )
 
 

@@ -8,7 +8,7 @@ import sys
 import typer
 
 from povspec.cli import authoring, fitting, tools
-from povspec.errors import PovspecError
+from povspec.errors import PovspecError, printable
 
 app = typer.Typer(
     help="Find poor households: fit, validate and compare targeting tools, then use them.",
@@ -48,7 +48,5 @@ def main(arguments: list[str] | None = None) -> None:
         app(arguments, prog_name="povspec")
     except PovspecError as error:
         for fault in error.faults:
-            print(
-                "".join(c if c.isprintable() or c == "\n" else " " for c in fault), file=sys.stderr
-            )
+            print(printable(fault, "\n"), file=sys.stderr)
         sys.exit(2)

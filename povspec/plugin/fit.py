@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.special import fdtrc
 
 from povspec.arrays import Floats
+from povspec.errors import PovspecError
 from povspec.exhibits import Exhibit
 from povspec.tool.rule import SHAPES, Shape
 
@@ -53,6 +54,8 @@ class Score:
         return self.constants + np.array([SHAPES[self.shape](x - c) @ w for w, c in pairs]).T
 
     def __neg__(self) -> "Score":
+        if self.evaluate:  # a saved tool would lose the sign
+            raise PovspecError("a custom score cannot be negated: negate inside its function")
         return replace(self, constants=-self.constants, weights=-self.weights)
 
     def reordered(self, order: Sequence[int]) -> "Score":

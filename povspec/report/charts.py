@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from povspec.errors import printable
 from povspec.exhibits import Chart, Series
 from povspec.report.page import Page, Placed
 from povspec.report.palette import Look, model_looks, neutral_look
@@ -91,5 +92,5 @@ def _plot(axes: Any, series: Series, look: Look) -> Any:
 
 
 def _plain(text: str, width: int) -> str:
-    text = " ".join("".join(c if c.isprintable() else " " for c in text).split())
+    text = " ".join(printable(text).split())
     return text if len(text) <= width else f"{text[: width - 12]}...{text[-9:]}"

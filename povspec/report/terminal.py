@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text
 
+from povspec.errors import printable
 from povspec.exhibits import Exhibit, Figure, Note, Part, Table
 
 _STYLES = {"plain": "", "answer": "bold", "warning": "yellow"}
@@ -15,7 +16,7 @@ _STYLES = {"plain": "", "answer": "bold", "warning": "yellow"}
 
 def literal(text: str, style: str = "") -> Text:
     """Neither markup nor a terminal's control codes."""
-    return Text("".join(c if c.isprintable() or c == "\n" else " " for c in text), style)
+    return Text(printable(text, "\n"), style)
 
 
 def show(exhibits: Iterable[Exhibit], console: Console) -> None:

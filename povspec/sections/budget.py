@@ -25,8 +25,9 @@ def _for_line(study: Study, target: str) -> list[Exhibit]:
     assert survey.welfare is not None
     people = survey.weight
     if survey.size is not None and spec.survey.count == "households":
-        people = survey.weight * survey.size
+        people = survey.weight * np.nan_to_num(survey.size).clip(min=0)
     rows = models[0].honest.rows & (people > 0)
+    sizeless = int(np.sum(models[0].honest.rows & ~rows))
     population = Population(
         survey.welfare[rows], survey.lines[target][rows], people[rows] / people[rows].sum()
     )
@@ -75,6 +76,7 @@ def _for_line(study: Study, target: str) -> list[Exhibit]:
             f"{100 * before[2]:.1f}. Figures count {counted}, and scores are {basis(models[0])}. "
             "Welfare is taken to be per head, and nobody changes what they do."
         ),
+        *[Note(f"Left out here, for want of a size: {sizeless:,} household(s).")] * bool(sizeless),
         Table(
             f"Covering as many as are poor{end}",
             header,

@@ -1,7 +1,7 @@
 """One column as its file has it. Cells become numbers or answers only as they are used."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -14,7 +14,6 @@ from povspec.arrays import Flags, Floats, Ints
 from povspec.errors import PovspecError, some
 from povspec.language import words
 from povspec.survey.numerals import UNCLEAR, Marks, to_numbers
-from povspec.survey.spilling import on_disk, spilled
 
 PART = 2**40  # a row's place is its file's position times this, plus its row number
 _PADDING = " \t\r\n\xa0\u200b\ufeff"
@@ -107,7 +106,7 @@ class Column:
             cells = pc.utf8_trim(pa.concat_arrays([cells.fill_null(""), pa.array([""])]), _PADDING)
             return Entries(index, cells, to_numbers(cells, self.marks))
         cells = pa.concat_arrays([cells, pa.nulls(1, cells.type)])
-        values = _floats(cells)
+        values = as_floats(cells)
         return Entries(index, cells, np.where(np.isinf(values), np.nan, values))
 
     @cached_property
@@ -176,7 +175,7 @@ class Column:
     def numbers(self) -> Floats:
         """One number a row; NaN for a blank or a "don't know". Stray text is a fault."""
         if pa.types.is_floating(self.cells.type) and not self.missing and not self.labels:
-            values = _floats(self.cells)
+            values = as_floats(self.cells)
             if not np.isinf(values).any():
                 return values
         return self.entry_numbers()[self.entries.index]
@@ -245,46 +244,5 @@ def index_type(size: int) -> Any:
     return np.min_scalar_type(-size - 1)
 
 
-def _floats(cells: pa.Array) -> Floats:
+def as_floats(cells: pa.Array) -> Floats:
     return np.asarray(cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
-
-
-def moved_to_disk(columns: Sequence[Column]) -> list[Column]:
-    coded = [
-        (_floats(c.cells), None) if pa.types.is_floating(c.cells.type) else encode(c.cells)
-        for c in columns
-    ]
-    arrays = on_disk([array for array, _ in coded]) if coded else []
-    return [
-        replace(column, cells=pa.array(array) if cells is None else decode(array, cells))
-        for column, array, (_, cells) in zip(columns, arrays, coded, strict=True)
-    ]
-
-
-def concatenate(parts: Sequence[Column], origin: Origin) -> Column:
-    labels: dict[str, str] = {}
-    for part in parts:
-        if any(labels.setdefault(code, label) != label for code, label in part.labels.items()):
-            raise PovspecError(f"{part.origin.files[0]}: {part.name} is labelled unlike the rest")
-    cells: pa.Array
-    if all(pa.types.is_floating(part.cells.type) for part in parts):
-        cells = pa.array(spilled(np.concatenate([_floats(part.cells) for part in parts])))
-    else:
-        cells = _merged([encode(part.cells) for part in parts])
-    return replace(parts[0], cells=cells, origin=origin, labels=labels)
-
-
-def _merged(coded: list[tuple[Ints, pa.Array]]) -> pa.Array:
-    kinds = {cells.type for _, cells in coded}
-    kind = pa.string() if pa.string() in kinds else pa.float64() if len(kinds) > 1 else kinds.pop()
-    cells = pa.concat_arrays([cells.cast(kind) for _, cells in coded])
-    # Entries need not be unique, so a column of ids is spared the hashing.
-    place = np.arange(len(cells), dtype=index_type(len(cells)))
-    if len(cells) < 200_000:
-        place, cells = encode(cells)
-    ends = np.cumsum([len(own) for _, own in coded])
-    pieces = [
-        np.append(place[end - len(own) : end], place.dtype.type(-1)).take(index)
-        for (index, own), end in zip(coded, ends, strict=True)
-    ]
-    return decode(spilled(np.concatenate(pieces)), cells)

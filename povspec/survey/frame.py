@@ -11,9 +11,10 @@ import pyarrow as pa
 from povspec.arrays import Ints
 from povspec.errors import PovspecError
 from povspec.language.spec import File
-from povspec.survey.column import PART, Column, Origin, concatenate
+from povspec.survey.column import PART, Column, Origin
 from povspec.survey.names import Names
 from povspec.survey.spilling import spilled
+from povspec.survey.stacking import concatenate
 
 Ledger = Counter[str]  # what was done to the data, and to how many rows
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from povspec.errors import PovspecError
 from povspec.survey import spilling
-from povspec.survey.column import moved_to_disk
 from povspec.survey.frame import Frame, Source, compacted, stack
+from povspec.survey.stacking import moved_to_disk
 from povspec.survey.workers import Tell, Workers, silently
 
 

@@ -74,16 +74,17 @@ def run_method(recipe: Recipe, m: Matrix) -> tuple[Matrix, Fit]:
 
 
 def _oriented(recipe: Recipe, m: Matrix, score: Score) -> Score:
+    order = []
     if recipe.ranks:
         backwards = direction(m, score) < 0
-        turned = -score
     else:
         order = order_classes(m, score, must=recipe.method.gives == "classes").tolist()
         backwards = order != sorted(order)
-        turned = score if score.evaluate else score.reordered(order)
-    if backwards and score.evaluate:
+    if not backwards:
+        return score
+    if score.evaluate:
         raise PovspecError("a custom score must point the right way; see pp.direction")
-    return turned if backwards else score
+    return -score if recipe.ranks else score.reordered(order)
 
 
 def rule_of(m: Matrix, score: Score) -> Rule:

@@ -11,6 +11,7 @@ from sklearn.metrics import cohen_kappa_score
 
 import povspec
 from povspec.exhibits import readable
+from povspec.sections.budget import budget
 from povspec.sections.rates import expected_shortfalls
 from support import DESIGN, compile_latex, country, fit, program, table, write
 
@@ -183,3 +184,16 @@ def test_a_group_of_a_few_households_is_withheld():
 )
 def test_money_in_a_sentence_has_no_exponent(number, text):
     assert readable(number) == text
+
+
+def test_the_budget_names_households_without_a_size():
+    table = country().astype({"hhsize": float})
+    table.loc[:2, "hhsize"] = np.nan
+    results = povspec.fit(
+        "poor ~ tv + fan, method=ols", table, welfare="consumption", line=1000, size="hhsize",
+        strata="region", folds=0,
+    )  # fmt: skip
+    _, left_out, covering, *_ = budget(results.study)
+    assert "3 household" in left_out.text
+    geographic = next(row for row in covering.rows if row[0].startswith("geographic"))
+    assert geographic[-1].value > covering.rows[-1][-1].value  # it beats universal

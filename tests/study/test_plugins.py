@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import povspec
+from povspec.plugin import Score
 from support import DESIGN, country, fit, model, write
 
 EVERY_KIND = '''
@@ -119,3 +120,8 @@ def test_boost_saves_and_scores_and_its_exports_decline(cli):
     results.tool.save("boost.json")
     assert povspec.load("boost.json").score(data).equals(results.score(data))
     assert "is not additive" in cli("export", "boost.json", "--to", "sql", "-o", "b.sql", status=2)
+
+
+def test_negating_a_custom_score_is_refused_not_ignored():
+    with pytest.raises(povspec.PovspecError, match="cannot be negated"):
+        _ = -Score.custom(lambda x: x[:, 0])
