@@ -117,14 +117,19 @@ class Matrix:
     def moments(self) -> Moments:
         """Merged block by block, so a census never sits in memory as a matrix."""
         if "moments" not in self._known:
-            asked = list(dict.fromkeys(p.question for f in self.features for p in f.pieces))
-            merged = patterns(self.survey, asked, self.w) if self.y is None else None
-            answers, w = merged or (self.survey.answers, self.w)
-            self._known["moments"] = reduce(
-                add, (self._moments(answers, w, r) for r in self._slices(len(w)))
-            )
+            # The indices of a census mostly share their columns, and so one pass.
+            shared = {} if self.y is not None or np.any(self.w != 1) else self.survey.worked_out
+            if (columns := tuple(f.pieces for f in self.features)) not in shared:
+                shared[columns] = self._merged_moments()
+            self._known["moments"] = shared[columns]
         moments: Moments = self._known["moments"]
         return moments
+
+    def _merged_moments(self) -> Moments:
+        asked = list(dict.fromkeys(p.question for f in self.features for p in f.pieces))
+        merged = patterns(self.survey, asked, self.w) if self.y is None else None
+        answers, w = merged or (self.survey.answers, self.w)
+        return reduce(add, (self._moments(answers, w, r) for r in self._slices(len(w))))
 
     def _moments(self, answers: Answers, w: Floats, rows: slice) -> Moments:
         z = self._columns(answers, rows, len(w[rows]))

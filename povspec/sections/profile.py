@@ -52,9 +52,9 @@ def _traits(question: Question, stored: Any) -> Iterator[Trait]:
 def profile_of(survey: Survey, names: Sequence[str], by: Grouping) -> dict[str, list[list[Cell]]]:
     """Each question's rows: a trait's label, then its mean in each group."""
     listed = [name for name in names if survey.questions[name].kind != "number"]
-    weights, counts = (
-        tally(survey, listed, w, by.member, len(by.labels)) for w in (survey.weight, None)
-    )
+    weights = counts = tally(survey, listed, None, by.member, len(by.labels))
+    if np.ptp(survey.weight):
+        weights = tally(survey, listed, survey.weight, by.member, len(by.labels))
     found = {}
     for name in names:
         question = survey.questions[name]

@@ -26,6 +26,7 @@ class Survey:
     welfare: Floats | None = None
     lines: Mapping[str, Floats] = field(default_factory=dict)
     poor: Mapping[str, Floats] = field(default_factory=dict)  # by target: 1, 0 or NaN
+    worked_out: dict[Any, Any] = field(default_factory=dict, init=False)  # from these rows alone
 
     def __len__(self) -> int:
         return len(self.weight)
