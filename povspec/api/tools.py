@@ -46,6 +46,10 @@ def _households(
     return document_of({} if spec is None else spec, data, data_dir)
 
 
+def _files_read(document: Document, source: Source) -> list[Path]:
+    return [*source.paths, *filter(None, [document.path])]
+
+
 def score(
     tool: Tool | PathName,
     data: DataLike | None = None,
@@ -70,9 +74,7 @@ def score(
     with workers_at(scheduler) as workers:
         tables = Scoring(intake, source, workers, explain, quota, seed).tables(tally, tell)
         if write and out is not None:
-            with replacing(
-                Path(out), [*inputs, *source.paths, *filter(None, [document.path])]
-            ) as draft:
+            with replacing(Path(out), inputs + _files_read(document, source)) as draft:
                 write(tables, draft)
             return tally
         scores = to_pandas(pa.concat_tables(tables))
@@ -124,9 +126,7 @@ def estimate(
     with workers_at(scheduler) as workers:
         table, ledger = estimate_rates(intake, source, workers, census, tell)
     if write and out is not None:
-        with replacing(
-            Path(out), [*inputs, *source.paths, *filter(None, [document.path])]
-        ) as draft:
+        with replacing(Path(out), inputs + _files_read(document, source)) as draft:
             plain = table.astype({"by": object, "group": object})
             write(iter([pa.Table.from_pandas(plain, preserve_index=False)]), draft)
     table.attrs = {
