@@ -149,10 +149,9 @@ def test_sql(name, run, typed):
 
 
 def test_the_workbook_recalculated_by_libreoffice():
-    office, sizes = program("soffice"), {name: 1000 if name == "card" else 150 for name in MODELS}
-    for name, size in sizes.items():
-        data = as_asked()[:size]
-        book = openpyxl.load_workbook(exported(name, "xlsx", f"{name}.xlsx", rows=size))
+    office, data = program("soffice"), as_asked()
+    for name in MODELS:
+        book = openpyxl.load_workbook(exported(name, "xlsx", f"{name}.xlsx", rows=len(data)))
         asked = [cell.value for cell in book["List"][1] if cell.value in data]
         for row, answers in enumerate(data[asked].to_numpy(), 2):
             for column, text in enumerate(answers, 1):
@@ -173,7 +172,6 @@ def test_the_workbook_recalculated_by_libreoffice():
     )
     for name, tool in tools().items():
         book = openpyxl.load_workbook(f"done/{name}.xlsx", data_only=True, read_only=True)
-        data = as_asked()[: sizes[name]]
         header, *rows = list(book["List"].values)[: len(data) + 1]
         assert_agrees(pd.DataFrame(rows, columns=header), name, data)
         single = next(row[1] for row in book["Household"].values if str(row[0]).startswith("Score"))
