@@ -1,5 +1,7 @@
 """How often the 95% intervals hold the truth, over 200 surveys of one simulated population."""
 
+from collections import defaultdict
+
 import numpy as np
 
 import povspec
@@ -10,42 +12,50 @@ from povspec.survey.examples.simulated import simulate
 SURVEYS, HOUSEHOLDS = 200, 3600
 TERMS = "hhsize + earners + minority + urban + tv + fridge + fan + C(roof) + C(water) + C(toilet)"
 DESIGN = {"weight": "weight", "strata": "region,urban", "cluster": "cluster"}
-METHODS = ("probit", "ols")
+METHODS = ("probit", "logit", "ols", "lpm", "quantile", "pmt", "pca")
+
+
+def skewed(households, seed):
+    """The same households are poor, but the rich are richer, so OLS's errors are not normal."""
+    table = simulate(households, seed)
+    ratio = table["consumption"] / 1000
+    return table.assign(consumption=1000 * ratio * ratio.clip(lower=1) ** 0.3)
 
 
 def holds(low, high, truth):
     return bool(low <= truth <= high)
 
 
+def tools_of(seed):
+    """Each tool with its results, by name."""
+    for survey, methods, suffix in ((simulate, METHODS, ""), (skewed, ["ols"], ", skewed welfare")):
+        lines = [f"poor ~ {TERMS}, method={method}" for method in methods]
+        results = povspec.fit(
+            lines, survey(HOUSEHOLDS, seed), welfare="consumption", line=1000, seed=seed, **DESIGN
+        )
+        yield from ((method + suffix, results.tools[method], results) for method in methods)
+
+
 def main(folder):
     population = simulate(900_000, seed=10**6)
     poor, weight = (
-        1.0 * (population["consumption"] < 1000).to_numpy(),
+        (population["consumption"] < 1000).to_numpy(float),
         population["weight"].to_numpy(),
     )
-    rate = 100 * np.average(poor, weights=weight)
-    towns = 100 * np.average(poor, weights=weight * population["urban"])
-    covered = {}
+    rate, towns = (100 * np.average(poor, weights=weight * w) for w in (1, population["urban"]))
+    covered, own_rates = defaultdict(list), []
     for seed in range(SURVEYS):
-        lines = [f"poor ~ {TERMS}, method={method}" for method in METHODS]
-        results = povspec.fit(
-            lines, simulate(HOUSEHOLDS, seed), welfare="consumption", line=1000, seed=seed, **DESIGN
-        )
-        own, new = results["lines"]["poor"]["rate"], simulate(HOUSEHOLDS, SURVEYS + seed)
-        found = {
-            "Poverty rate, with 1.96 standard errors": abs(own["estimate"] - rate)
-            <= 1.96 * own["se"]
-        }
-        for method, tool in results.tools.items():
+        new = simulate(HOUSEHOLDS, SURVEYS + seed)
+        for name, tool, results in tools_of(seed):
             area = Ranking.of(tool.score(population)["score"].to_numpy(), weight, poor).auc
-            held = results["models"][method]["held_out"]["auc"]
+            held = results["models"][tool.name]["held_out"]["auc"]
             rates = povspec.estimate(tool, new, by="urban", **DESIGN)[["low", "high"]].to_numpy()
-            found[f"Held-out ROC area, {method}"] = holds(held["low"], held["high"], area)
-            found[f"`estimate`, {method}"] = holds(*rates[0], rate)
-            found[f"`estimate --by urban`, towns, {method}"] = holds(*rates[2], towns)
-        for name, hit in found.items():
-            covered.setdefault(name, []).append(hit)
+            truths = [(held["low"], held["high"], area), (*rates[0], rate), (*rates[2], towns)]
+            covered[name].append([holds(*own) for own in truths])
+        own = results["lines"]["poor"]["rate"]
+        own_rates.append(abs(own["estimate"] - rate) <= 1.96 * own["se"])
     show(
-        ["Interval", "Coverage (%)"],
-        [[name, f"{100 * np.mean(hits):.1f}"] for name, hits in covered.items()],
+        ["Tool", "Held-out ROC area (%)", "`estimate` (%)", "`estimate --by urban`, towns (%)"],
+        [[n, *(f"{100 * s:.1f}" for s in np.mean(hits, axis=0))] for n, hits in covered.items()],
     )
+    print(f"\nThe survey's own poverty rate, with 1.96 standard errors: {np.mean(own_rates):.1%}")

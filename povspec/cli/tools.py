@@ -100,7 +100,7 @@ def estimate(
         [
             f"{row['by']}: {row['group']}".removeprefix(": "), row["households"], row["unscored"],
             Figure(row["rate"], 1, row["low"], row["high"]),
-            Figure(row["sampling_se"], 2), Figure(row["model_se"], 2),
+            Figure(row["sampling_se"], 2), Figure(row["model_se"], 2), Figure(row["bias"], 2),
         ]
         for row in table.to_dict("records")
     ]  # fmt: skip
@@ -111,12 +111,15 @@ def estimate(
         "Poor (%), 95% interval",
         "Sampling error",
         "Model error",
+        "Bias",
     ]
     said = table.attrs
     note = (
         f"The {'weighted' if said['weighted'] else 'unweighted'} mean probability over the scored "
         "households. It assumes that each group is like the surveyed population, given its "
-        "answers; the report shows how far off that was for its report.by groups."
+        "answers; the report shows how far off that was for its report.by groups. Bias is how "
+        "many points too high the tool ran for such households on its own survey, and the interval "
+        "is moved to allow for it."
     )
     if said["counts"] != said["fitted_on"]:
         note += f" The tool's own survey counted {said['fitted_on']}; --size counts people."

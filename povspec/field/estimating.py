@@ -58,16 +58,17 @@ def estimate_rates(
     groups = total.groups
     weight = groups["w"].where(groups["w"] > 0)
     rate, slopes = groups["wp"] / weight, groups.filter(like="slope").div(weight, axis=0).to_numpy()
-    model = (
-        np.einsum("ij,jk,ik->i", slopes, np.array(error.covariance), slopes).clip(0) + error.bias**2
-    )
+    corrected = (rate + slopes @ np.array(error.correction)).clip(0, 1)
+    model = np.einsum("ij,jk,ik->i", slopes, np.array(error.covariance), slopes).clip(0)
     sampling, degrees = _sampling_variance(total.units, rate, bool(intake.extras["cluster"]))
     sampling = (groups["chance"] if census else sampling) / weight**2
     se = np.sqrt(sampling + model)
     margin = (1.96 if census else stdtrit(degrees, 0.975)) * se
     percents = {
-        "rate": rate, "low": (rate - margin).clip(0, 1), "high": (rate + margin).clip(0, 1),
+        "rate": rate,
+        "low": (corrected - margin).clip(0, rate), "high": (corrected + margin).clip(rate, 1),
         "se": se, "sampling_se": np.sqrt(sampling), "model_se": np.sqrt(model),
+        "bias": rate - corrected,
     }  # fmt: skip
     counts = groups[["households", "unscored"]].astype(int)
     table = counts.join(100 * pd.DataFrame(percents))

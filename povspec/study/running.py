@@ -21,7 +21,7 @@ from povspec.survey.spilling import spilled
 from povspec.survey.survey import Survey
 from povspec.survey.workers import Tell, silently
 from povspec.tool.storage import can_save, to_json
-from povspec.training.calibration import model_error
+from povspec.training.model_error import model_error
 from povspec.training.recipe import Recipe
 from povspec.training.train import Training, train
 from povspec.validation.bootstrap import Replicates, rao_wu

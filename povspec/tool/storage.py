@@ -18,7 +18,7 @@ from povspec.survey.question import Question
 from povspec.tool.decision import Decision
 from povspec.tool.pieces import Bands, Lookup, Piece
 from povspec.tool.rule import Additive, Opaque
-from povspec.tool.tool import ModelError, Tool
+from povspec.tool.tool import ModelError, Tool, basis_effects
 
 FORMAT = 1
 Restore = Callable[[str, Any], Callable[[Floats], Floats]]  # from a method's name and its state
@@ -189,3 +189,7 @@ def _check(saved: _Saved) -> None:
         raise ValueError("the decision is not whole")
     if any(len(table) != 101 for table in decision.lookups.values()):
         raise ValueError("a look-up does not run from 0 to 100 points")
+    if error := saved.model_error:
+        size = 2 if (effects := basis_effects(rule)) is None else 1 + len(effects)
+        if {*map(len, (error.correction, error.covariance, *error.covariance))} != {size}:
+            raise ValueError("the model error does not fit the rule")

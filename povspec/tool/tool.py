@@ -19,7 +19,7 @@ from povspec.survey.question import Question
 from povspec.tool.decision import Decision
 from povspec.tool.pieces import Answers
 from povspec.tool.responses import Responses, read_responses, sources
-from povspec.tool.rule import Additive, Rule, outputs_of
+from povspec.tool.rule import Additive, Effect, Rule, outputs_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,10 +29,10 @@ _MOST_EFFECTS = 60
 
 @dataclass(frozen=True)
 class ModelError:
-    """How sure the probabilities are, for `estimate`. docs/methods.md gives the formula."""
+    """A logit on `Tool.basis` that corrects the probabilities. docs/methods.md has the formula."""
 
+    correction: tuple[float, ...]
     covariance: tuple[tuple[float, ...], ...]
-    bias: float
 
 
 @dataclass(frozen=True)
@@ -84,12 +84,9 @@ class Tool:
 
     def basis(self, answers: Answers, score: Floats, rows: Any = slice(None)) -> Floats:
         """The columns that `model_error` is about: a constant, then each effect or the score."""
-        columns = [score[rows]]
-        if isinstance(self.rule, Additive) and len(self.rule.sums) == 1:
-            effects = self.rule.sums[0].effects
-            if len(effects) <= _MOST_EFFECTS:
-                columns = [effect.of(answers, rows) for effect in effects]
-        return np.array([np.ones(len(score[rows])), *columns]).T
+        own, effects = score[rows], basis_effects(self.rule)
+        columns = [own] if effects is None else [effect.of(answers, rows) for effect in effects]
+        return np.array([np.ones(len(own)), *columns]).T
 
     def score(self, households: "pd.DataFrame") -> "pd.DataFrame":
         """One row for each of the frame's, under the same index."""
@@ -115,6 +112,13 @@ class Tool:
         return (
             f"<Tool {self.name}: {self.model}\n  asks {', '.join(self.indicators)}; gives {gives}>"
         )
+
+
+def basis_effects(rule: object) -> tuple[Effect, ...] | None:
+    """None where the score must stand in for them."""
+    if isinstance(rule, Additive) and len(rule.sums) == 1:
+        return effects if len(effects := rule.sums[0].effects) <= _MOST_EFFECTS else None
+    return None
 
 
 def to_pandas(table: pa.Table) -> "pd.DataFrame":

@@ -11,7 +11,6 @@ from povspec.plugin.ranking import Ranking
 from povspec.survey import weighted
 from povspec.survey.survey import Survey
 from povspec.tool.decision import Curve, Decision
-from povspec.tool.tool import ModelError, Tool
 from povspec.training.card import TOP
 from povspec.training.learned import Learned
 from povspec.training.recipe import Recipe
@@ -110,21 +109,3 @@ def logit_curve(score: Floats, survey: Survey, status: str) -> Curve:
     x = np.array([np.ones(len(score)), (score - centre) / spread]).T
     intercept, slope = fit_binary(x, poor, w, "logit", np.array([flat.intercept, 0.0])).beta
     return Curve("logit", float(intercept - slope * centre / spread), float(slope / spread))
-
-
-def model_error(tool: Tool, survey: Survey, score: Floats) -> ModelError:
-    """The design-based covariance of a logit that would correct the tool's probabilities."""
-    poor, probability = survey.poor[tool.target], tool.decision.probability(score)
-    w = np.where(np.isnan(poor), 0, survey.weight)
-    w, residual = w / w.sum(), np.nan_to_num(poor) - probability
-    bias = -float(w @ residual)
-    information = np.zeros((1, 1))
-    for start in range(0, len(w), 50_000):
-        rows = slice(start, start + 50_000)
-        x, p = tool.basis(survey.answers, score, rows), probability[rows]
-        information = information + (x.T * w[rows] * p * (1 - p)) @ x
-    scale = np.sqrt(np.diag(information)).clip(min=1e-150)
-    bread = np.linalg.pinv(information / np.outer(scale, scale), 1e-10) / np.outer(scale, scale)
-    slope = w * (residual + bias)
-    meat = survey.design.covariance(lambda r: tool.basis(survey.answers, score, r) * slope[r, None])
-    return ModelError(tuple(map(tuple, (bread @ meat @ bread).tolist())), bias)

@@ -56,3 +56,15 @@ def test_the_command_counts_the_unscored_and_states_its_assumption(tool, cli):
     assert "all 900 1 " in said
     assert "assumes that each group is like the surveyed population" in said
     assert len(pd.read_csv("rates.csv")) == 3
+
+
+def test_the_interval_allows_for_the_bias_that_the_tool_had_on_its_own_survey():
+    """The formula gives everyone one half, where 60 and 20 of each 100 were poor."""
+    survey = pd.DataFrame({"tv": [0] * 100 + [1] * 100, "poor": [1] * 60 + [0] * 120 + [1] * 20})
+    tool = fit("poor ~ 0 - 1e-7 * tv, method=fixed, scale=logit", survey).tool
+    new = pd.DataFrame({"tv": [0] * 400 + [1] * 400})
+    others, owners = povspec.estimate(tool, new, by="tv", census=True).iloc[1:].itertuples()
+    margins = [196 * (p * (1 - p) / 100 * 200 / 199 + 0.25 / 400) ** 0.5 for p in (0.6, 0.2)]
+    assert (others.rate, others.bias, owners.rate, owners.bias) == approx((50, -10, 50, 30))
+    assert (others.low, others.high) == approx((60 - margins[0], 60 + margins[0]))
+    assert (owners.low, owners.high) == approx((20 - margins[1], 50))  # it always holds the rate

@@ -181,8 +181,9 @@ def _first_lookup(document):
         (lambda d: d["questions"].pop(), "damaged"),
         (lambda d: _first_lookup(d)["values"].popitem(), "do not match its answers"),
         (lambda d: d["questions"][0].update(formula="__import__('os').getcwd()"), "no function"),
+        (lambda d: d["model_error"]["correction"].pop(), "does not fit the rule"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_damaged_tool_is_refused(tool, damage, fault):
     tool.save("tool.json")
