@@ -4,10 +4,15 @@ import os
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+import traceback
+from contextlib import contextmanager
+
 import pytest
 from hypothesis import settings
 
 from povspec.cli import main
+from povspec.disk import scratch, sizes
+from povspec.disk.array import DiskArray
 from support import program
 
 settings.register_profile(
@@ -19,6 +24,30 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def _in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def small_memory():
+    """Inside it, columns of over `held` rows are on disk. Without `whole`, none may be loaded."""
+
+    @contextmanager
+    def limited(held=100, whole=False):
+        load, loaded = DiskArray.__array__, []
+
+        def watched(column, *arguments, **options):
+            if len(column) > 1.5 * sizes.RUN:
+                loaded.append(traceback.format_stack()[-6:-1])
+            return load(column, *arguments, **options)
+
+        with pytest.MonkeyPatch.context() as patch:
+            for name, rows in {"HELD": held, "CHUNK": held // 3, "RUN": 2 * held}.items():
+                patch.setattr(sizes, name, rows)
+            patch.setattr(scratch, "_PAGE", 10 * held + 1)
+            patch.setattr(DiskArray, "__array__", watched)
+            yield
+        assert whole or not loaded, "".join(loaded[0])
+
+    return limited
 
 
 @pytest.fixture

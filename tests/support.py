@@ -52,6 +52,11 @@ def country(size=1200, seed=1):
     return _country(size, seed).copy()
 
 
+def in_study_order(data):
+    """As a study with DESIGN has its rows, and so its folds."""
+    return data.sort_values(["region", "cluster", "hhid"], ignore_index=True)
+
+
 def fit(models, data, **keywords):
     """Without validation, unless asked."""
     frame = pd.DataFrame(data) if isinstance(data, dict) and "path" not in data else data

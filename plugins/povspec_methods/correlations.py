@@ -10,6 +10,8 @@ from typing import Any, Literal
 import numpy as np
 
 import povspec.plugin as pp
+from povspec.disk.array import collected, lookup
+from povspec.disk.sorting import tallied
 from povspec.errors import some
 from povspec.survey import weighted
 from povspec.tool.pieces import Lookup
@@ -86,35 +88,39 @@ class Correlations:
     def _binned(self, j: int) -> tuple[pp.Ints, pp.Floats]:
         """Each household's bin of this number, and each bin's standardised mean."""
         m = self.m
-        values = m.keeping([j]).x[:, 0]
-        distinct, at = np.unique(values, return_inverse=True)
-        if len(distinct) > _BINS:
+        one = m.keeping([j])
+        values = collected(one.block(rows)[:, 0] for rows in one.blocks())
+        key = values
+        if len(distinct := tallied(values)[0]) > _BINS:
             even = ((values - distinct[0]) / np.ptp(distinct) * _BINS).astype(int)
-            at = np.unique(
-                weighted.quantile_groups(values, m.w, _BINS) + even, return_inverse=True
-            )[1]
+            key = weighted.quantile_groups(values, m.w, _BINS) + even
+        at = np.searchsorted(np.unique(key), key)
         centred = values - weighted.mean(values, m.w)
         z = centred / np.sqrt(weighted.mean(centred**2, m.w))
         return at, np.bincount(at, m.w * z) / np.bincount(at, m.w)
 
-    def sums(self, rows: pp.Ints | None = None) -> Sums:
-        at: Any = slice(None) if rows is None else rows
-        w = self.m.w[at]
-        moments = (self.coded if rows is None else self.coded.take(rows)).moments()
-        binned = {}
+    def by_fold(self, count: int) -> list[Sums]:
+        """Of each fold that has households. A single fold is everyone."""
+        moments = self.coded.moments_by_fold(count) if count > 1 else [self.coded.moments()]
+        fold, binned = self.m.folds(count) if self.bins and count > 1 else 0, {}
         for j in self.items if self.bins else ():
             question = self.m.features[j].question
             level = np.unique([a.value for a in question.answers], return_inverse=True)[1]
             size = len(self.levels[j]) + 1
-            level = np.append(level, size - 1)[self.m.survey.answers[question.name][at]]
+            level = lookup(np.append(level, size - 1), self.m.survey.answers[question.name])
             for i, (bin_of, z) in self.bins.items():
-                table = np.bincount(bin_of[at] * size + level, w, len(z) * size)
-                binned[i, j] = table.reshape(-1, size)[:, :-1]
-        return Sums(replace(moments, weight=float(w.sum())), binned)
+                cell = (bin_of * size + level) * count + fold
+                table = np.bincount(cell, self.m.w, len(z) * size * count)
+                binned[i, j] = table.reshape(-1, size, count)[:, :-1]
+        return [
+            Sums(own, {pair: table[:, :, k] for pair, table in binned.items()})
+            for k, own in enumerate(moments)
+            if own.weight
+        ]
 
     def whole(self) -> pp.Floats:
         """The matrix for all households, unrepaired. Whatever was adjusted is put in `notes`."""
-        matrix, empty = self._matrix(self.sums())
+        matrix, empty = self._matrix(self.by_fold(1)[0])
         names = self.m.names
         if empty:
             pairs = some([f"{names[i]} with {names[j]}" for i, j in empty], 8)

@@ -37,10 +37,11 @@ def probability(r: pp.Ranking, p: pp.Share) -> float:
 
 def rate(r: pp.Ranking) -> float:
     """The mean score of the ten households on each side of the one ranked at the poverty rate."""
-    rank = np.interp(r.rate, r.selected, np.append(0, np.cumsum(r.households)))
-    anchor, scores = max(int(np.ceil(rank - 1e-9)) - 1, 0), np.repeat(r.scores, r.households)
-    side = min(_EACH_SIDE, anchor, len(scores) - 1 - anchor)
-    around = np.delete(scores[anchor - side : anchor + side + 1], side) if side else scores[anchor]
+    ranked = np.cumsum(r.households)
+    anchor = max(int(np.ceil(np.interp(r.rate, r.selected, np.append(0, ranked)) - 1e-9)) - 1, 0)
+    side = min(_EACH_SIDE, anchor, ranked[-1] - 1 - anchor)
+    scores = r.scores[np.searchsorted(ranked, np.arange(anchor - side, anchor + side + 1), "right")]
+    around = np.delete(scores, side) if side else scores
     return float(r.cuts[np.searchsorted(r.scores, np.mean(around) + 1e-10)])
 
 

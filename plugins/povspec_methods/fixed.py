@@ -35,7 +35,7 @@ def _log_line(m: pp.Matrix) -> float | None:
     line = np.log(m.survey.welfare[positive]) - m.welfare[positive] + m.line
     if np.nanmax(line) - np.nanmin(line) > 1e-9:
         raise pp.PovspecError("scale=log_welfare needs a line that is the same for everyone")
-    return round(float(np.nanmedian(line)), 12)
+    return round(float(np.nanmax(line)), 12)
 
 
 def _check(questions: Sequence[pp.Question], options: Mapping[str, Any]) -> None:

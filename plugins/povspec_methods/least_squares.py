@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 import povspec.plugin as pp
+from povspec.disk.array import collected
 
 
 def solve(moments: pp.Moments) -> pp.Floats:
@@ -33,7 +34,7 @@ def sandwich(m: pp.Matrix, information: pp.Floats, residual: pp.Floats) -> pp.Fl
     """Linearised covariance of raw coefficients, for scores `standardised(m) * residual`."""
     if len(m.design.occupied) < 2:
         return None
-    meat = m.design.covariance(lambda rows: standardised(m, rows) * residual[rows, None])
+    meat = m.design.covariance(lambda rows: standardised(m, rows) * residual[rows][:, None])
     bread = to_raw(m) @ np.linalg.pinv(information, 1e-14, hermitian=True)
     return np.asarray(bread @ meat @ bread.T)
 
@@ -43,7 +44,7 @@ def _regression(m: pp.Matrix, sign: int) -> pp.Fit:
     beta = solve(moments)
 
     def coefficients() -> pp.Coefficients:
-        fitted = np.concatenate([beta[0] + m.block(rows) @ beta[1:] for rows in m.blocks()])
+        fitted = collected(beta[0] + m.block(rows) @ beta[1:] for rows in m.blocks())
         information = np.eye(len(beta))
         information[1:, 1:] = moments.correlation
         covariance = sandwich(m, moments.weight * information, m.w * (m.target - fitted))

@@ -63,10 +63,7 @@ def _explained(r: pp.Floats, weights: pp.Floats) -> float:
 def _cross_validate(
     correlations: Correlations, grid: list[tuple[float, float]]
 ) -> dict[tuple[float, float], float]:
-    folds = correlations.m.folds(_FOLDS)
-    parts = [
-        correlations.sums(rows) for k in range(_FOLDS) if len(rows := np.flatnonzero(folds == k))
-    ]
+    parts = correlations.by_fold(_FOLDS)
     explained = dict.fromkeys(grid, 0.0)
     for part in parts if len(parts) > 1 else ():
         rest = reduce(add, [other for other in parts if other is not part])

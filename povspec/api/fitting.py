@@ -40,9 +40,9 @@ def run(
     document, given = document_of(spec, data, data_dir)
     if out is not None:
         check_folder(Path(out), [FORMATS[name] for name in (*formats, "json")])
-    with workers_at(scheduler) as workers:
-        plan = make_plan(document, registry, given, workers, tell)
-    results = Results(replace(run_plan(plan, tell), problems=registry.problems()), registry)
+    with workers_at(scheduler):
+        study = run_plan(make_plan(document, registry, given, tell), tell)
+    results = Results(replace(study, problems=registry.problems()), registry)
     if out is not None:
         tell("Writing", 0, None)
         results.write(out, formats, templates)

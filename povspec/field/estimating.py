@@ -108,7 +108,7 @@ def _sums(intake: Intake, part: Part) -> _Sums | None:
     found, w = tool.apply(responses.answers, size), 1.0 * ~responses.unscored
     for key in ("weight", "size"):
         for tree in extras[key]:
-            w = w * checked_weights(scope, tree, key)
+            w = w * checked_weights(scope.numbers(tree), scope.frame.origin, tree, key)
     p = found["probability"]
     slopes = tool.basis(responses.answers, found["score"]) * (w * p * (1 - p))[:, None]
     rows = pd.DataFrame({f"slope{at:03}": own for at, own in enumerate(slopes.T)}).assign(

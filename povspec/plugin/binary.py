@@ -1,6 +1,8 @@
 """Weighted probit and logit by Fisher scoring. The tests hold it to statsmodels' GLM and to R."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -19,25 +21,34 @@ class BinaryFit:
     converged: bool
 
 
-def fit_binary(
-    x: Floats, y: Floats, w: Floats, link: Link, start: Floats | None = None
-) -> BinaryFit:
+def fit_binary(x: Floats, y: Floats, w: Floats, link: Link) -> BinaryFit:
     """`x` holds its own constant. `y` may be a share."""
-    beta = np.zeros(x.shape[1]) if start is None else start
+    beta, sums, converged = fisher_scoring(partial(likelihood, x, y, w, link), np.zeros(x.shape[1]))
+    return BinaryFit(beta, sums[1:, 1:], _terms(x @ beta, y, w, link)[0], converged)
+
+
+def likelihood(x: Floats, y: Floats, w: Floats, link: Link, beta: Floats) -> Floats:
+    """The information, bordered by the score and with the deviance first. It adds up over rows."""
     slope, curvature, deviance = _terms(x @ beta, y, w, link)
+    scaled, sums = x * np.sqrt(curvature)[:, None], np.full((len(beta) + 1,) * 2, deviance)
+    sums[1:, 1:] = scaled.T @ scaled
+    sums[0, 1:] = sums[1:, 0] = slope @ x
+    return sums
+
+
+def fisher_scoring(at: Callable[[Floats], Floats], beta: Floats) -> tuple[Floats, Floats, bool]:
+    """The maximum, the `likelihood` there, and whether it was reached."""
+    sums = at(beta)
     for _ in range(60):
-        scaled = x * np.sqrt(curvature)[:, None]
-        information = scaled.T @ scaled
-        step = np.linalg.lstsq(information, slope @ x, rcond=1e-14)[0]
+        step, deviance = np.linalg.lstsq(sums[1:, 1:], sums[0, 1:], rcond=1e-14)[0], sums[0, 0]
         if np.abs(step).max() < 1e-9:
-            return BinaryFit(beta + step, information, slope, converged=True)
+            return beta + step, sums, True
         for _ in range(30):
-            slope, curvature, after = _terms(x @ (beta + step), y, w, link)
-            if after <= deviance * (1 + 1e-12):
+            if (sums := at(beta + step))[0, 0] <= deviance * (1 + 1e-12):
                 break
             step /= 2
-        beta, deviance = beta + step, after
-    return BinaryFit(beta, information, slope, converged=False)
+        beta = beta + step
+    return beta, sums, False
 
 
 def _terms(index: Floats, y: Floats, w: Floats, link: Link) -> tuple[Floats, Floats, float]:

@@ -2,23 +2,21 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
-from operator import add
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 
 from povspec import limits
 from povspec.arrays import Floats, Ints, Rows
+from povspec.disk.sizes import blocks
 from povspec.errors import PovspecError
+from povspec.plugin.merging import Columns, encoded, merged_moments
 from povspec.plugin.moments import Moments
 from povspec.survey.design import Design
 from povspec.survey.question import Question
 from povspec.survey.survey import Survey
-from povspec.survey.tallies import patterns
-from povspec.tool.pieces import Answers, Piece, product
-
-_CELLS_A_BLOCK = 200_000
+from povspec.tool.pieces import Piece
 
 
 @dataclass(frozen=True)
@@ -98,43 +96,32 @@ class Matrix:
         return np.asarray(self._known["x"][rows]) if "x" in self._known else self._build(rows)
 
     def blocks(self) -> Iterator[slice]:
-        return self._slices(len(self))
+        return blocks(len(self), len(self.features) + 1)
 
-    def _slices(self, rows: int) -> Iterator[slice]:
-        size = max(_CELLS_A_BLOCK // (len(self.features) + 1), 2000)
-        return (slice(start, start + size) for start in range(0, rows, size))
+    @property
+    def _pieces(self) -> Columns:
+        return tuple(feature.pieces for feature in self.features)
 
     def _build(self, rows: Rows) -> Floats:
-        return self._columns(self.survey.answers, rows, len(self.w[rows]))[:-1].T
-
-    def _columns(self, answers: Answers, rows: Rows, size: int) -> Floats:
-        """A row for each feature, and a spare one."""
-        columns = np.empty((len(self.features) + 1, size))
-        for column, feature in zip(columns, self.features, strict=False):
-            column[:] = product(feature.pieces, answers, rows)
-        return columns
+        return encoded(self._pieces, self.survey.answers, rows, len(self.w[rows]))[:-1].T
 
     def moments(self) -> Moments:
-        """Merged block by block, so a census never sits in memory as a matrix."""
+        """Merged chunk by chunk, so a census never sits in memory as a matrix."""
         if "moments" not in self._known:
-            # The indices of a census mostly share their columns, and so one pass.
-            shared = {} if self.y is not None or np.any(self.w != 1) else self.survey.worked_out
-            if (columns := tuple(f.pieces for f in self.features)) not in shared:
-                shared[columns] = self._merged_moments()
-            self._known["moments"] = shared[columns]
+            self._known["moments"] = self.moments_by_fold(1)[0]
         moments: Moments = self._known["moments"]
         return moments
 
-    def _merged_moments(self) -> Moments:
-        asked = list(dict.fromkeys(p.question for f in self.features for p in f.pieces))
-        merged = patterns(self.survey, asked, self.w) if self.y is None else None
-        answers, w = merged or (self.survey.answers, self.w)
-        return reduce(add, (self._moments(answers, w, r) for r in self._slices(len(w))))
-
-    def _moments(self, answers: Answers, w: Floats, rows: slice) -> Moments:
-        z = self._columns(answers, rows, len(w[rows]))
-        z[-1] = 0 if self.y is None else self.y[rows]
-        return Moments.of(z, w[rows])
+    def moments_by_fold(self, count: int) -> list[Moments]:
+        """Of each of `folds(count)`, in one pass. A fold without households has no weight."""
+        # The indices of a spec mostly have the same columns and weights, and so share the pass.
+        shared = self.survey.worked_out if self.y is None else {}
+        w, found = shared.get(key := (self._pieces, count, self.seed), (None, None))
+        if found is None or np.any(w != self.w):
+            fold = self.folds(count) if count > 1 else None
+            found = merged_moments(self._pieces, self.survey.answers, self.w, self.y, fold, count)
+            shared[key] = self.w, found
+        return list(found)
 
     def only(self, indicators: Iterable[str]) -> "Matrix":
         return self.keeping(sorted(self.columns_of(indicators)))

@@ -6,14 +6,18 @@ from functools import cached_property
 
 import numpy as np
 
-from povspec.arrays import Floats, Ints, Rows
+from povspec.arrays import Flags, Floats, Ints
+from povspec.disk.array import each
+from povspec.disk.sorting import tallied
 
 
-def _tie_starts(ordered: Floats) -> Ints:
-    """Where each run of equal scores starts. Scores that differ only by rounding are equal."""
-    steps = np.flatnonzero(ordered[1:] != ordered[:-1]) + 1
-    gaps = ordered[steps] - ordered[steps - 1]
-    return np.append(0, steps[gaps > 1e-10 * np.maximum(np.abs(ordered[steps]), 0.1)])
+def _distinct(scores: Floats) -> Flags:
+    """Whether each sorted score is above the last by more than rounding."""
+
+    def apart(below: Floats, above: Floats) -> Flags:
+        return above - below > 1e-10 * np.maximum(np.abs(above), 0.1)
+
+    return np.append(True, each(apart, scores[:-1], scores[1:]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,21 +40,13 @@ class Ranking:
         line: float | None = None,
         probability: Callable[[Floats], Floats] | None = None,
     ) -> "Ranking":
-        order: Rows = slice(None)
-        if poor is None and not np.ptp(weight):  # as in a census, and far quicker
-            score = np.sort(score)
-        else:
-            order = np.argsort(score)
-        score = score[order]
-        starts = _tie_starts(score)
-
-        def running(values: Floats) -> Floats:
-            return np.concatenate([[0], np.cumsum(np.add.reduceat(values[order], starts))])
-
-        selected = running(weight)
-        found = np.zeros(len(selected)) if poor is None else running(weight * poor)
-        counts, total = np.diff(starts, append=len(score)), selected[-1]
-        return cls(score[starts], counts, selected / total, found / total, line, probability)
+        scores, rows, *weights = tallied(score, weight, *([] if poor is None else [weight * poor]))
+        first = _distinct(scores)
+        last = np.append(first[1:], True)
+        counts, selected, *found = (np.append(0, np.cumsum(own)[last]) for own in (rows, *weights))
+        total = selected[-1]
+        shares = selected / total, found[0] / total if found else 0 * selected
+        return cls(scores[first], np.diff(counts), *shares, line, probability)
 
     @property
     def rate(self) -> float:
@@ -64,11 +60,11 @@ class Ranking:
 
     @property
     def bpac(self) -> Floats:
-        return np.asarray(100 * (self.found - np.abs(self.selected - self.rate)) / self.rate)
+        return 100 * (self.found - np.abs(self.selected - self.rate)) / self.rate
 
     @property
     def total_accuracy(self) -> Floats:
-        return np.asarray(100 * (1 - self.selected - self.rate + 2 * self.found))
+        return 100 * (1 - self.selected - self.rate + 2 * self.found)
 
     @property
     def auc(self) -> float:
@@ -88,7 +84,10 @@ class Ranking:
 
     def share(self, share: float) -> float:
         """The cut that selects nearest to this share; of two, the smaller."""
-        return float(self.cuts[np.argmin(np.round(np.abs(self.selected - share), 11))])
+        above = int(np.searchsorted(self.selected, share))
+        around = self.selected[max(above - 1, 0) : above + 1]
+        nearest = around[np.argmin(np.round(np.abs(around - share), 11))]
+        return float(self.cuts[np.searchsorted(self.selected, nearest)])
 
     def clear_of_ties(self, cut: float) -> float:
         """A cut that falls on a score moves to just below it: that score is not under the cut."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from povspec.arrays import Flags, Floats, Ints
+from povspec.disk.array import full
 from povspec.exhibits import Cell, Figure
 from povspec.study.results import Study
 from povspec.survey import weighted
@@ -71,7 +72,7 @@ def welfare_deciles(study: Study, target: str = "") -> list[Grouping]:
     if survey.welfare is None:
         return []
     welfare = survey.welfare / survey.lines.get(target, 1.0)
-    known, member = ~np.isnan(welfare), np.full(len(survey), -1)
+    known, member = ~np.isnan(welfare), full(len(survey), -1, int)
     member[known] = weighted.quantile_groups(welfare[known], survey.weight[known], 10) - 1
     return [Grouping("welfare decile", ["1 (poorest)", *"23456789", "10"], member)]
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from povspec.arrays import Flags, Floats
+from povspec.disk.array import full, lookup
 from povspec.exhibits import Cell, Chart, Exhibit, Figure, Note, Part, Series, Table, readable
 from povspec.sections.breakdown import Grouping, report_groups
 from povspec.sections.glossary import against, basis
@@ -34,9 +35,9 @@ def _for_line(study: Study, target: str) -> list[Exhibit]:
     amount, before = spec.report.budget or population.gap_per_head, population.poverty()
     ranks = {model.name: _rank(study, model, rows) for model in models}
     for area in _areas(study):
-        ranks[f"geographic ({area.name})"] = -area.means(survey.poor[target], people)[area.member][
-            rows
-        ]
+        ranks[f"geographic ({area.name})"] = lookup(
+            -area.means(survey.poor[target], people), area.member[rows]
+        )
     ranks["perfect targeting"] = population.welfare / population.line
 
     def outcome(selected: Floats) -> list[float]:
@@ -51,14 +52,11 @@ def _for_line(study: Study, target: str) -> list[Exhibit]:
             Figure(found[3]),
         ]
 
-    levels = {
-        name: [outcome(population.lowest(rank, c)) for c in _COVERAGE]
-        for name, rank in ranks.items()
-    }
-    universal, end = outcome(np.ones(int(rows.sum()))), against(study, target)
-    at_rate = [
-        row(n, before[0], outcome(population.lowest(rank, before[0]))) for n, rank in ranks.items()
-    ]
+    levels, at_rate = {}, []
+    for name, rank in ranks.items():
+        as_poor, *levels[name] = map(outcome, population.lowest(rank, [before[0], *_COVERAGE]))
+        at_rate.append(row(name, before[0], as_poor))
+    universal, end = outcome(full(int(rows.sum()), 1)), against(study, target)
     series = [
         Series(n, [100 * c for c in _COVERAGE], [o[1] for o in own], "both")
         for n, own in levels.items()
@@ -101,7 +99,7 @@ def _for_line(study: Study, target: str) -> list[Exhibit]:
 def _rank(study: Study, model: ModelResult, rows: Flags) -> Floats:
     """Each fold's tool has its own scale, so households are ranked within their fold."""
     score, weight = model.honest.columns["score"][rows].round(10), study.survey.weight[rows]
-    fold = study.plan.folds[rows] if model.held_out else np.zeros(len(score))
+    fold = study.plan.folds[rows] if model.held_out else full(len(score), 0)
     for own in (fold == k for k in np.unique(fold)):
         score[own] = weighted.midranks(score[own], weight[own])
     return score
@@ -110,5 +108,5 @@ def _rank(study: Study, model: ModelResult, rows: Flags) -> Floats:
 def _areas(study: Study) -> list[Grouping]:
     """The first of `report.by`, or else the strata."""
     design = study.survey.design
-    strata = Grouping("strata", [""] * len(design.sizes), design.stratum[design.cluster])
+    strata = Grouping("strata", [""] * len(design.sizes), lookup(design.stratum, design.cluster))
     return report_groups(study)[:1] or [strata][: len(design.sizes) > 1]

@@ -5,6 +5,7 @@ from itertools import combinations
 import numpy as np
 
 from povspec.arrays import Floats
+from povspec.disk.array import full
 from povspec.exhibits import Cell, Chart, Exhibit, Series, Table
 from povspec.plugin.ranking import Ranking
 from povspec.sections.glossary import TITLES, against, basis, explained, figure
@@ -55,7 +56,7 @@ def _roc(study: Study, models: list[ModelResult], end: str) -> Chart:
     grid, series = np.linspace(0, 1, 101), []
     for model in models:
         score, poor, w = predictions(study, model, "score")
-        fold = study.plan.folds[model.honest.rows] if model.held_out else np.zeros(len(w))
+        fold = study.plan.folds[model.honest.rows] if model.held_out else full(len(w), 0)
         curves, sizes = [], []
         for rows in (fold == k for k in np.unique(fold)):
             if np.ptp(poor[rows]):
@@ -104,7 +105,7 @@ def _calibration(study: Study, models: list[ModelResult], end: str) -> Chart:
     series = []
     for model in models:
         p, poor, w = predictions(study, model, "probability")
-        tenth = weighted.quantile_groups(p, w, 10).astype(int)
+        tenth = weighted.quantile_groups(p.round(10), w, 10).astype(int)  # rounding parts no ties
         total = np.bincount(tenth, w)
         said, true = (
             100 * np.bincount(tenth, w * v)[total > 0] / total[total > 0] for v in (p, poor)

@@ -1,5 +1,7 @@
 """Accuracy against the other lines, and at every cut-off."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from povspec.arrays import Floats
@@ -42,14 +44,18 @@ def _tables(study: Study, model: ModelResult) -> list[Exhibit]:
         table
         for sample, survey, judged in samples
         for line in [model.target, *judged.other_lines]
-        if is_mixed(survey.domain(judged.rows), line)
+        if is_mixed(_without_answers(survey).domain(judged.rows), line)
         for table in _pair(f"{model.name} against {line}, {sample}", model, survey, judged, line)
     ]
 
 
+def _without_answers(survey: Survey) -> Survey:
+    return replace(survey, answers={})
+
+
 def _pair(title: str, model: ModelResult, survey: Survey, judged: Judged, line: str) -> list[Table]:
     rows = known_rows(survey, line, judged.rows)
-    score, known = judged.columns["score"][rows], survey.domain(rows)
+    score, known = judged.columns["score"][rows], _without_answers(survey).domain(rows)
     r = Ranking.of(score, known.weight, known.poor[line])
     own = (
         model.tool.decision.probability

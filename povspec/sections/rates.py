@@ -110,7 +110,8 @@ def _by_group(study: Study, models: list[ModelResult], end: str) -> list[Table]:
 def _sample_sizes(study: Study, models: list[ModelResult], end: str) -> list[Exhibit]:
     _, poor, w = predictions(study, models[0], "poor")
     rng = np.random.default_rng([study.plan.document.spec.validation.seed, 3])
-    drawn, sizes = rng.choice(len(w), (DRAWS, SIZES[-1]), p=w / w.sum()), np.array(SIZES)
+    reached, sizes = np.cumsum(w), np.array(SIZES)
+    drawn = np.searchsorted(reached, reached[-1] * rng.random((DRAWS, SIZES[-1])))
     errors = {}
     for model in models:
         means = (

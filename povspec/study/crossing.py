@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from povspec.arrays import Floats, Ints
+from povspec.disk.array import full
 from povspec.errors import PovspecError
 from povspec.study.judging import accuracy_of, cuts_for_other_lines
 from povspec.survey.survey import Survey
@@ -36,8 +37,8 @@ def fold_numbers(folds: Ints) -> list[int]:
 def cross_validate(
     recipe: Recipe, survey: Survey, folds: Ints, seed: int, others: Mapping[str, HeldOut]
 ) -> HeldOut:
-    columns: dict[str, Floats] = defaultdict(lambda: np.full(len(survey), np.nan))
-    selected_for: dict[str, Floats] = defaultdict(lambda: np.full(len(survey), np.nan))
+    columns: dict[str, Floats] = defaultdict(lambda: full(len(survey), np.nan))
+    selected_for: dict[str, Floats] = defaultdict(lambda: full(len(survey), np.nan))
     choices, paths = [], []
     for at, k in enumerate(fold_numbers(folds)):
         rows = folds == k
@@ -65,7 +66,7 @@ def reach_by_length(
     """Each fold's own shorter choices, fitted and judged as the whole model was."""
     reach = {}
     for length in range(min(map(len, held.paths), default=0)):
-        score = np.zeros(len(survey))
+        score = full(len(survey), 0)
         for k, path in zip(fold_numbers(folds), held.paths, strict=True):
             terms = tuple(t for t in recipe.terms if t.indicator in (*path[length], *recipe.keep))
             shorter = replace(recipe, terms=terms, selectors=(), after=())

@@ -57,7 +57,7 @@ def judge(
 
 
 def known_rows(survey: Survey, status: str, rows: Flags) -> Flags:
-    return np.asarray(rows & ~np.isnan(survey.poor[status]) & (survey.weight > 0))
+    return rows & ~np.isnan(survey.poor[status]) & (survey.weight > 0)
 
 
 def accuracy_of(
@@ -69,8 +69,8 @@ def accuracy_of(
     fold: Ints,
     boot: Replicates,
 ) -> Accuracy | None:
-    at = np.flatnonzero(known_rows(survey, status, rows))
-    if not len(at):
+    at = known_rows(survey, status, rows)
+    if not at.any():
         return None
     poor, weight = survey.poor[status][at], survey.weight[at]
     return accuracy(score[at], selected[at].astype(float), poor, weight, fold[at], boot.take(at))

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from povspec.disk.array import full
 from povspec.study.plan import Plan
 from povspec.survey.frame import Ledger
 from povspec.survey.survey import Survey
@@ -16,7 +17,7 @@ def ledger_of(plan: Plan) -> dict[str, int]:
 
 def _entries(survey: Survey, reading: Ledger) -> dict[str, int]:
     counts = {"households with a weight of zero, which count for nothing": survey.weight == 0}
-    no_welfare = np.zeros(len(survey), bool)
+    no_welfare = full(len(survey), False, bool)
     if survey.welfare is not None:
         no_welfare = np.isnan(survey.welfare)
         counts["households left out of rates, accuracy and regressions: welfare is missing"] = (

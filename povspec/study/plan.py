@@ -18,9 +18,10 @@ from povspec.survey.dataset import open_data
 from povspec.survey.frame import Ledger, Source
 from povspec.survey.outline import outline_of
 from povspec.survey.questionnaire import name_of
-from povspec.survey.reading import read_all
+from povspec.survey.reading import read_parts
+from povspec.survey.slabs import Slabs
 from povspec.survey.survey import Survey
-from povspec.survey.workers import Tell, Workers, silently
+from povspec.survey.workers import Tell, silently
 from povspec.training.recipe import Recipe
 from povspec.validation.folds import assign_folds
 
@@ -51,7 +52,6 @@ def make_plan(
     document: Document,
     registry: Registry,
     given: Source | None = None,
-    workers: Workers | None = None,
     tell: Tell = silently,
 ) -> Plan:
     faults, spec = Faults(document.faults), document.spec
@@ -71,8 +71,9 @@ def make_plan(
         by = dict.fromkeys(groups.values(), document.where("report", "by"))
         wanted = Wanted(reader.factors | by, reader.flags)
         columns = columns_for(outline, wanted)
-        frame = read_all(source, columns, workers, tell)
-        assembled = assemble(document, outline, frame, wanted, faults)
+        slabs = Slabs.of(read_parts(source, columns, tell))
+        tell("Checking the answers", 0, None)
+        assembled = assemble(document, outline, slabs, wanted, faults)
         survey = assembled.survey
         ordered = list(recipes.values())
         with faults.at():

@@ -8,6 +8,7 @@ from functools import cache, partial
 
 import numpy as np
 
+from povspec.disk.array import chunks_of, each, full
 from povspec.errors import PovspecError, one_line
 from povspec.resources import release
 from povspec.study import giveaways
@@ -17,7 +18,6 @@ from povspec.study.plan import Plan
 from povspec.study.results import Judged, ModelResult, Study, WaveResult
 from povspec.study.transfer import apply_to_wave
 from povspec.survey import weighted
-from povspec.survey.spilling import spilled
 from povspec.survey.survey import Survey
 from povspec.survey.workers import Tell, silently
 from povspec.tool.storage import can_save, to_json
@@ -122,17 +122,18 @@ class _Runner:
 
     def _in_sample(self, recipe: Recipe, training: Training) -> Judged:
         survey, status = self.survey, recipe.target.status
-        everyone = np.ones(len(survey), bool)
+        everyone = full(len(survey), True, bool)
         if recipe.ranks:
-            columns = training.tool.decision.apply(training.score[:, None])
+            columns = each(
+                lambda score: training.tool.decision.apply(score[:, None]), training.score
+            )
         else:
             columns = training.tool.apply(survey.answers, len(survey))
-        columns = {name: spilled(values) for name, values in columns.items()}
         if not status:
             return Judged(everyone, columns, None)
         cuts = cuts_for_other_lines(recipe, training, survey)
         selected_for = {name: training.score < cut for name, cut in cuts.items()}
-        one_fold = np.zeros(len(survey), np.int8)
+        one_fold = full(len(survey), 0, np.int8)
         return judge(survey, status, everyone, columns, selected_for, one_fold, self.replicates())
 
     def _cross_validate(self, recipe: Recipe, training: Training) -> HeldOut | None:
@@ -166,7 +167,9 @@ class _Runner:
 
 def _digest(survey: Survey) -> str:
     """Of the values in use, so it is the same for any file format or row order."""
-    digest = hashlib.sha256(survey.fingerprints().data)
-    digest.update((survey.weight / survey.weight.mean()).astype(np.float32).tobytes())
-    digest.update(survey.design.cluster.tobytes())
+    digest = hashlib.sha256()
+    weight = (survey.weight / survey.weight.mean()).astype(np.float32)
+    for column in (survey.fingerprints(), weight, survey.design.cluster):
+        for (chunk,) in chunks_of(column):
+            digest.update(chunk.tobytes())
     return digest.hexdigest()

@@ -1,11 +1,11 @@
 """A frozen tool applied to a wave."""
 
-from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 
 from povspec.arrays import Floats
+from povspec.disk.array import full
 from povspec.errors import PovspecError, some
 from povspec.study.judging import accuracy_of, cut_again, judge
 from povspec.study.results import Judged, WaveResult
@@ -46,22 +46,22 @@ def apply_to_wave(
 
 def _frozen(recipe: Recipe, training: Training, wave: Wave, boot: Replicates) -> WaveResult:
     tool = training.tool
-    responses = wave.responses(tool.by_name, tool.scored, tool.counted)
+    answers, unscored, reasons = wave.responses(tool.by_name, tool.scored, tool.counted)
     questions = {
         name: replace(tool.by_name[name], blanks=bool(tool.by_name[name].is_blank(stored).any()))
-        for name, stored in responses.answers.items()
+        for name, stored in answers.items()
     }
-    survey = replace(wave.survey, questions=tool.by_name | questions, answers=responses.answers)
-    unscored = dict(Counter(responses.reasons.drop_null().to_pylist()).most_common())
-    if responses.unscored.mean() > _MOST_UNSCORED:
+    survey = replace(wave.survey, questions=tool.by_name | questions, answers=answers)
+    why = dict(reasons.most_common())
+    if unscored.mean() > _MOST_UNSCORED:
         raise PovspecError(
-            f"{responses.unscored.sum():,} of {len(survey):,} households cannot be scored "
-            f"({some(unscored)}). Recode those answers under the wave's derive"
+            f"{unscored.sum():,} of {len(survey):,} households cannot be scored "
+            f"({some(why)}). Recode those answers under the wave's derive"
         )
-    rows, columns = ~responses.unscored, tool.apply(survey.answers, len(survey))
-    status, score, fold = recipe.target.status, columns["score"], np.zeros(len(survey), np.int8)
+    rows, columns = ~unscored, tool.apply(survey.answers, len(survey))
+    status, score, fold = recipe.target.status, columns["score"], full(len(survey), 0, np.int8)
     if not status:
-        return WaveResult(survey, boot, Judged(rows, columns, None), None, unscored)
+        return WaveResult(survey, boot, Judged(rows, columns, None), None, why)
     scored, selected_for = survey.domain(rows), {}
     for name in dict.fromkeys([status, *survey.lines]) if recipe.cutoff else ():
         if is_mixed(scored, name):
@@ -70,4 +70,4 @@ def _frozen(recipe: Recipe, training: Training, wave: Wave, boot: Replicates) ->
     if status in selected_for:
         fresh = accuracy_of(survey, status, rows, score, selected_for.pop(status), fold, boot)
     frozen = judge(survey, status, rows, columns, selected_for, fold, boot)
-    return WaveResult(survey, boot, frozen, fresh, unscored)
+    return WaveResult(survey, boot, frozen, fresh, why)

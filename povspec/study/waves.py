@@ -1,10 +1,13 @@
 """Other surveys, read through the questions of the first and scored by its frozen tools."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from povspec.arrays import Ints
+from povspec.arrays import Flags
+from povspec.disk.sorting import Order
 from povspec.errors import Faults, PovspecError
 from povspec.language.document import Document
 from povspec.language.spec import Indicator
@@ -17,17 +20,19 @@ from povspec.survey.frame import Ledger, Source
 from povspec.survey.names import Names
 from povspec.survey.outline import Outline, outline_of
 from povspec.survey.question import Question
-from povspec.survey.reading import read_all
+from povspec.survey.reading import read_parts
+from povspec.survey.slabs import Slabs
 from povspec.survey.survey import Survey
-from povspec.tool.responses import Responses, read_responses, sources
+from povspec.survey.whole import Whole
+from povspec.tool.responses import read_responses, sources
 from povspec.training.recipe import Recipe
 
 
 @dataclass(frozen=True, eq=False)
 class Wave:
     survey: Survey  # weights, design and who is poor; answers are read for each tool
-    scope: Scope
-    order: Ints
+    whole: Whole
+    order: Order
     names: Names
     own: frozenset[str]  # columns that the wave derives in its own way
     ledger: Ledger
@@ -35,13 +40,17 @@ class Wave:
 
     def responses(
         self, questions: Mapping[str, Question], scored: Sequence[str], counted: Sequence[str] = ()
-    ) -> Responses:
-        """In the order of `survey`."""
-        plan = sources(questions, scored, self.names, self.own)
-        origin = self.scope.frame.origin
-        read = read_responses(questions, scored, counted, plan, self.scope.column, origin)
-        answers = {name: stored[self.order] for name, stored in read.answers.items()}
-        return Responses(answers, read.reasons.take(self.order), read.unscored[self.order])
+    ) -> tuple[dict[str, Any], Flags, Counter[str]]:
+        """The answers and who cannot be scored, in the order of `survey`; and the reasons."""
+        plan, reasons = sources(questions, scored, self.names, self.own), Counter[str]()
+
+        def read(scope: Scope) -> dict[str, Any]:
+            own = read_responses(questions, scored, counted, plan, scope.column, scope.frame.origin)
+            reasons.update(own.reasons.drop_null().to_pylist())
+            return {**own.answers, "": own.unscored}
+
+        answers = {name: self.order.of(own) for name, own in self.whole.gather(read).items()}
+        return answers, answers.pop(""), reasons
 
 
 def load_wave(
@@ -74,11 +83,11 @@ def load_wave(
                 columns |= set(sources(survey.questions, [question], later.names, own).values())
     later, wanted = replace(later, indicators=said), Wanted({}, flags)
     answers = inputs_of([Name(column) for column in columns if column], later.derive)
-    frame = read_all(source, sorted({*columns_for(later, wanted), *answers}))
-    assembled = assemble(document, later, frame, wanted, faults)
+    slabs = Slabs.of(read_parts(source, sorted({*columns_for(later, wanted), *answers})))
+    assembled = assemble(document, later, slabs, wanted, faults)
     if faults.found:
         raise PovspecError(*sorted(faults.found))
     return Wave(
-        assembled.survey, assembled.scope, assembled.order, later.names, own,
+        assembled.survey, assembled.whole, assembled.order, later.names, own,
         assembled.ledger, source.paths,
     )  # fmt: skip

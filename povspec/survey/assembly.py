@@ -2,22 +2,26 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from povspec.arrays import Floats, Ints
+from povspec.arrays import Floats
+from povspec.disk.array import arange
+from povspec.disk.sorting import Order
 from povspec.errors import AlreadyReported, Faults, PovspecError, some
 from povspec.language.document import Document
 from povspec.language.tree import Name, Tree, names, text
 from povspec.survey.design import Design
-from povspec.survey.evaluation import Scope, inputs_of
-from povspec.survey.frame import Frame, Ledger
+from povspec.survey.evaluation import inputs_of
+from povspec.survey.frame import Ledger
 from povspec.survey.lines import check_official_rate, evaluate_line, status
 from povspec.survey.outline import Outline
 from povspec.survey.questionnaire import Questionnaire, name_of
 from povspec.survey.sampling import Sampling, sampling_of
+from povspec.survey.slabs import Slabs
 from povspec.survey.survey import Survey
+from povspec.survey.whole import Whole
 
 
 @dataclass(frozen=True)
@@ -31,9 +35,9 @@ class Wanted:
 @dataclass(frozen=True, eq=False)
 class Assembled:
     survey: Survey
-    scope: Scope
+    whole: Whole
     ledger: Ledger
-    order: Ints  # the frame's row behind each of the survey's
+    order: Order  # from the table's rows to the survey's
 
 
 def columns_for(outline: Outline, wanted: Wanted) -> list[str]:
@@ -50,14 +54,14 @@ def columns_for(outline: Outline, wanted: Wanted) -> list[str]:
 
 
 def assemble(
-    document: Document, outline: Outline, frame: Frame, wanted: Wanted, faults: Faults
+    document: Document, outline: Outline, slabs: Slabs, wanted: Wanted, faults: Faults
 ) -> Assembled:
     joins = document.spec.data.join
     counts = [
         name for join in joins for name, own in join.columns.items() if own.strip() == "count()"
     ]
-    asked = Questionnaire(frame, outline, {*counts, *map(name_of, outline.sampling["size"])})
-    scope = asked.scope
+    asked = Questionnaire(slabs, outline, {*counts, *map(name_of, outline.sampling["size"])})
+    whole = asked.whole
     for name, key in outline.entries.items():
         with faults.at(document.where("indicators", key)):
             asked.add(Name(name))
@@ -65,11 +69,11 @@ def assemble(
         with faults.at(place):
             asked.add(factor)
     clean = len(faults.found)
-    sampling = sampling_of(document, outline, scope, faults)
+    sampling = sampling_of(document, outline, whole, faults)
     welfare = None
     with faults.at(document.where("welfare")):
         if outline.welfare:
-            welfare = scope.numbers(outline.welfare)
+            welfare = whole.numbers(outline.welfare)
             if not (welfare > 0).any():
                 raise PovspecError("no household has welfare above zero")
     lines: dict[str, Floats] = {}
@@ -80,28 +84,29 @@ def assemble(
         with faults.at(document.where("lines", name)):
             if welfare is None or failed & set(names(tree)):
                 raise AlreadyReported
-            lines[name] = evaluate_line(tree, lines, scope, welfare, sampling.weight)
+            lines[name] = evaluate_line(tree, lines, whole, welfare, sampling.weight)
             poor[name] = status(welfare, lines[name])
             if sound and (expect := document.spec.lines[name].expect):
                 check_official_rate(expect, poor[name], sampling.weight, document.spec.survey.count)
     for name, (tree, place) in wanted.flags.items():
         with faults.at(place):
-            poor[name] = _flag(scope, tree)
-    rows = np.arange(len(frame), dtype=np.int32)
+            poor[name] = _flag(whole, tree)
+    rows = arange(len(whole))
     survey = Survey(
         asked.questions, asked.answers, sampling.weight, Design(rows, rows[:0]),
         sampling.size, welfare, lines, poor,
     )  # fmt: skip
     order = _order(survey, sampling)
-    cluster = rows if sampling.cluster is None else sampling.cluster[order]
-    survey = replace(survey.domain(order), design=Design.of(sampling.stratum[order], cluster))
-    return Assembled(survey, scope, frame.ledger + scope.ledger, order)
+    cluster = rows if sampling.cluster is None else order.of(sampling.cluster)
+    survey = survey.mapped(order.of, Design.of(order.of(sampling.stratum), cluster))
+    # An indicator's refusals are counted once, though its formulas may meet them too.
+    return Assembled(survey, whole, slabs.ledger + (whole.ledger | asked.ledger), order)
 
 
-def _flag(scope: Scope, tree: Tree) -> Floats:
-    column = scope.evaluate(tree)
+def _flag(whole: Whole, tree: Tree) -> Floats:
     with suppress(PovspecError):
-        return scope.test(tree)
+        return whole.gather(lambda scope: scope.test(tree))
+    column = whole.digest(tree, thinned=True).column
     seen = sorted(filter(None, column.entries.spellings[:50]))
     raise PovspecError(
         f"the target {text(tree)} must be 0/1 or true/false, or a line's name, and it holds "
@@ -109,10 +114,13 @@ def _flag(scope: Scope, tree: Tree) -> Floats:
     )
 
 
-def _order(survey: Survey, sampling: Sampling) -> Ints:
+def _order(survey: Survey, sampling: Sampling) -> Order:
+    """By cluster, so that each is one run of rows; then by id, or else by content."""
     if sampling.id is not None:
-        return np.argsort(sampling.id, kind="stable")
-    keys = [survey.weight, survey.welfare, sampling.cluster, sampling.stratum]
-    weight, *others = (None if key is None or (key == key[0]).all() else key for key in keys)
-    varying = [key for key in (weight, survey.fingerprints(), *others) if key is not None]
-    return np.lexsort(varying) if len(varying) > 1 else np.argsort(varying[0])
+        return Order(*_varying(sampling.cluster), sampling.id)
+    first = _varying(sampling.stratum, sampling.cluster, survey.welfare)
+    return Order(*first, survey.fingerprints(), *_varying(survey.weight, survey.size))
+
+
+def _varying(*keys: Floats | None) -> list[Floats]:
+    return [key for key in keys if key is not None and np.ptp(key) != 0]

@@ -50,6 +50,7 @@ class Entries:
     index: Ints
     cells: pa.Array
     values: Floats  # NaN where the cell is not a number
+    times: Ints | None
 
     @cached_property
     def spellings(self) -> list[str]:
@@ -64,6 +65,11 @@ class Entries:
 
     @cached_property
     def counts(self) -> Ints:
+        """How many households have each."""
+        if self.times is not None:
+            return np.roll(np.bincount(self.index + 1, self.times, len(self.values)), -1).astype(
+                int
+            )
         blocks = np.array_split(self.index, len(self.index) // max(100_000, len(self.values)) + 1)
         counts = sum(np.bincount(block + 1, minlength=len(self.values)) for block in blocks)
         return np.roll(counts, -1)
@@ -90,6 +96,7 @@ class Column:
     missing: frozenset[str] = frozenset()  # codes and texts declared to mean no answer
     marks: Marks = field(default_factory=Marks)
     yes: tuple[str, ...] = ()  # the answers declared to mean yes
+    times: Ints | None = None  # the households that each row stands for, if not one
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -104,10 +111,10 @@ class Column:
         index, cells = encode(self.cells)
         if self.is_text:
             cells = pc.utf8_trim(pa.concat_arrays([cells.fill_null(""), pa.array([""])]), _PADDING)
-            return Entries(index, cells, to_numbers(cells, self.marks))
+            return Entries(index, cells, to_numbers(cells, self.marks), self.times)
         cells = pa.concat_arrays([cells, pa.nulls(1, cells.type)])
         values = as_floats(cells)
-        return Entries(index, cells, np.where(np.isinf(values), np.nan, values))
+        return Entries(index, cells, np.where(np.isinf(values), np.nan, values), self.times)
 
     @cached_property
     def declared_blank(self) -> Flags:

@@ -36,8 +36,8 @@ SEVERAL = "several at once"
 class Scope:
     """A frame's columns and those derived from them, worked out as they are asked for.
 
-    A `strict` scope holds a whole survey, where an answer that nobody gave is likely a typo.
-    `special` evaluates the functions that look across rows.
+    A `strict` scope is of a survey, where an answer that nobody gave is likely a typo. `special`
+    evaluates the functions that look across rows. `whole` looks beyond this frame's rows.
     """
 
     def __init__(
@@ -51,6 +51,7 @@ class Scope:
     ) -> None:
         self.frame, self.derive = frame, derive or {}
         self.strict, self.dress, self.special = strict, dress, special
+        self.whole: Callable[[Tree], Column] | None = None
         self.ledger: Ledger = Counter()
         self._known: dict[str, Column] = {}
         self._guards = 0  # an undefined branch is the usual reason for an ifelse, so is no news
@@ -116,7 +117,7 @@ class Scope:
             if not names(first) and len(others) == 1:
                 first, others = others[0], [first]
             left = self.evaluate(first)
-            same = reduce(np.maximum, [self._equals(left, other) for other in others])
+            same = reduce(np.maximum, [self._equals(first, left, other) for other in others])
             return 1 - same if tree.op == "!=" else same
         # A long sum leans left, so a loop down that side spares the stack.
         chain = [tree]
@@ -139,13 +140,16 @@ class Scope:
             values = np.where(absent | undefined, np.nan, values)
         return np.where(undefined, np.inf, values)
 
-    def _equals(self, left: Column, right: Tree) -> Floats:
+    def _equals(self, tree: Tree, left: Column, right: Tree) -> Floats:
         if not isinstance(right, Number | Text):
             return comparison.same_answers(left, self.evaluate(right))
         same = comparison.is_answer(left, right.value)
-        if not np.nansum(same) and (isinstance(right, Text) or not left.mostly_numbers):
+        if np.nansum(same) or (left.mostly_numbers and not isinstance(right, Text)):
+            return same
+        everyone = self.whole(tree) if self.whole else left
+        if everyone is left or not np.nansum(comparison.is_answer(everyone, right.value)):
             if self.strict:
-                comparison.refuse_near_miss(left, right.value)
+                comparison.refuse_near_miss(everyone, right.value)
             self.ledger[f"rows searched in vain for {left.name} == {text(right)}"] = len(left)
         return same
 

@@ -13,7 +13,6 @@ from povspec.errors import PovspecError
 from povspec.language.spec import File
 from povspec.survey.column import PART, Column, Origin
 from povspec.survey.names import Names
-from povspec.survey.spilling import spilled
 from povspec.survey.stacking import concatenate
 
 Ledger = Counter[str]  # what was done to the data, and to how many rows
@@ -103,13 +102,14 @@ def _plain(cells: pa.Array, file: str, name: str) -> pa.Array:
     return text.cast(pa.float64()) if pa.types.is_floating(kind) else text
 
 
-def stack(frames: Iterable[Frame]) -> Frame:
-    parts = list(frames)
-    if len(parts) == 1:
+def stack(frames: Iterable[Frame], files: dict[str, int] | None = None) -> Frame:
+    """`files` numbers those of any earlier rows, and gains the new ones."""
+    parts, files = list(frames), {} if files is None else files
+    numbers = [files.setdefault(part.origin.files[0], len(files)) for part in parts]
+    if len(parts) == 1 and not numbers[0]:
         return parts[0]
-    files = tuple(dict.fromkeys(part.origin.files[0] for part in parts))
-    rows = [part.origin.rows + PART * files.index(part.origin.files[0]) for part in parts]
-    origin = Origin(files, spilled(np.concatenate(rows)))
+    rows = [part.origin.rows + PART * at for part, at in zip(parts, numbers, strict=True)]
+    origin = Origin(tuple(files), np.concatenate(rows))
     columns = {
         name: concatenate([part.columns[name] for part in parts], origin)
         for name in parts[0].columns

@@ -65,7 +65,7 @@ def _given(column: Column) -> dict[str, str]:
         code = entries.codes[i]
         spelled = "" if words.is_numeral(code) else " ".join(entries.spellings[i].split())
         given.setdefault(code, column.labels.get(code, spelled))
-    if len(given) > limits.ANSWERS or len(given) > max(50, len(column) / 2):
+    if len(given) > limits.ANSWERS or len(given) > max(50, entries.counts.sum() / 2):
         raise _too_many(column, len(given))
     return {code: given[code] for code in sorted(given, key=_order)}
 

@@ -7,6 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from povspec.arrays import Ints
+from povspec.disk import sizes
+from povspec.disk.array import lookup
+from povspec.disk.sorting import tallied
 from povspec.survey.column import Column
 
 
@@ -19,7 +22,7 @@ def ranks(columns: Sequence[Column], exact: bool = False) -> Ints:
         values = np.concatenate([column.entries.values for column in columns])
         order = np.unique(values, return_inverse=True)[1]
     else:
-        keys = pa.concat_arrays([_keys(column, exact) for column in columns])
+        keys = pa.concat_arrays([spelled(column, exact) for column in columns])
         order = pc.rank(keys, tiebreaker="dense").to_numpy().astype(np.int64) - 1
     starts = np.cumsum([0, *(len(column.blank) for column in columns)])
     rows = [
@@ -31,19 +34,18 @@ def ranks(columns: Sequence[Column], exact: bool = False) -> Ints:
 
 def combined(parts: Sequence[Ints]) -> Ints:
     """Ranks from 0 for the combinations of several ranks; -1 where any is."""
-    key, blank = np.zeros(len(parts[0]), np.int64), np.any([part < 0 for part in parts], axis=0)
-    for part in parts:
+    key, blank = dense(np.maximum(parts[0], 0)), parts[0] < 0
+    for part in parts[1:]:
         key = dense(key * (int(part.max(initial=0)) + 1) + np.maximum(part, 0))
+        blank = blank | (part < 0)
     return np.where(blank, -1, key)
 
 
 def dense(keys: Ints) -> Ints:
     """Non-negative keys renumbered from 0 without gaps, in the same order."""
-    if keys.max(initial=0) > 8 * len(keys) + 1000:
-        return np.unique(keys, return_inverse=True)[1]
-    used = np.zeros(int(keys.max(initial=0)) + 1, bool)
-    used[keys] = True
-    return (np.cumsum(used) - 1)[keys]
+    if keys.max(initial=0) > min(8 * len(keys) + 1000, sizes.RUN):
+        return np.searchsorted(tallied(keys)[0], keys)
+    return lookup(np.cumsum(np.bincount(keys) > 0) - 1, keys)
 
 
 def identities(columns: Sequence[Column]) -> Ints:
@@ -58,7 +60,7 @@ def _zeros_matter(column: Column) -> bool:
     cells = column.entries.cells
     if not pc.any(pc.starts_with(cells, "0")).as_py() or _one_length(cells):
         return False
-    loose, exact = (len(pc.unique(_keys(column, exact))) for exact in (False, True))
+    loose, exact = (len(pc.unique(spelled(column, exact))) for exact in (False, True))
     return loose < exact
 
 
@@ -71,7 +73,8 @@ def _short_numbers(column: Column) -> bool:
     return bool((column.blank | (np.abs(column.entries.values) < 2**53)).all())
 
 
-def _keys(column: Column, exact: bool) -> pa.Array:
+def spelled(column: Column, exact: bool) -> pa.Array:
+    """Each entry as the text that is compared."""
     cells = column.entries.cells if column.is_text else pa.array(column.entries.spellings)
     keys = pc.utf8_lower(pc.utf8_normalize(cells, "NFC"))
     return keys if exact else pc.replace_substring_regex(keys, r"^0*(\d+)(\.0*)?$", r"\1")

@@ -8,16 +8,17 @@ from povspec.arrays import Floats
 from povspec.errors import PovspecError
 from povspec.language.tree import Call, Name, Number, Tree, rewrite
 from povspec.survey import weighted
-from povspec.survey.column import Column
-from povspec.survey.evaluation import Scope
+from povspec.survey.whole import Whole
 
 
 def evaluate_line(
-    tree: Tree, earlier: Mapping[str, Floats], scope: Scope, welfare: Floats, weight: Floats
+    tree: Tree, earlier: Mapping[str, Floats], whole: Whole, welfare: Floats, weight: Floats
 ) -> Floats:
-    def special(call: Call) -> Column | None:
+    def across(call: Call) -> Floats | None:
         if call.op == "line":
-            return scope.constant(earlier[list(earlier)[int(_constant(call))]])
+            return earlier[list(earlier)[int(_constant(call))]]
+        if call.op not in ("percentile", "lower_half", "median"):
+            return None
         among, share = ~np.isnan(welfare), 0.5
         if call.op == "percentile":
             share = _constant(call) / 100
@@ -25,21 +26,19 @@ def evaluate_line(
                 raise PovspecError("percentile() takes a number from 1 to 99, as percentile(40)")
         elif call.op == "lower_half":
             among = welfare < inner.numbers(call.args[0])
-        elif call.op != "median":
-            return None
         if not weight[among].sum() > 0:
             raise PovspecError(f"{call.op}() finds no household to work from")
-        return scope.constant(weighted.quantile(welfare[among], weight[among], share))
+        return weighted.quantile(welfare[among], weight[among], share)
 
     def hide(node: Tree) -> Tree:
         if isinstance(node, Name) and node.name in earlier:
             return Call("line", (Number(list(earlier).index(node.name)),))
         return node
 
-    inner = Scope(scope.frame, scope.derive, strict=True, dress=scope.dress, special=special)
+    inner = Whole(whole.slabs, whole.derive, whole.dress, across)
     line = inner.numbers(rewrite(tree, hide))
     if (line <= 0).any():
-        rows = "" if (line <= 0).all() else f" ({scope.frame.origin.cite(line <= 0)})"
+        rows = "" if (line <= 0).all() else f" ({whole.origin.cite(line <= 0)})"
         raise PovspecError(f"a line must be above zero{rows}. Give welfare and lines unlogged")
     return line
 

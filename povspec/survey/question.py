@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from povspec.arrays import Flags, Floats
+from povspec.disk.array import lookup
 from povspec.language import words
 from povspec.language.expressions import TERM_FUNCTIONS, parse
 from povspec.language.tree import Tree, names
@@ -152,19 +153,21 @@ class Question:
         return np.where(unknown, np.nan, values), unknown
 
     def is_blank(self, stored: Any) -> Flags:
-        return np.asarray(np.isnan(stored) if self.kind == "number" else stored < 0)
+        return np.isnan(stored) if self.kind == "number" else stored < 0
 
     def values(self, stored: Any) -> Floats:
         """Answers as numbers; NaN for none."""
         if self.kind == "number":
-            return np.asarray(stored)
-        return np.array([*(answer.value for answer in self.answers), np.nan])[stored]
+            return stored
+        return lookup(np.array([*(answer.value for answer in self.answers), np.nan]), stored)
 
     def groups(self, stored: Any) -> tuple[list[str], Any]:
         """The groups that its answers make, and each household's; -1 for a blank."""
         if self.kind != "binary" or len(self.answers) <= 2:
             return self.answer_names(), stored
-        return ["no", "yes"], np.array([*(int(a.value) for a in self.answers), BLANK])[stored]
+        return ["no", "yes"], lookup(
+            np.array([*(int(a.value) for a in self.answers), BLANK]), stored
+        )
 
     def answer_names(self) -> list[str]:
         """Each answer in words, with its code where two would read the same."""

@@ -1,7 +1,9 @@
 """Gathers the questions that a study uses, with every household's answers."""
 
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,11 +15,12 @@ from povspec.language.words import is_numeral
 from povspec.survey.column import Column
 from povspec.survey.comparison import yes_answers
 from povspec.survey.evaluation import Scope
-from povspec.survey.frame import Frame
+from povspec.survey.frame import Ledger
 from povspec.survey.inference import infer
 from povspec.survey.outline import Outline
 from povspec.survey.question import Question
-from povspec.survey.spilling import spilled
+from povspec.survey.slabs import Slabs
+from povspec.survey.whole import Whole
 
 
 def name_of(factor: Tree) -> str:
@@ -26,10 +29,11 @@ def name_of(factor: Tree) -> str:
 
 
 class Questionnaire:
-    def __init__(self, frame: Frame, outline: Outline, sizes: Collection[str]) -> None:
+    def __init__(self, slabs: Slabs, outline: Outline, sizes: Collection[str]) -> None:
         """`sizes` names the columns that count a household's members."""
         self.said, self.sizes = outline.indicators, sizes
-        self.scope = Scope(frame, outline.derive, strict=True, dress=self._dress)
+        self.whole = Whole(slabs, outline.derive, self._dress)
+        self.ledger: Ledger = Counter()
         self.questions: dict[str, Question] = {}
         self.answers: dict[str, Any] = {}
         self._own_labels: dict[str, dict[str, str]] = {}
@@ -58,24 +62,21 @@ class Questionnaire:
 
     def _ask(self, factor: Tree, name: str) -> tuple[Question, Any]:
         said = self.said.get(name, Indicator())
-        formula = self.scope.derive.get(name)
-        if isinstance(factor, Name):
-            column = self.scope.column(name)
-        else:
-            formula = self._as_numbers(factor)
-            column = replace(self.scope.evaluate(formula), name=name)
+        formula, tree = self.whole.derive.get(name), factor
+        if not isinstance(factor, Name):
+            formula = tree = self._as_numbers(factor)
             if isinstance(factor, Call) and factor.op == "C":
                 base = self.said.get(name_of(factor.args[0]), said)
                 said = base.model_copy(update={"type": "category", "yes": []})
         if isinstance(formula, Call) and formula.op == "one_of" and not (said.type or said.yes):
             said = said.model_copy(update={"type": "category"})
+        column = self.whole.digest(tree, thinned=said.type in (None, "number")).column
+        column = column if column.name == name else replace(column, name=name)
         question = infer(column, said, self._own_labels.get(name, {}))
-        stored, unknown = question.read(column)
-        if unknown is not None and unknown.any():
-            raise PovspecError(f"{column.origin.cite(unknown)}: cannot tell the answer to {name}")
-        stored, blank = spilled(stored), question.is_blank(stored)
-        if refused := int((blank & ~column.is_blank()).sum()) if column.refusals else 0:
-            self.scope.ledger[f'{name}: "don\'t know" or refused, so taken as no answer'] = refused
+        stored = self.whole.gather(partial(_read, question, tree))
+        blank = question.is_blank(stored)
+        if column.refusals and (refused := int(blank.sum() - column.entries.counts @ column.blank)):
+            self.ledger[f'{name}: "don\'t know" or refused, so taken as no answer'] = refused
         positive = name in self.sizes and question.count and not (stored == 0).any()
         question = replace(question, blanks=bool(blank.any()), positive=positive)
         if formula is None:
@@ -96,12 +97,16 @@ class Questionnaire:
             except PovspecError:
                 self._failed.discard(name)
                 return False
-        column = question.derived(self.questions, self.answers, self.scope.frame.origin)
-        return np.array_equal(question.read(column)[0], stored, equal_nan=True)
+        for rows, frame in self.whole.slabs:
+            answers = {name: np.asarray(self.answers[name][rows]) for name in question.inputs}
+            again = question.read(question.derived(self.questions, answers, frame.origin))[0]
+            if not np.array_equal(again, stored[rows], equal_nan=True):
+                return False
+        return True
 
     def _as_numbers(self, tree: Tree) -> Tree:
         """In a term's arithmetic, a yes/no indicator is 1 or 0, however its file codes it."""
-        if isinstance(tree, Name) and yes_answers(self.scope.column(tree.name)):
+        if isinstance(tree, Name) and yes_answers(next(self.whole.scopes())[1].column(tree.name)):
             question = self.add(tree)
             if question.kind == "binary" and any(
                 a.code != f"{a.value:g}" for a in question.answers
@@ -112,3 +117,13 @@ class Questionnaire:
         if isinstance(tree, Call) and tree.op not in ("==", "!=", "in", "C", "missing"):
             return Call(tree.op, tuple(self._as_numbers(arg) for arg in tree.args))
         return tree
+
+
+def _read(question: Question, tree: Tree, scope: Scope) -> Any:
+    column = scope.evaluate(tree)
+    stored, unknown = question.read(column)
+    if unknown is not None and unknown.any():
+        raise PovspecError(
+            f"{column.origin.cite(unknown)}: cannot tell the answer to {question.name}"
+        )
+    return stored

@@ -1,41 +1,24 @@
 """Reads the wanted columns of a whole table, a part at a time."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 
 from povspec.errors import PovspecError
-from povspec.survey import spilling
 from povspec.survey.frame import Frame, Source, compacted, stack
-from povspec.survey.stacking import moved_to_disk
-from povspec.survey.workers import Tell, Workers, silently
+from povspec.survey.workers import Tell, at_hand, silently
 
 
-def read_all(
-    source: Source,
-    wanted: Sequence[str],
-    workers: Workers | None = None,
-    tell: Tell = silently,
-) -> Frame:
-    frames: list[Frame] = []
-    rows = held = first_held = 0
-    for frame in (workers or Workers()).map(compacted, source.parts(wanted)):
-        frames.append(frame)
+def read_parts(source: Source, wanted: Sequence[str], tell: Tell = silently) -> Iterator[Frame]:
+    rows = 0
+    for frame in at_hand().map(compacted, source.parts(wanted)):
         rows += len(frame)
-        held += len(frame)
-        if held > spilling.ROWS:
-            frames[first_held:] = _moved(frames[first_held:])
-            held, first_held = 0, len(frames)
         tell("Reading", rows, source.rows)
+        yield frame
     if not rows:
         raise no_rows(source)
-    return stack(frames)
 
 
-def _moved(frames: list[Frame]) -> list[Frame]:
-    moved = iter(moved_to_disk([column for frame in frames for column in frame.columns.values()]))
-    return [
-        replace(frame, columns={name: next(moved) for name in frame.columns}) for frame in frames
-    ]
+def read_all(source: Source, wanted: Sequence[str]) -> Frame:
+    return stack(read_parts(source, wanted))
 
 
 def no_rows(source: Source) -> PovspecError:

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from povspec.arrays import Floats, Ints
-from povspec.errors import Faults, PovspecError, some
+from povspec.disk.array import full
+from povspec.errors import Faults, PovspecError
 from povspec.language.document import Document
 from povspec.language.tree import Tree, text
 from povspec.survey import keys
-from povspec.survey.evaluation import Scope
+from povspec.survey.column import Origin
+from povspec.survey.ids import unique_ids
 from povspec.survey.outline import Outline
+from povspec.survey.whole import Whole
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,62 +25,54 @@ class Sampling:
     cluster: Ints | None
 
 
-def sampling_of(document: Document, outline: Outline, scope: Scope, faults: Faults) -> Sampling:
-    trees, rows = outline.sampling, len(scope.frame)
-    weight, size, ids, cluster = np.ones(rows), None, None, None
-    stratum: Ints = np.zeros(rows, np.int8)
+def sampling_of(document: Document, outline: Outline, whole: Whole, faults: Faults) -> Sampling:
+    trees, rows = outline.sampling, len(whole)
+    weight, size, ids, cluster = full(rows, 1), None, None, None
+    stratum: Ints = full(rows, 0, np.int8)
     counts_people = document.spec.survey.count == "people"
     with faults.at(document.where("survey", "weight")):
         if trees["weight"]:
-            weight = checked_weights(scope, trees["weight"][0], "weight")
+            weight = _weights(whole, trees["weight"][0], "weight")
     with faults.at(document.where("survey", "size")):
         if counts_people and not document.spec.survey.size:
             raise PovspecError("count: people needs size, the number of members")
         if trees["size"] and counts_people:
-            size = checked_weights(scope, trees["size"][0], "size")
+            size = _weights(whole, trees["size"][0], "size")
             weight = weight * size
         elif trees["size"]:
-            size = scope.numbers(trees["size"][0])
+            size = whole.numbers(trees["size"][0])
     with faults.at(document.where("survey", "id")):
         if trees["id"]:
-            ids = _unique_ids(scope, trees["id"][0])
+            ids = unique_ids(whole, trees["id"][0])
     with faults.at(document.where("survey", "strata")):
         if trees["strata"]:
-            stratum = _ranks(scope, trees["strata"])
+            stratum = _ranks(whole, trees["strata"])
     with faults.at(document.where("survey", "cluster")):
         if trees["cluster"]:
-            cluster = keys.combined([stratum, _ranks(scope, trees["cluster"])])
+            cluster = keys.combined([stratum, _ranks(whole, trees["cluster"])])
     return Sampling(weight, size, ids, stratum, cluster)
 
 
-def checked_weights(scope: Scope, tree: Tree, noun: str) -> Floats:
-    values, origin = scope.numbers(tree), scope.frame.origin
+def checked_weights(values: Floats, origin: Origin, tree: Tree, noun: str) -> Floats:
     for fault, rows in (("missing", np.isnan(values)), ("negative", values < 0)):
         if rows.any():
             raise PovspecError(
                 f"{origin.cite(rows)}: the {noun} {text(tree)} is {fault}. "
                 "Mend it, or leave those rows out with where"
             )
-    if scope.strict and not values.any():
+    return values
+
+
+def _weights(whole: Whole, tree: Tree, noun: str) -> Floats:
+    values = checked_weights(whole.numbers(tree), whole.origin, tree, noun)
+    if not values.any():
         raise PovspecError(f"the {noun} {text(tree)} is zero for every household")
     return values
 
 
-def _ranks(scope: Scope, trees: tuple[Tree, ...]) -> Ints:
-    parts = [keys.identities([scope.evaluate(tree)]) for tree in trees]
+def _ranks(whole: Whole, trees: tuple[Tree, ...]) -> Ints:
+    parts = [own.spread(keys.identities([own.column])) for own in map(whole.digest, trees)]
     for tree, part in zip(trees, parts, strict=True):
         if (part < 0).any():
-            raise PovspecError(f"{scope.frame.origin.cite(part < 0)}: {text(tree)} is missing")
+            raise PovspecError(f"{whole.origin.cite(part < 0)}: {text(tree)} is missing")
     return keys.combined(parts)
-
-
-def _unique_ids(scope: Scope, tree: Tree) -> Ints:
-    ids = _ranks(scope, (tree,))
-    if ids.max() + 1 < len(ids):
-        repeated = (np.bincount(ids) > 1)[ids]
-        examples = dict.fromkeys(scope.evaluate(tree).texts().filter(repeated).to_pylist())
-        raise PovspecError(
-            f"{scope.frame.origin.cite(repeated)}: the id {text(tree)} repeats ({some(examples)}). "
-            "The data needs one row a household; summarise a roster under join"
-        )
-    return ids

@@ -1,22 +1,26 @@
 """Households with their answers, weights, design and welfare."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
 from povspec.arrays import Floats, Rows
+from povspec.disk.array import collected
+from povspec.disk.sizes import spans
+from povspec.disk.sorting import tallied
 from povspec.survey.design import Design
 from povspec.survey.question import Question
-from povspec.survey.spilling import spilled
-
-_BLOCK = 65_536
 
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    """Rows are in an order fixed by their content, so nothing depends on the file's order."""
+    """Rows are in an order fixed by their content, so nothing depends on the file's order.
+
+    The columns of a census are on disk: see `povspec.disk`.
+    """
 
     questions: Mapping[str, Question]
     answers: Mapping[str, Any]  # in each question's stored form
@@ -33,44 +37,55 @@ class Survey:
 
     def take(self, rows: Rows) -> "Survey":
         """A copy of these households alone."""
-        return replace(self.domain(rows), design=self.design.take(rows))
+        return self.mapped(itemgetter(rows), self.design.take(rows))
 
     def domain(self, rows: Rows) -> "Survey":
         """These households, with standard errors that still count every cluster."""
-        return Survey(
-            self.questions,
-            {name: spilled(stored[rows]) for name, stored in self.answers.items()},
-            spilled(self.weight[rows]),
-            self.design.domain(rows),
-            None if self.size is None else self.size[rows],
-            None if self.welfare is None else self.welfare[rows],
-            {name: spilled(line[rows]) for name, line in self.lines.items()},
-            {name: spilled(status[rows]) for name, status in self.poor.items()},
-        )
+        return self.mapped(itemgetter(rows), self.design.domain(rows))
 
-    def fingerprints(self, rows: Rows = slice(None)) -> Any:
+    def in_memory(self) -> "Survey":
+        if isinstance(self.weight, np.ndarray):
+            return self
+        design = Design(np.asarray(self.design.cluster), np.asarray(self.design.stratum))
+        return self.mapped(np.asarray, design)
+
+    def mapped(self, change: Callable[[Any], Any], design: Design) -> "Survey":
+        """With each column changed alike."""
+        answers, lines, poor = (
+            {name: change(column) for name, column in columns.items()}
+            for columns in (self.answers, self.lines, self.poor)
+        )
+        size, welfare = (None if own is None else change(own) for own in (self.size, self.welfare))
+        weight = change(self.weight)
+        return Survey(self.questions, answers, weight, design, size, welfare, lines, poor)
+
+    def fingerprints(self) -> Any:
         """A number for each household that only an identical household shares."""
-        prints = np.zeros(len(self.weight[rows]), np.uint64)
-        for salt, name in enumerate(sorted(self.answers), 1):
-            question, stored = self.questions[name], self.answers[name][rows]
-            if question.kind == "number":
-                prints += _scrambled(stored, salt)
-            else:
-                table = _scrambled(question.values(np.arange(len(question.answers) + 1)), salt)
-                for at in range(0, len(stored), _BLOCK):
-                    prints[at : at + _BLOCK] += table.take(stored[at : at + _BLOCK])
+        names = sorted(self.answers)
+        tables = {
+            name: _scrambled(question.values(np.arange(len(question.answers) + 1)), salt)
+            for salt, name in enumerate(names, 1)
+            if (question := self.questions[name]).kind != "number"
+        }
         targets = [*([] if self.welfare is None else [self.welfare]), *self.poor.values()]
-        for salt, values in enumerate(targets, len(self.answers) + 1):
-            prints += _scrambled(values[rows], salt)
-        return prints
+        columns = [*((name, self.answers[name]) for name in names), *((None, t) for t in targets)]
+
+        def prints(rows: slice) -> Any:
+            found = np.zeros(rows.stop - rows.start, np.uint64)
+            for salt, (name, column) in enumerate(columns, 1):
+                own = column[rows]
+                found += tables[name].take(own) if name in tables else _scrambled(own, salt)
+            return found
+
+        return collected(map(prints, spans(len(self))))
 
     def distinct(self, rows: Rows = slice(None)) -> int:
         """How many different households these are. Repeating a row adds no evidence.
 
         Without welfare, many households look alike, so their clusters tell them apart too.
         """
-        apart = self.design.cluster[rows].astype(np.uint64) if self.welfare is None else 0
-        return len(np.unique(self.fingerprints(rows) + apart))
+        apart = self.design.cluster.astype(np.uint64) if self.welfare is None else 0
+        return len(tallied((self.fingerprints() + apart)[rows])[0])
 
 
 def _scrambled(values: Floats, salt: int) -> Any:

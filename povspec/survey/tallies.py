@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from povspec.arrays import Floats
+from povspec.disk.sizes import spans
 from povspec.survey.survey import Survey
 
 _CACHED_CELLS = 30_000
-_BLOCK = 1_000_000
 
 
 def _size(survey: Survey, name: str) -> int:
@@ -23,8 +23,8 @@ def _joint(
     """Groups by each question's answers, with any blank first. A group of -1 is left out."""
     shape = (groups + (group is not None), *(_size(survey, name) for name in names))
     table = np.zeros(prod(shape))
-    for rows in (slice(start, start + _BLOCK) for start in range(0, len(survey), _BLOCK)):
-        key: Any = np.zeros(len(survey.weight[rows]), np.int16 if len(table) < 2**15 else np.int32)
+    for rows in spans(len(survey)):
+        key: Any = np.zeros(rows.stop - rows.start, np.int16 if len(table) < 2**15 else np.int32)
         if group is not None:
             key += group[rows].astype(key.dtype) + 1
         for name in names:
@@ -56,20 +56,3 @@ def tally(
             own = np.moveaxis(table, axis, 1).reshape(groups, table.shape[axis], -1).sum(axis=2)
             found[name] = own[:, int(survey.questions[name].blanks) :]
     return found
-
-
-def patterns(
-    survey: Survey, names: Sequence[str], weight: Floats
-) -> tuple[dict[str, Any], Floats] | None:
-    """Each way of answering that occurs, and its weight; None where that would be no shortcut."""
-    if not 0 < len(names) < 32 or any(survey.questions[name].kind == "number" for name in names):
-        return None
-    if prod(_size(survey, name) for name in names) > min(5 * len(survey), 10_000_000):
-        return None
-    table = _joint(survey, names, weight, None, 1).ravel()
-    key = np.flatnonzero(table)
-    weights, key, answers = table[key], key.astype(np.int32), {}
-    for name in reversed(names):
-        rest = key // _size(survey, name)
-        answers[name], key = key - rest * _size(survey, name) - survey.questions[name].blanks, rest
-    return answers, weights

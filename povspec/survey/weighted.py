@@ -3,12 +3,14 @@
 import numpy as np
 
 from povspec.arrays import Floats
+from povspec.disk.array import lookup, total
+from povspec.disk.sorting import tallied
 
 
 def quantile(values: Floats, weights: Floats, share: float | Floats) -> Floats:
     """The value at which the weight reaches `share`; midway, where it does so between two."""
-    order = np.argsort(values[weights > 0])
-    values, reached = values[weights > 0][order], np.cumsum(weights[weights > 0][order])
+    values, _, tied = tallied(values[weights > 0], weights[weights > 0])
+    reached = np.cumsum(tied)
     reached /= reached[-1]
     last = len(values) - 1
     below = np.searchsorted(reached, np.asarray(share) - 1e-11).clip(max=last)
@@ -18,16 +20,19 @@ def quantile(values: Floats, weights: Floats, share: float | Floats) -> Floats:
 
 def mean(values: Floats, weights: Floats) -> float:
     """Over the values that are not missing; NaN if there are none."""
-    there = ~np.isnan(values)
-    total = weights[there].sum()
-    return float(weights[there] @ values[there] / total) if total > 0 else np.nan
+
+    def sums(values: Floats, weights: Floats) -> Floats:
+        there = ~np.isnan(values)
+        return np.array([weights[there] @ values[there], weights[there].sum()])
+
+    amount, weight = total(sums, values, weights)
+    return float(amount / weight) if weight > 0 else np.nan
 
 
 def midranks(values: Floats, weights: Floats) -> Floats:
     """The share of weight below each value, plus half of the share tied with it."""
-    _, index = np.unique(values, return_inverse=True)
-    tied = np.bincount(index, weights)
-    return np.asarray(((np.cumsum(tied) - tied / 2) / tied.sum())[index])
+    different, _, tied = tallied(values, weights)
+    return lookup((np.cumsum(tied) - tied / 2) / tied.sum(), np.searchsorted(different, values))
 
 
 def correlation(one: Floats, other: Floats, weights: Floats) -> float:

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -40,6 +41,14 @@ class Workers:
                 yield running.popleft().result()
 
 
+_in_use: ContextVar[Workers | None] = ContextVar("workers", default=None)
+
+
+def at_hand() -> Workers:
+    """Those of the `workers_at` that we are inside, or else threads."""
+    return _in_use.get() or Workers()
+
+
 @contextmanager
 def workers_at(scheduler: str | None) -> Iterator[Workers]:
     """Threads by default; `local` starts a Dask cluster, and an address joins one."""
@@ -56,7 +65,10 @@ def workers_at(scheduler: str | None) -> Iterator[Workers]:
             client = stack.enter_context(Client(address, timeout=10, set_as_default=False))
         except (OSError, ValueError) as error:
             raise PovspecError(f"no Dask scheduler at {scheduler}: {one_line(error)}") from None
-        yield Workers(client.get_executor(pure=False), 2 * max(sum(client.nthreads().values()), 1))
+        width = 2 * max(sum(client.nthreads().values()), 1)
+        workers = Workers(client.get_executor(pure=False), width)
+        stack.callback(_in_use.reset, _in_use.set(workers))
+        yield workers
 
 
 def local_cluster(processes: int | None = None) -> Any:

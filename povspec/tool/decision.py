@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import expit, ndtr
 
 from povspec.arrays import Floats, Ints
+from povspec.disk.array import each
 
 TIE = 1e-9  # distances closer than this are equal, whatever the order of the additions
 
@@ -21,7 +22,7 @@ class Curve:
 
     def of(self, score: Floats) -> Floats:
         link = ndtr if self.link == "probit" else expit
-        return np.asarray(link(self.intercept + self.slope * score))
+        return link(self.intercept + self.slope * score)
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ class Decision:
         if self.curve:
             return self.curve.of(score)
         table = np.array(next(iter(self.lookups.values())))
-        return table.take(np.rint(score).astype(int), mode="clip")
+        return each(lambda own: table.take(np.rint(own).astype(int), mode="clip"), score)
 
 
 def nearest_class(distances: Floats) -> Ints:

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from povspec.arrays import Floats
+from povspec.disk.array import each
 from povspec.errors import PovspecError
 from povspec.survey.column import Column, Origin
 from povspec.survey.evaluation import Scope
@@ -70,7 +71,10 @@ class Tool:
 
     def apply(self, answers: Answers, size: int) -> dict[str, Floats]:
         """The columns of `povspec score`, for answers that are all known or blank."""
-        outputs = outputs_of(self.rule, answers, size)
+        return each(self._apply, {name: answers[name] for name in self.scored}, range(size))
+
+    def _apply(self, answers: Answers, rows: range) -> dict[str, Floats]:
+        outputs = outputs_of(self.rule, answers, len(rows))
         if not np.isfinite(outputs).all():
             raise PovspecError(f"model {self.name} gives scores that are not finite numbers")
         return self.decision.apply(outputs)

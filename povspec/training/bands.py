@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from povspec.arrays import Floats
+from povspec.disk.sorting import tallied
 from povspec.survey import weighted
 
 SHARES = np.array([0.04, 0.125, 0.25, 0.375, 0.5, 0.625, 0.75, 0.875, 0.96])
@@ -13,10 +14,10 @@ _THINNEST = 0.01
 
 def band_edges(values: Floats, weights: Floats) -> tuple[float, ...]:
     """Each edge is the first value of its band. `values` has no blanks."""
-    distinct, index = np.unique(values, return_inverse=True)
-    below = np.concatenate([[0], np.cumsum(np.bincount(index, weights))]) / weights.sum()
+    distinct, _, weights = tallied(values, weights)
+    below = np.concatenate([[0], np.cumsum(weights)]) / weights.sum()
     # A heap, such as "none", is set apart from both its neighbours.
-    at = np.searchsorted(distinct, weighted.quantile(values, weights, SHARES))
+    at = np.searchsorted(distinct, weighted.quantile(distinct, weights, SHARES))
     heaps = at[below[at + 1] - below[at] > 0.1]
     whole = bool((distinct == np.floor(distinct)).all())
     wanted = sorted({*(at + 1), *heaps} - {0, len(distinct)})

@@ -1,12 +1,14 @@
 """From scores on the training households to probabilities, a cut and quintiles."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from povspec.arrays import Floats
+from povspec.disk.array import total
 from povspec.errors import PovspecError
-from povspec.plugin.binary import fit_binary
+from povspec.plugin.binary import fisher_scoring, likelihood
 from povspec.plugin.ranking import Ranking
 from povspec.survey import weighted
 from povspec.survey.survey import Survey
@@ -106,6 +108,12 @@ def logit_curve(score: Floats, survey: Survey, status: str) -> Curve:
         return flat
     if score[poor == 1].max() <= score[poor == 0].min():
         poor = 0.005 + 0.99 * poor  # a score that parts the poor perfectly has no finite slope
-    x = np.array([np.ones(len(score)), (score - centre) / spread]).T
-    intercept, slope = fit_binary(x, poor, w, "logit", np.array([flat.intercept, 0.0])).beta
+
+    def sums(score: Floats, poor: Floats, w: Floats, beta: Floats) -> Floats:
+        x = np.array([np.ones(len(score)), (score - centre) / spread]).T
+        return likelihood(x, poor, w, "logit", beta)
+
+    intercept, slope = fisher_scoring(
+        lambda beta: total(partial(sums, beta=beta), score, poor, w), np.array([flat.intercept, 0])
+    )[0]
     return Curve("logit", float(intercept - slope * centre / spread), float(slope / spread))

@@ -5,11 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from povspec.arrays import Floats
+from povspec.disk.array import each, full
 from povspec.errors import PovspecError, located
 from povspec.exhibits import Part
 from povspec.survey import weighted
 from povspec.survey.survey import Survey
-from povspec.tool.pieces import Lookup
+from povspec.tool.pieces import Answers, Lookup
 from povspec.tool.rule import Additive, Effect, Sum, outputs_of
 from povspec.training.learned import ORIENTED, Learned
 from povspec.training.recipe import Recipe
@@ -76,17 +78,24 @@ def _notes(parts: Mapping[str, Learned], unfitted: list[str], is_index: bool) ->
     )
 
 
+def _scores(fit: Learned, group: Survey) -> Floats:
+    def chunk(answers: Answers, rows: range) -> Floats:
+        return outputs_of(fit.rule, answers, len(rows))[:, 0]
+
+    return each(chunk, group.answers, range(len(group)))
+
+
 def _led_by(national: Learned, group: Survey) -> Survey:
     """With the national index standing in for welfare, so that the group's points the same way."""
     return replace(
         group,
-        welfare=np.exp(np.tanh(outputs_of(national.rule, group.answers, len(group))[:, 0] / 10)),
+        welfare=np.exp(np.tanh(_scores(national, group) / 10)),
     )
 
 
 def _onto(national: Learned, own: Learned, group: Survey, weigh: bool) -> tuple[float, float]:
-    w = group.weight if weigh else np.ones(len(group))
-    x, y = (outputs_of(fit.rule, group.answers, len(group))[:, 0] for fit in (own, national))
+    w = group.weight if weigh else full(len(group), 1)
+    x, y = _scores(own, group), _scores(national, group)
     x_mean, y_mean = weighted.mean(x, w), weighted.mean(y, w)
     slope = float(w @ ((x - x_mean) * (y - y_mean)) / (w @ (x - x_mean) ** 2))
     return y_mean - slope * x_mean, slope

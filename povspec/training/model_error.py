@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 
 from povspec.arrays import Floats, Rows
+from povspec.disk.sizes import blocks
 from povspec.survey.survey import Survey
 from povspec.tool.tool import ModelError, Tool
-
-_BLOCK = 50_000
 
 
 def model_error(tool: Tool, survey: Survey, score: Floats) -> ModelError:
@@ -23,8 +22,7 @@ def model_error(tool: Tool, survey: Survey, score: Floats) -> ModelError:
 
     information: Any = 0.0
     gradient: Any = 0.0
-    for start in range(0, len(survey), _BLOCK):
-        x, residual, slope = terms(slice(start, start + _BLOCK))
+    for x, residual, slope in map(terms, blocks(len(survey))):
         information += (x.T * slope) @ x
         gradient += residual @ x
     scale = np.sqrt(np.diag(information)).clip(min=1e-150)

@@ -3,10 +3,10 @@
 import numpy as np
 
 from povspec.arrays import Floats
+from povspec.disk.array import full
 from povspec.errors import PovspecError
 from povspec.plugin.matrix import Matrix
 from povspec.survey import weighted
-from povspec.survey.spilling import spilled
 from povspec.survey.survey import Survey
 from povspec.training.encoding import Encoder
 from povspec.training.recipe import Recipe, Target
@@ -40,15 +40,17 @@ def fitting_rows(recipe: Recipe, survey: Survey, seed: int) -> Survey:
         raise PovspecError("no household is left to fit on")
     if recipe.sample and usable.sum() > recipe.sample:
         rng = np.random.default_rng([seed, 2])
-        return survey.domain(np.sort(rng.choice(np.flatnonzero(usable), recipe.sample, False)))
-    return survey if usable.all() else survey.domain(usable)
+        drawn = np.sort(rng.choice(int(usable.sum()), recipe.sample, replace=False))
+        survey = survey.domain(np.flatnonzero(usable)[drawn])
+    elif not usable.all():
+        survey = survey.domain(usable)
+    return survey if recipe.streams else survey.in_memory()
 
 
 def encode(recipe: Recipe, survey: Survey, seed: int) -> Matrix:
     method, target = recipe.method, recipe.target
-    w = np.broadcast_to(1.0, len(survey))
-    if recipe.weighted and np.ptp(survey.weight):
-        w = spilled(survey.weight / survey.weight.mean())
+    uneven = recipe.weighted and np.ptp(survey.weight)
+    w = survey.weight / survey.weight.mean() if uneven else full(len(survey), 1)
     poor = survey.poor.get(target.status)
     welfare, line = log_welfare(survey, target)
     if method.learns == "status" and not target.is_line:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from povspec.arrays import Floats, Ints
+from povspec.disk.sorting import changes
 from povspec.plugin.ranking import Ranking
 from povspec.validation.bootstrap import Interval, Replicates
 
@@ -51,7 +52,7 @@ def accuracy(
     figures = ratios(*cells)
     sums, total = np.zeros((2, cells.shape[1])), np.zeros(cells.shape[1])
     for k in np.unique(fold):
-        rows = np.flatnonzero(fold == k)
+        rows = fold == k
         if np.ptp(poor[rows]):
             both, size = _ranking_figures(score[rows], poor[rows], weight[rows], boot.take(rows))
             size = np.where(np.isfinite(both).all(axis=0), size, 0)
@@ -72,13 +73,10 @@ def _ranking_figures(
     distance from the binned estimate.
     """
     exact = Ranking.of(score, weight, poor)
-    run = np.arange(len(exact.scores))
-    bins = (
-        run if len(run) <= _BINS else (exact.selected[:-1] * _BINS).astype(int).clip(max=_BINS - 1)
-    )
-    cell = np.empty(len(score), int)
-    cell[np.argsort(score)] = np.repeat(bins, exact.households)
-    size = int(bins[-1]) + 1
+    edges = exact.scores
+    if len(edges) > _BINS:
+        edges = edges[changes((exact.selected[:-1] * _BINS).astype(int).clip(max=_BINS - 1))]
+    cell, size = np.searchsorted(edges[1:], score, "right"), len(edges)
     totals = boot.totals(weight, cell + size * poor.astype(int), 2 * size)
     others, found = totals[:size], totals[size:]
     below, both = np.cumsum(found, axis=0), others + found

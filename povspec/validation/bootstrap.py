@@ -6,6 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from povspec.arrays import Floats, Ints, Rows
+from povspec.disk import sizes as disk
+from povspec.disk.array import arange, each, full, lookup
 from povspec.exhibits import Figure
 from povspec.survey.design import Design
 from povspec.survey.keys import dense
@@ -23,9 +25,11 @@ class Replicates:
 
     def totals(self, values: Floats, cell: Ints | None = None, cells: int = 1) -> Floats:
         """Cells by replicates: the total of the values of each cell's households."""
-        cell = np.zeros(len(values), np.int8) if cell is None else cell
-        by_unit = sparse.csr_array((values, (cell, self.unit)), (cells, len(self.factors)))
-        return np.asarray(by_unit @ self.factors)
+        cell, units = full(len(values), 0, int) if cell is None else cell, len(self.factors)
+        if len(values) > min(cells * units, disk.HELD):
+            by_unit = np.bincount(cell.astype(int) * units + self.unit, values, cells * units)
+            return by_unit.reshape(cells, units) @ self.factors
+        return sparse.csr_array((values, (cell, self.unit)), (cells, units)) @ self.factors
 
     def mean(self, values: Floats, weights: Floats) -> Floats:
         with np.errstate(invalid="ignore", divide="ignore"):
@@ -35,7 +39,7 @@ class Replicates:
 def rao_wu(design: Design, count: int, seed: int) -> Replicates:
     """Draw n - 1 of each stratum's n clusters, and scale their weights by n / (n - 1)."""
     rng = np.random.default_rng([seed, 1])
-    stratum, unit = _pooled(design), np.arange(len(design.stratum))
+    stratum, unit = _pooled(design), arange(len(design.stratum))
     if len(unit) > MOST_UNITS:
         unit, stratum = _grouped(stratum, rng)
     count = count if len(stratum) > 1 else 0
@@ -46,7 +50,7 @@ def rao_wu(design: Design, count: int, seed: int) -> Replicates:
         draws = rng.integers(n, size=(count, n - 1)) * count + np.arange(count)[:, None]
         times = np.bincount(draws.ravel(), minlength=n * count).reshape(n, count)
         factors[members, 1:] = times * n / (n - 1)
-    return Replicates(unit[design.cluster], factors)
+    return Replicates(lookup(unit, design.cluster), factors)
 
 
 def _pooled(design: Design) -> Ints:
@@ -56,7 +60,7 @@ def _pooled(design: Design) -> Ints:
     if not len(lone):
         return design.stratum
     host = lone[0] if len(lone) > 1 else np.argmin(np.where(sizes > 1, sizes, sizes.max() + 1))
-    return dense(np.where(sizes[design.stratum] == 1, host, design.stratum))
+    return dense(np.where(lookup(sizes, design.stratum) == 1, host, design.stratum))
 
 
 def _grouped(stratum: Ints, rng: np.random.Generator) -> tuple[Ints, Ints]:
@@ -64,7 +68,8 @@ def _grouped(stratum: Ints, rng: np.random.Generator) -> tuple[Ints, Ints]:
     sizes = np.bincount(stratum)
     groups = np.clip(np.round(sizes * MOST_UNITS / sizes.sum()).astype(int), 2, sizes)
     places = Design(np.arange(0), stratum).places(rng)
-    unit = (np.cumsum(groups) - groups)[stratum] + places % groups[stratum]
+    first = np.cumsum(groups) - groups
+    unit = each(lambda own, place: first[own] + place % groups[own], stratum, places)
     return unit, np.repeat(np.arange(len(sizes)), groups)
 
 

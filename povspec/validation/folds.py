@@ -3,6 +3,7 @@
 import numpy as np
 
 from povspec.arrays import Ints
+from povspec.disk.array import full, lookup
 from povspec.errors import PovspecError
 from povspec.language.spec import Validation
 from povspec.survey.design import Design
@@ -13,15 +14,15 @@ NEVER = -1  # the fold of a household that is only ever trained on
 def assign_folds(design: Design, validation: Validation) -> Ints:
     clusters, rng = len(design.stratum), np.random.default_rng([validation.seed, 0])
     if validation.holdout:
-        reached = np.floor((design.places(rng)[:, None] + [0, 1]) * validation.holdout + 0.5)
-        held = reached[:, 1] > reached[:, 0]
+        places, share = design.places(rng), validation.holdout
+        held = np.floor((places + 1) * share + 0.5) > np.floor(places * share + 0.5)
         if held.all() or not held.any():
             raise PovspecError(
                 f"{clusters} cluster(s) are too few to hold {validation.holdout} out"
             )
-        return np.where(held, 0, NEVER).astype(np.int8)[design.cluster]
+        return lookup(np.where(held, 0, NEVER).astype(np.int8), design.cluster)
     if not validation.folds:
-        return np.full(len(design.cluster), NEVER, np.int8)
+        return full(len(design.cluster), NEVER, np.int8)
     if clusters < validation.folds:
         raise PovspecError(
             f"{clusters} cluster(s) cannot make {validation.folds} folds. Ask for fewer, or for "

@@ -1,10 +1,14 @@
 """What a transfer budget does to poverty, shared equally among the people selected."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from povspec.arrays import Floats
+from povspec.disk.array import total
+from povspec.disk.sorting import tallied
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,27 +20,34 @@ class Population:
     def poverty(self, selected: Floats | float = 0.0, amount: float = 0.0) -> Floats:
         """Headcount, gap and severity, once each selected person gets `amount`."""
 
-        def each(welfare: Floats) -> Floats:
-            gap = (1 - welfare / self.line).clip(0, 1)
-            return np.array([gap > 1e-12, gap, gap**2])
+        def sums(welfare: Floats, line: Floats, people: Floats, selected: Floats) -> Floats:
+            found = np.zeros(3)
+            for gain, share in ((amount, selected), (0, 1 - selected)):
+                gap, w = (1 - (welfare + gain) / line).clip(0, 1), people * share
+                found += [w @ (gap > 1e-12), w @ gap, w @ gap**2]
+            return found
 
-        mixed = each(self.welfare + amount) * selected + each(self.welfare) * (1 - selected)
-        return np.asarray(mixed @ self.people)
+        return total(sums, self.welfare, self.line, self.people, selected)
+
+    @cached_property
+    def _poor(self) -> Floats:
+        return self.people * (self.welfare < self.line)
 
     @property
     def gap_per_head(self) -> float:
         return float(self.people @ (self.line - self.welfare.clip(min=0)).clip(min=0))
 
-    def lowest(self, rank: Floats, coverage: float) -> Floats:
+    def lowest(self, rank: Floats, coverages: Iterable[float]) -> Iterator[Floats]:
         """Each one's chance of being selected: those tied at the margin share what is left."""
-        at = np.unique(rank, return_inverse=True)[1]
-        tied = np.bincount(at, self.people)
-        return np.asarray(
-            ((coverage - np.cumsum(tied) + tied) / tied.clip(min=1e-300)).clip(0, 1)[at]
-        )
+        ranks, _, tied = tallied(rank, self.people)
+        reached = np.cumsum(tied)
+        for coverage in coverages:
+            at = min(int(np.searchsorted(reached, coverage)), len(ranks) - 1)
+            share = min((coverage - reached[at]) / tied[at] + 1, 1)
+            yield np.where(rank == ranks[at], share, rank < ranks[at])
 
     def after(self, selected: Floats, budget: float) -> tuple[Floats, float]:
         """Poverty after spending `budget` a head, and the share of it that reaches the poor."""
         covered = self.people @ selected
-        to_poor = (self.people * selected) @ (self.welfare < self.line) / covered
+        to_poor = self._poor @ selected / covered
         return self.poverty(selected, budget / covered), float(to_poor)

@@ -11,8 +11,7 @@ from distributed import Client, get_task_stream
 
 import povspec
 from povspec import limits
-from povspec.plugin import matrix
-from povspec.survey import spilling
+from povspec.disk import sizes
 from povspec.survey.workers import local_cluster
 from support import country
 
@@ -48,8 +47,8 @@ def test_memory_chunks_and_dask_agree(cluster, monkeypatch):
     write_parts([3, 3, 700, 4100], ("parquet", "csv"))  # the first has one roof, the second no row
     whole = povspec.run(SPEC, data=DATA)
     assert cluster.scheduler_address.startswith("tcp://127.0.0.1:")
-    monkeypatch.setattr(matrix, "_CELLS_A_BLOCK", 1)
-    monkeypatch.setattr(spilling, "ROWS", 600)
+    monkeypatch.setattr(sizes, "CHUNK", 400)
+    monkeypatch.setattr(sizes, "HELD", 600)
     monkeypatch.setattr(limits, "MATRIX_CELLS", 0)  # these methods may never hold the matrix
     for scheduler in (None, cluster.scheduler_address):
         parted = povspec.run({**SPEC, "data": "parts"}, scheduler=scheduler)

@@ -13,7 +13,7 @@ from povspec.conformance import CHECKS, Trial
 from povspec.plugin.registry import Registry
 from povspec.study import crossing
 from povspec.tool.storage import to_json
-from support import DESIGN, country
+from support import DESIGN, country, in_study_order
 
 ITEMS = "tv + fridge + bank + fan + minority"
 TRIALS = [
@@ -88,7 +88,7 @@ def test_a_folds_tool_knows_nothing_of_its_held_out_households(trial, monkeypatc
         return povspec.fit(line, data, **DESIGN, folds=3, bootstrap=0)
 
     monkeypatch.setattr(crossing, "train", recording)
-    data = country(600)
+    data = in_study_order(country(600))
     data.loc[::40, "consumption"] = 0
     held, rng = run(data).study.plan.folds == 0, np.random.default_rng(0)
     for column in data.columns.drop(["hhid", "region", "cluster"]):

@@ -3,7 +3,7 @@ import pytest
 from pytest import approx
 
 import povspec
-from povspec.survey import design as designs
+from povspec.disk import sizes
 from povspec.survey.design import Design
 from support import country, fit
 
@@ -34,7 +34,7 @@ def test_a_line_in_the_wrong_units_is_refused():
 
 
 def test_linearisation_is_the_textbook_formula_in_any_number_of_blocks(monkeypatch):
-    monkeypatch.setattr(designs, "_BLOCK", 70)
+    monkeypatch.setattr(sizes, "CHUNK", 11)
     data = country(600).sample(frac=1, random_state=1)
     w, y = data["weight"], data["tv"]
     influence = w * (y - np.average(y, weights=w)) / w.sum()

@@ -10,7 +10,7 @@ from povspec.survey.design import Design
 from povspec.validation import bootstrap
 from povspec.validation.accuracy import FIGURES, accuracy
 from povspec.validation.folds import assign_folds
-from support import DESIGN, country, fit, model, table
+from support import DESIGN, country, fit, in_study_order, model, table
 
 CLUSTER = np.arange(900) // 10
 DESIGNED = Design.of(CLUSTER // 30, CLUSTER)
@@ -57,7 +57,7 @@ def test_replicates_of_auc_and_reach_match_the_direct_calculation():
 
 
 def test_held_out_figures_are_those_of_tools_fitted_without_the_fold():
-    data, line = country(), "poor ~ hhsize + tv + roof, method=probit"
+    data, line = in_study_order(country()), "poor ~ hhsize + tv + roof, method=probit"
     results = fit(line, data, **DESIGN, folds=3, bootstrap=200)
     poor, w, folds = data["consumption"] < 1000, data["weight"], results.study.plan.folds
     selected, areas = np.zeros(len(data)), []
@@ -125,7 +125,7 @@ def test_row_order_does_not_matter_even_without_ids_or_clusters():
 
 
 def test_an_answer_that_a_folds_training_rows_lack_gets_the_average_effect():
-    data = country(300)
+    data = in_study_order(country(300))
     data.loc[0, "roof"] = "Tarp"
     results = fit("poor ~ roof, method=ols", data, **DESIGN, folds=2)
     rest = data[results.study.plan.folds != results.study.plan.folds[0]]

@@ -1,0 +1,1 @@
+"""Columns too long for memory: kept in a temporary file, and worked on a chunk at a time."""
