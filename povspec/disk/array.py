@@ -32,6 +32,9 @@ class DiskArray(NDArrayOperatorsMixin):
     def __len__(self) -> int:
         return self.size
 
+    def __bool__(self) -> bool:
+        raise ValueError("the truth of a column is ambiguous: use any() or all()")
+
     def __repr__(self) -> str:
         return f"<{self.size:,} values of {self.dtype}, on disk>"
 
@@ -70,12 +73,14 @@ class DiskArray(NDArrayOperatorsMixin):
         if is_mask(key, self.size):
             return collected(self[rows].compress(key[rows]) for rows in spans(self.size))
         if isinstance(key, np.ndarray | DiskArray) and key.dtype.kind == "i":
-            return each(self._gather, key, step=sizes.RUN)
+            return each(self._gather, key, step=sizes.HELD)
         return np.asarray(self)[key]
 
     def __setitem__(self, mask: Any, values: Any) -> None:
         if not is_mask(mask, self.size):
             raise IndexError("a column on disk is changed only through a mask")
+        if np.ndim(values) and len(values) != mask.sum():
+            raise ValueError("the mask and the values differ in number")
         changed, done = Collector(), 0
         for rows in spans(self.size):
             chunk, own = self[rows], mask[rows]
@@ -98,8 +103,11 @@ class DiskArray(NDArrayOperatorsMixin):
 
     def _gather(self, index: Array) -> Array:
         at = np.where(index < 0, index + np.intp(self.size), index).ravel()
-        if at.size and not 0 <= at.min() <= at.max() < self.size:
+        first, last = (at.min(), at.max()) if at.size else (0, 0)
+        if first < 0 or last >= self.size:
             raise IndexError(f"an index is out of bounds for {self.size} rows")
+        if last - first < sizes.HELD:
+            return self.read(first, last + 1).take(at - first).reshape(index.shape)
         found = np.empty(at.size, self.dtype)
         for rows, own in self.chunks_holding(at // sizes.CHUNK):
             found[own] = self[rows][at[own] - rows.start]
@@ -183,8 +191,13 @@ def chunks_of(*columns: Any, step: int = 0) -> Iterator[tuple[Any, ...]]:
 
 
 def _rows_on_disk(columns: Iterable[Any]) -> int:
-    inside = (c for own in columns for c in (own.values() if isinstance(own, Mapping) else [own]))
-    return next((len(column) for column in inside if isinstance(column, DiskArray)), 0)
+    inside = [c for own in columns for c in (own.values() if isinstance(own, Mapping) else [own])]
+    inside = [own for own in inside if isinstance(own, range) or getattr(own, "ndim", False)]
+    if not any(isinstance(column, DiskArray) for column in inside):
+        return 0
+    if len({*map(len, inside)}) > 1:
+        raise ValueError("the columns differ in length")
+    return len(inside[0])
 
 
 def each(work: Callable[..., Any], *columns: Any, step: int = 0) -> Any:

@@ -113,7 +113,7 @@ def _searchsorted(a: Any, v: Any, side: Any = "left") -> Any:
             found[own] = rows.start + np.searchsorted(a[rows], flat[own], side)
         return found.reshape(np.shape(sought))[()]
 
-    return each(places, v, step=sizes.RUN)
+    return each(places, v, step=sizes.HELD)
 
 
 def _interp(x: Any, xp: Any, fp: Any) -> Any:

@@ -54,7 +54,9 @@ class Order:
         step = sizes.RUN // len(keys)
         self._runs = list(spans(len(keys[0]), step if len(keys[0]) > sizes.HELD else sizes.HELD))
         self._in_runs = collected(_argsort([key[rows] for key in keys]) for rows in self._runs)
-        if len(self._runs) > 1:
+        if len(self._runs) == 1:
+            self._in_runs = np.asarray(self._in_runs, np.intp)  # as `take` wants it
+        else:
             ordered = [self._by_run(key) for key in keys]
             edges = [0, *(rows.stop for rows in self._runs)]
             self._ranges = _Ranges(ordered, edges, step, part_ties=True)
@@ -76,8 +78,15 @@ class Order:
 
 
 def _argsort(keys: Sequence[Array]) -> Array:
-    order = np.lexsort(keys[::-1]) if len(keys) > 1 else np.argsort(keys[0])
-    return order.astype(np.int32)
+    first = np.asarray(keys[0])
+    if len(keys) > 1 or first.dtype != np.uint64:
+        return (np.lexsort(keys[::-1]) if len(keys) > 1 else np.argsort(first)).astype(np.int32)
+    # Hashes with their places in the last bits sort far quicker, and then need hardly any mending.
+    last = np.uint64(2 ** len(first).bit_length() - 1)
+    order = (np.sort(first & ~last | np.arange(len(first), dtype=np.uint64)) & last).astype(
+        np.int32
+    )
+    return order.take(np.argsort(first.take(order), kind="stable"))
 
 
 class _Ranges:

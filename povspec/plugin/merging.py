@@ -1,6 +1,8 @@
 """The moments of a matrix that is never built: workers find each chunk's, and they are merged."""
 
 from functools import partial, reduce
+from itertools import combinations
+from math import prod
 from operator import add
 
 import numpy as np
@@ -8,11 +10,13 @@ import numpy as np
 from povspec.arrays import Floats, Ints, Rows
 from povspec.disk import sizes
 from povspec.plugin.moments import Moments
+from povspec.survey.packs import Pack, packs_of
 from povspec.survey.workers import at_hand
-from povspec.tool.pieces import Answers, Piece, product
+from povspec.tool.pieces import Answers, Lookup, Piece, product
 
 Columns = tuple[tuple[Piece, ...], ...]  # each is the product of its pieces
 _Chunk = tuple[Answers, Floats, Floats | None, Ints | None]  # with weights, y and groups
+_KEYS = 128
 _BYTES = 8_000_000  # sent to a worker at once
 
 
@@ -43,6 +47,8 @@ def merged_moments(
 
 def _chunk_moments(columns: Columns, groups: int, chunk: _Chunk) -> list[Moments]:
     answers, w, y, group = chunk
+    if y is None and columns and all(len(c) == 1 and isinstance(c[0], Lookup) for c in columns):
+        return _from_cross_tables(columns, groups, answers, w, group)
 
     def of(rows: Rows) -> Moments:
         z = encoded(columns, answers, rows, len(w[rows]))
@@ -55,3 +61,38 @@ def _chunk_moments(columns: Columns, groups: int, chunk: _Chunk) -> list[Moments
         reduce(add, (of(at[rows]) for rows in sizes.blocks(len(at), len(columns) + 1)))
         for at in (np.flatnonzero(group == k) for k in range(groups))
     ]
+
+
+def _from_cross_tables(
+    columns: Columns, groups: int, answers: Answers, w: Floats, group: Ints | None
+) -> list[Moments]:
+    """Without numbers, a few cross-tables of packed answers hold all that the matrix would."""
+    tables = [piece for (piece,) in columns if isinstance(piece, Lookup)]
+    levels = {t.question: range(answers[t.question].min(initial=0), len(t.values)) for t in tables}
+    packs = packs_of(levels, _KEYS)
+    keys = {pack: pack.keys(answers) for pack in packs}
+
+    def counted(*some: Pack) -> Floats:
+        cell = np.zeros(len(w), np.int32) if group is None else group.astype(np.int32)
+        for pack in some:
+            cell *= len(pack)
+            cell += keys[pack]
+        shape = (groups, *map(len, some))
+        return np.bincount(cell, w, prod(shape)).reshape(shape)
+
+    size = len(tables) + 1
+    mean, covariance, at, centred = np.zeros((groups, size)), np.zeros((groups, size, size)), {}, {}
+    for pack in packs:
+        weights = counted(pack)
+        weight = weights.sum(axis=1)
+        divisor = np.where(weight > 0, weight, 1)[:, None]
+        at[pack] = own = np.flatnonzero([t.question in pack.levels for t in tables])
+        values = np.array([tables[j].of(pack.answers[tables[j].question]) for j in own])
+        mean[:, own] = weights @ values.T / divisor
+        centred[pack] = z = values - mean[:, own, None]  # groups by columns by keys
+        covariance[:, own[:, None], own] = (z * weights[:, None]) @ z.mT
+    for one, other in combinations(packs, 2):
+        cross = centred[one] @ counted(one, other) @ centred[other].mT
+        covariance[:, at[one][:, None], at[other]] = cross
+        covariance[:, at[other][:, None], at[one]] = cross.mT
+    return list(map(Moments, weight.tolist(), mean, covariance / divisor[:, None]))

@@ -22,6 +22,8 @@ _STYLE: Any = {
     "legend.frameon": False,
     "text.parse_math": False,  # a $ in a label is a dollar
     "text.usetex": False,
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
     "svg.fonttype": "none",
     "svg.hashsalt": "povspec",
 }
@@ -37,13 +39,13 @@ def draw(page: Page, placed: Placed, form: str) -> bytes:
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure: Any = page.drawn.get(placed.slug) or _figure(chart, model_looks(page.models))
         figure.savefig(buffer, format=form, metadata=_UNDATED[form])
-    figure.set_layout_engine("none")  # the other format keeps this layout
     page.drawn[placed.slug] = figure
     return buffer.getvalue()
 
 
 def _figure(chart: Chart, looks: dict[str, Look]) -> Any:
     from matplotlib.figure import Figure
+    from matplotlib.layout_engine import ConstrainedLayoutEngine
     from matplotlib.ticker import MaxNLocator, NullFormatter, StrMethodFormatter
 
     named = [series for series in chart.series if series.name]
@@ -71,6 +73,9 @@ def _figure(chart: Chart, looks: dict[str, Look]) -> Any:
     if rows:
         names = [_plain(series.name, 28) for series in named]
         figure.legend(handles, names, loc="outside lower center", ncols=min(len(named), 3))
+    # Laid out once for all formats; left to savefig, each would draw it twice.
+    ConstrainedLayoutEngine().execute(figure)
+    figure.set_layout_engine(None)
     return figure
 
 

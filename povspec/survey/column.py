@@ -16,6 +16,7 @@ from povspec.language import words
 from povspec.survey.numerals import UNCLEAR, Marks, to_numbers
 
 PART = 2**40  # a row's place is its file's position times this, plus its row number
+_FEW = 12  # entries that are quicker counted one by one
 _PADDING = " \t\r\n\xa0\u200b\ufeff"
 _ANSWERS_TOO = {"na", "n/a"}  # among words, these may be Namibia or "not applicable"
 _DRESSED = re.compile(r"[-+($€£¥ ]*[0-9.,][0-9., ']*[-)%$€£¥ ]*")
@@ -69,6 +70,10 @@ class Entries:
         if self.times is not None:
             return np.roll(np.bincount(self.index + 1, self.times, len(self.values)), -1).astype(
                 int
+            )
+        if len(self.values) <= _FEW:
+            return np.array(
+                [np.count_nonzero(self.index == i) for i in [*range(len(self.values) - 1), -1]]
             )
         blocks = np.array_split(self.index, len(self.index) // max(100_000, len(self.values)) + 1)
         counts = sum(np.bincount(block + 1, minlength=len(self.values)) for block in blocks)
@@ -233,12 +238,26 @@ class Column:
 
 
 def encode(cells: pa.Array) -> tuple[Ints, pa.Array]:
+    if (characters := _single_characters(cells)) is not None:  # as in a census; spares the hashing
+        index, different = encode(characters)
+        return index, different.view(pa.binary(1)).cast(pa.string())
     coded = cells if pa.types.is_dictionary(cells.type) else pc.dictionary_encode(cells)
     indices = coded.indices
     if indices.null_count:
         indices = indices.cast(pa.from_numpy_dtype(index_type(len(coded.dictionary)))).fill_null(-1)
     index = indices.to_numpy()
     return index.astype(index_type(len(coded.dictionary)), copy=False), coded.dictionary
+
+
+def _single_characters(cells: pa.Array) -> pa.Array | None:
+    """The bytes of a text column that has exactly one in each cell."""
+    if not pa.types.is_string(cells.type) or cells.null_count or not len(cells):
+        return None
+    _, offsets, text = cells.buffers()
+    starts = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset)
+    if starts[-1] - starts[0] != len(cells) or (np.diff(starts) != 1).any():
+        return None
+    return pa.Array.from_buffers(pa.uint8(), len(cells), [None, text], offset=starts[0])
 
 
 def decode(index: Ints, cells: pa.Array) -> pa.Array:

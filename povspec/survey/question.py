@@ -56,6 +56,11 @@ class Question:
     def text(self) -> str:
         return self.wording or self.name
 
+    @property
+    def levels(self) -> range:
+        """What the survey stores for it, unless it is a number."""
+        return range(BLANK if self.blanks else 0, len(self.answers))
+
     @cached_property
     def tree(self) -> Tree:
         return parse(self.formula, TERM_FUNCTIONS)

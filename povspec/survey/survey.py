@@ -12,7 +12,10 @@ from povspec.disk.array import collected
 from povspec.disk.sizes import spans
 from povspec.disk.sorting import tallied
 from povspec.survey.design import Design
+from povspec.survey.packs import packs_of
 from povspec.survey.question import Question
+
+_KEYS = 255
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,20 +64,24 @@ class Survey:
 
     def fingerprints(self) -> Any:
         """A number for each household that only an identical household shares."""
-        names = sorted(self.answers)
-        tables = {
-            name: _scrambled(question.values(np.arange(len(question.answers) + 1)), salt)
-            for salt, name in enumerate(names, 1)
-            if (question := self.questions[name]).kind != "number"
-        }
+        salts = {name: salt for salt, name in enumerate(sorted(self.answers), 1)}
+        listed = {name: q for name in salts if (q := self.questions[name]).kind != "number"}
         targets = [*([] if self.welfare is None else [self.welfare]), *self.poor.values()]
-        columns = [*((name, self.answers[name]) for name in names), *((None, t) for t in targets)]
+        numbers = {salts[name]: self.answers[name] for name in salts if name not in listed}
+        numbers |= dict(enumerate(targets, len(salts) + 1))
+        tables = {
+            pack: sum(
+                _scrambled(listed[n].values(own), salts[n]) for n, own in pack.answers.items()
+            )
+            for pack in packs_of({name: own.levels for name, own in listed.items()}, _KEYS)
+        }
 
         def prints(rows: slice) -> Any:
             found = np.zeros(rows.stop - rows.start, np.uint64)
-            for salt, (name, column) in enumerate(columns, 1):
-                own = column[rows]
-                found += tables[name].take(own) if name in tables else _scrambled(own, salt)
+            for pack, table in tables.items():
+                found += np.take(table, pack.keys(self.answers, rows))
+            for salt, column in numbers.items():
+                found += _scrambled(column[rows], salt)
             return found
 
         return collected(map(prints, spans(len(self))))
@@ -84,8 +91,9 @@ class Survey:
 
         Without welfare, many households look alike, so their clusters tell them apart too.
         """
-        apart = self.design.cluster.astype(np.uint64) if self.welfare is None else 0
-        return len(tallied((self.fingerprints() + apart)[rows])[0])
+        own = self.domain(rows)
+        apart = own.design.cluster.astype(np.uint64) if own.welfare is None else 0
+        return len(tallied(own.fingerprints() + apart)[0])
 
 
 def _scrambled(values: Floats, salt: int) -> Any:

@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 
 from povspec.arrays import Floats, Rows
-from povspec.tool.pieces import Answers, Piece, Points, Value, added, mapped, product
+from povspec.survey.packs import Pack, packs_of
+from povspec.tool.pieces import Answers, Lookup, Piece, Points, Value, added, mapped, product
 
 Shape = Literal["identity", "absolute", "square"]
 SHAPES: dict[str, Callable[[Floats], Floats]] = {
@@ -16,6 +18,7 @@ SHAPES: dict[str, Callable[[Floats], Floats]] = {
     "absolute": np.abs,
     "square": np.square,
 }
+_KEYS = 2_500
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,29 @@ class Sum:
                 kept.append(Effect((*key[:-1], table)))
         return cls(float(constant), tuple(kept))
 
+    @cached_property
+    def _packed(self) -> tuple[dict[Pack, Floats], list[Effect]]:
+        """Tables of the points for several questions at once, and the other effects."""
+        listed, others = dict[str, Lookup](), list[Effect]()
+        for effect in self.effects:
+            if isinstance(table := effect.table, Lookup) and table.question not in listed:
+                listed[table.question] = table
+            else:
+                others.append(effect)
+        levels = {name: range(-1, len(table.values)) for name, table in listed.items()}
+        return {
+            pack: np.sum([listed[name].of(own) for name, own in pack.answers.items()], axis=0)
+            for pack in packs_of(levels, _KEYS)
+        }, others
+
+    def write(self, output: Floats, answers: Answers, rows: slice) -> None:
+        tables, others = self._packed
+        output[:] = self.constant
+        for pack, table in tables.items():
+            output += table.take(pack.keys(answers, rows))
+        for effect in others:
+            output += effect.of(answers, rows)
+
 
 @dataclass(frozen=True)
 class Additive:
@@ -81,9 +107,7 @@ class Additive:
     def outputs(self, answers: Answers, rows: slice) -> Floats:
         outputs = np.empty((len(self.sums), rows.stop - rows.start))
         for output, total in zip(outputs, self.sums, strict=True):
-            output[:] = total.constant
-            for effect in total.effects:
-                output += effect.of(answers, rows)
+            total.write(output, answers, rows)
         return outputs.T
 
 

@@ -3,13 +3,18 @@
 import numpy as np
 
 from povspec.arrays import Floats, Ints
+from povspec.disk.array import total
 from povspec.survey import weighted
 
 
 def cross_table(one: Ints, other: Ints, weight: Floats, k: int) -> Floats:
     """Shares of all the weight. Classes count from 0."""
-    cell = one.astype(np.int32) * k + other
-    return np.asarray(np.bincount(cell, weight, k * k).reshape(k, k) / weight.sum())
+
+    def cells(one: Ints, other: Ints, weight: Floats) -> Floats:
+        return np.bincount(one.astype(np.intp) * k + other, weight, k * k).reshape(k, k)
+
+    table = total(cells, one, other, weight)
+    return table / table.sum()
 
 
 def matched(one: Ints, other: Ints, weight: Floats, k: int) -> Floats:

@@ -1,6 +1,7 @@
 """A table too long for memory gives the tools, the report and the faults of one that fits."""
 
 import re
+from dataclasses import fields, is_dataclass
 from pathlib import Path
 
 import numpy as np
@@ -77,8 +78,8 @@ def write_parts(data, suffixes=("csv", "parquet")):
 
 def leaves(value):
     """Every word and number of a result. Words are cut at long decimals, to compare those too."""
-    if hasattr(value, "__dataclass_fields__"):
-        value = vars(value)
+    if is_dataclass(value):
+        value = {field.name: getattr(value, field.name) for field in fields(value)}
     if isinstance(value, dict):
         value = list(value.items())
     if isinstance(value, list | tuple | range | np.ndarray):
@@ -116,7 +117,7 @@ def test_methods_that_stream_give_the_same_report_and_load_no_column(
 def test_other_methods_take_the_columns_into_memory(small_memory):
     write_parts(DATA)
     models = {m: f"poor ~ hhsize + tv + fan, method={m}" for m in ("probit", "quantile", "cluster")}
-    for sample in (None, 700):
+    for sample in (None, 500):
         spec = SPEC | {"models": models, "validate": {"folds": 0, "bootstrap": 0, "sample": sample}}
         expected = everything(spec)
         with small_memory(600, whole=True):

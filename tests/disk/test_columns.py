@@ -71,8 +71,11 @@ def test_what_numpy_refuses_is_refused(small_memory):
         for key in (1000, np.array([1000]), np.array([-1001]), x[1:] > 0):
             with pytest.raises(IndexError):
                 x[key]
-        with pytest.raises(ValueError, match="broadcast"):
-            x + x[1:]
+        for slip in (lambda: x + x[1:], lambda: np.bincount(stored(CODES), x[1:]), lambda: bool(x)):
+            with pytest.raises(ValueError, match=r"broadcast|length|ambiguous"):
+                slip()
+        with pytest.raises(ValueError, match="differ in number"):
+            x[x > 0] = x
         with pytest.raises(AttributeError):
             x.sort()  # it would sort a copy
 
@@ -95,6 +98,11 @@ def test_sorts_are_exact_however_many_tie(small_memory, rows, kinds, ascending):
     assert np.array_equal(table.iloc[list(at)], table.sort_values(["a", "b"]))
     expected = table.groupby("a")["b"].agg(["size", "sum"]).reset_index()
     assert np.array_equal(np.column_stack(tally), expected)
+
+
+def test_hashes_that_differ_only_in_their_last_bits_are_still_sorted():
+    hashes = (RNG.integers(3, size=500) << 40 | RNG.integers(9, size=500)).astype(np.uint64)
+    assert np.array_equal(Order(hashes).of(hashes), np.sort(hashes))
 
 
 def test_pages_are_used_again_and_the_file_goes_with_its_last_column(small_memory):
