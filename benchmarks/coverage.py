@@ -1,4 +1,4 @@
-"""How often the 95% intervals hold the truth, over 200 surveys of one simulated population."""
+"""How often the 95% intervals hold the truth, over many surveys of one simulated population."""
 
 from collections import defaultdict
 
@@ -9,7 +9,7 @@ from benchmarks.measuring import show
 from povspec.plugin.ranking import Ranking
 from povspec.survey.examples.simulated import simulate
 
-SURVEYS, HOUSEHOLDS = 200, 3600
+SURVEYS, HOUSEHOLDS = 600, 3600
 TERMS = "hhsize + earners + minority + urban + tv + fridge + fan + C(roof) + C(water) + C(toilet)"
 DESIGN = {"weight": "weight", "strata": "region,urban", "cluster": "cluster"}
 METHODS = ("probit", "logit", "ols", "lpm", "quantile", "pmt", "pca")

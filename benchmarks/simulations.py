@@ -44,6 +44,29 @@ def write_survey_spec(folder, households):
     return folder / "survey.yaml"
 
 
+def write_long_survey_spec(folder, households, size=250_000):
+    """A folder of Parquet parts, with ids, a design and welfare that hardly ever ties."""
+    parts = folder / f"parts-{households}"
+    parts.mkdir(exist_ok=True)
+    asked = ["hhsize", "earners", "head_schooling", "land", "roof", "water", "tv", "fridge", "bank"]
+    for at, start in enumerate(range(0, households, size)):
+        table = simulate(min(size, households - start), at)[[*DESIGN, "urban", *asked]]
+        table[["hhid", "cluster"]] += start
+        table["consumption"] += np.random.default_rng(at).random(len(table))
+        table.to_parquet(parts / f"{at:04}.parquet")
+    spec = {
+        "data": parts.name,
+        "survey": {"id": "hhid", "weight": "weight", "strata": "region", "cluster": "cluster"},
+        "welfare": "consumption",
+        "lines": {"poor": 1000},
+        "indicators": asked,
+        "models": {"ols": "poor ~ ., method=ols, select=maxr(6)"},
+        "report": {"by": ["urban"]},
+    }
+    (folder / "long.yaml").write_text(yaml.safe_dump(spec))
+    return folder / "long.yaml"
+
+
 def census_blocks(households, size=250_000):
     """21 yes/no items from one normal factor."""
     rng = np.random.default_rng(1)

@@ -3,11 +3,14 @@
 import hashlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 
 from povspec.arrays import Flags, Floats
+from povspec.disk.array import collected
+from povspec.disk.sorting import tallied
 from povspec.errors import PovspecError
 
 Chunk = tuple[Floats, pa.Array]  # scores, NaN where unscored; and each household's id or row
@@ -39,19 +42,19 @@ def _tickets(keys: pa.Array, seed: int) -> Floats:
 
 def find_quota(passes: Callable[[], Iterable[Chunk]], share: float, seed: int) -> Quota:
     """One pass counts each distinct score, and a second draws the tickets at the margin."""
-    tallies = [np.unique_counts(_level(score[~np.isnan(score)])) for score, _ in passes()]
-    values, counts = np.hstack([np.zeros((2, 0)), *map(np.array, tallies)])
-    levels, at = np.unique(values, return_inverse=True)
-    reached = np.cumsum(np.bincount(at, counts))
+    scores = (_level(score[~np.isnan(score)]) for score, _ in passes())
+    levels, counts = tallied(collected(chain([np.zeros(0)], scores)))
+    reached = np.cumsum(counts)
     wanted = int(share * reached[-1] + 1e-9) if len(reached) else 0
     if not wanted:
         return Quota(-np.inf, 0, 0, 0, seed)
     edge = int(np.searchsorted(reached, wanted))
     places = wanted - int(reached[edge - 1] if edge else 0)
-    drawn = [_tickets(keys.filter(_level(score) == levels[edge]), seed) for score, keys in passes()]
-    tickets = np.sort(np.concatenate(drawn))
-    if places < len(tickets) and (tickets[1:] == tickets[:-1]).any():
+    margin, tied = float(levels[edge]), int(counts[edge])
+    drawn = (_tickets(keys.filter(_level(score) == margin), seed) for score, keys in passes())
+    tickets = tallied(collected(drawn))[0]
+    if max(places, len(tickets)) < tied:
         raise PovspecError(
             "--quota draws lots by id, and some ids are blank or repeated. Mend them"
         )
-    return Quota(float(levels[edge]), int(tickets[places - 1]), len(tickets), places, seed)
+    return Quota(margin, int(tickets[min(places, len(tickets)) - 1]), tied, places, seed)

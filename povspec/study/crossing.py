@@ -1,7 +1,7 @@
 """Cross-validation: each recipe is trained on a copy of the other folds, and scores this one."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -35,12 +35,18 @@ def fold_numbers(folds: Ints) -> list[int]:
 
 
 def cross_validate(
-    recipe: Recipe, survey: Survey, folds: Ints, seed: int, others: Mapping[str, HeldOut]
+    recipe: Recipe,
+    survey: Survey,
+    folds: Ints,
+    seed: int,
+    others: Mapping[str, HeldOut],
+    starting: Callable[[int], None],
 ) -> HeldOut:
     columns: dict[str, Floats] = defaultdict(lambda: full(len(survey), np.nan))
     selected_for: dict[str, Floats] = defaultdict(lambda: full(len(survey), np.nan))
     choices, paths = [], []
     for at, k in enumerate(fold_numbers(folds)):
+        starting(k)
         rows = folds == k
         rest = survey.take(~rows)
         training = train(recipe, rest, seed, {n: others[n].choices[at] for n in recipe.after})

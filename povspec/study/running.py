@@ -29,9 +29,8 @@ from povspec.validation.folds import NEVER
 
 
 def run_plan(plan: Plan, tell: Tell = silently) -> Study:
-    runner = _Runner(plan)
-    for done, recipe in enumerate(plan.recipes):
-        tell(f"Fitting {recipe.name}", done, len(plan.recipes))
+    runner = _Runner(plan, tell)
+    for recipe in plan.recipes:
         with _noting(runner.failures, recipe.name):
             runner.models[recipe.name] = runner.run(recipe)
     if not runner.models:
@@ -52,8 +51,9 @@ def _noting(failures: dict[str, str], name: str) -> Iterator[None]:
 
 
 class _Runner:
-    def __init__(self, plan: Plan) -> None:
-        self.plan, self.survey = plan, plan.survey
+    def __init__(self, plan: Plan, tell: Tell) -> None:
+        self.plan, self.survey, self.tell = plan, plan.survey, tell
+        self.fits = int(plan.folds.max()) + 2  # of each model: the whole, then each fold
         self.scheme = plan.document.spec.validation
         self.models: dict[str, ModelResult] = {}
         self.held: dict[str, HeldOut] = {}
@@ -75,7 +75,13 @@ class _Runner:
         survey = self.survey if wave is None else self.plan.waves[wave].survey
         return rao_wu(survey.design, self.scheme.bootstrap, self.scheme.seed)
 
+    def _starting(self, recipe: Recipe, fold: int = -1) -> None:
+        names = [own.name for own in self.plan.recipes]
+        done = names.index(recipe.name) * self.fits + fold + 1
+        self.tell(f"Fitting {recipe.name}", done, len(names) * self.fits)
+
     def run(self, recipe: Recipe) -> ModelResult:
+        self._starting(recipe)
         survey, folds, seed = self.survey, self.plan.folds, self.scheme.seed
         if failed := [name for name in recipe.after if name not in self.models]:
             raise PovspecError(f"it takes the choice of {failed[0]}, which failed")
@@ -146,7 +152,9 @@ class _Runner:
             if failed := [name for name in recipe.after if name not in self.held]:
                 raise PovspecError(f"it takes the choice of {failed[0]}, which failed")
             folds, seed = self.plan.folds, self.scheme.seed
-            self.held[recipe.name] = cross_validate(recipe, self.survey, folds, seed, self.held)
+            self.held[recipe.name] = cross_validate(
+                recipe, self.survey, folds, seed, self.held, partial(self._starting, recipe)
+            )
         return self.held.get(recipe.name)
 
     def _waves(self, recipe: Recipe, training: Training) -> dict[str, WaveResult]:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
 from povspec.arrays import Floats
 from povspec.disk.array import arange
@@ -99,6 +100,7 @@ def assemble(
     order = _order(survey, sampling)
     cluster = rows if sampling.cluster is None else order.of(sampling.cluster)
     survey = survey.mapped(order.of, Design.of(order.of(sampling.stratum), cluster))
+    pa.default_memory_pool().release_unused()  # what Arrow freed, NumPy can then use
     # An indicator's refusals are counted once, though its formulas may meet them too.
     return Assembled(survey, whole, slabs.ledger + (whole.ledger | asked.ledger), order)
 

@@ -11,7 +11,6 @@ from distributed import Client, get_task_stream
 
 import povspec
 from povspec import limits
-from povspec.disk import sizes
 from povspec.survey.workers import local_cluster
 from support import country
 
@@ -43,24 +42,49 @@ def write_parts(edges, suffixes=("parquet",)):
         getattr(DATA.loc[rows], f"to_{suffix}")(f"parts/{at:03}.{suffix}", index=False)
 
 
-def test_memory_chunks_and_dask_agree(cluster, monkeypatch):
+def test_memory_chunks_and_dask_agree(cluster, monkeypatch, small_memory):
     write_parts([3, 3, 700, 4100], ("parquet", "csv"))  # the first has one roof, the second no row
     whole = povspec.run(SPEC, data=DATA)
     assert cluster.scheduler_address.startswith("tcp://127.0.0.1:")
-    monkeypatch.setattr(sizes, "CHUNK", 400)
-    monkeypatch.setattr(sizes, "HELD", 600)
     monkeypatch.setattr(limits, "MATRIX_CELLS", 0)  # these methods may never hold the matrix
     for scheduler in (None, cluster.scheduler_address):
-        parted = povspec.run({**SPEC, "data": "parts"}, scheduler=scheduler)
+        with small_memory(3000), Client(cluster) as client, get_task_stream(client) as stream:
+            parted = povspec.run({**SPEC, "data": "parts"}, scheduler=scheduler)
+        merging = {task["worker"] for task in stream.data if "chunk_moments" in task["key"]}
+        assert len(merging) == (2 if scheduler else 0)
         assert not parted.failures
         for name, tool in whole.tools.items():
             assert parted.tools[name].questions == tool.questions
-            found = povspec.score(parted.tools[name], "parts", scheduler=scheduler).drop(
-                columns="hhid"
-            )
+            found = povspec.score(parted.tools[name], "parts", scheduler=scheduler)
             pd.testing.assert_frame_equal(
-                found, tool.score(DATA).drop(columns="hhid"), rtol=1e-9, atol=1e-9
+                found.drop(columns="hhid"), tool.score(DATA).drop(columns="hhid"), atol=1e-9, rtol=0
             )
+
+
+def test_a_worker_lost_during_a_fit_changes_no_digit(cluster, small_memory):
+    write_parts([700, 4100])
+    spec, lost = {**SPEC, "data": "parts"}, []
+
+    def end_a_worker(work, done, total):
+        if work == "Fitting ols" and done == 2:
+            lost.append(next(iter(cluster.workers.values())).pid)
+            os.kill(lost[0], signal.SIGKILL)
+
+    with small_memory(3000):
+        expected = povspec.run(spec).summary
+        found = povspec.run(spec, scheduler=cluster.scheduler_address, tell=end_a_worker).summary
+    assert lost
+    assert found == expected
+
+
+def test_a_quota_is_the_same_with_its_scores_on_disk(small_memory):
+    write_parts(range(125, 5000, 125))
+    for line in ("~ tv + fan, method=pca", "~ land + head_age + tv, method=pca"):
+        tool = povspec.fit(line, DATA, id="hhid").tool
+        expected = povspec.score(tool, "parts", quota=0.3)["poor"]
+        with small_memory(200):
+            assert povspec.score(tool, "parts", quota=0.3)["poor"].equals(expected)
+        assert expected.sum() == 1500
 
 
 def test_losing_a_worker_midway_loses_and_repeats_no_row(cluster):
