@@ -37,11 +37,10 @@ def tools_of(seed):
 
 
 def main(folder):
-    population = simulate(900_000, seed=10**6)
-    poor, weight = (
-        (population["consumption"] < 1000).to_numpy(float),
-        population["weight"].to_numpy(),
-    )
+    everyone = simulate(900_000, seed=10**6).eval("poor = consumption < 1000")
+    asked = [term.removeprefix("C(").rstrip(")") for term in TERMS.split(" + ")]
+    population = everyone.groupby([*asked, "poor"], as_index=False)["weight"].sum()
+    poor, weight = population["poor"].to_numpy(float), population["weight"].to_numpy()
     rate, towns = (100 * np.average(poor, weights=weight * w) for w in (1, population["urban"]))
     covered, own_rates = defaultdict(list), []
     for seed in range(SURVEYS):
