@@ -82,7 +82,8 @@ def _exhibits(m: pp.Matrix, r: pp.Floats, weights: pp.Floats) -> list[pp.Exhibit
     moments, loadings = m.moments(), r @ weights / np.sqrt(weights @ r @ weights)
     columns = (weights, loadings, communalities(r), moments.x_mean, moments.sd)
     rows: list[list[pp.Cell]] = [
-        [m.names[j], *(float(column[j]) for column in columns)] for j in np.argsort(-weights)
+        [m.names[j], *(float(column[j]) for column in columns)]
+        for j in np.argsort(-weights.round(10), kind="stable")
     ]
     note = (
         "The index sums weight x (value - mean) / SD. A loading is the item's correlation with "

@@ -62,8 +62,8 @@ def below(r: pp.Ranking, score: float) -> float:
 
 @pp.hookimpl
 def povspec_cutoffs() -> list[pp.Cutoff]:
+    judged = (bpac, line, accuracy, rate, probability, coverage)
     return [
-        *(pp.Cutoff(f.__name__, f) for f in (bpac, line, accuracy, rate, probability, coverage)),
-        pp.Cutoff("quota", quota, needs=()),
-        pp.Cutoff("below", below, needs=()),
+        *(pp.Cutoff(f.__name__, f, streams=True) for f in judged),
+        *(pp.Cutoff(f.__name__, f, needs=(), streams=True) for f in (quota, below)),
     ]

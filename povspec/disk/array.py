@@ -22,7 +22,7 @@ _METHODS = ("all", "any", "clip", "cumsum", "max", "mean", "min", "round", "sum"
 
 
 class DiskArray(NDArrayOperatorsMixin):
-    """One-dimensional. Unlike NumPy's, its slices are copies."""
+    """One-dimensional. It changes only through a mask or an operator such as `+=`."""
 
     ndim = 1
 
@@ -54,9 +54,15 @@ class DiskArray(NDArrayOperatorsMixin):
     def __getattr__(self, name: str) -> Any:
         if name in _METHODS:
             return lambda *inputs, **options: getattr(np, name)(self, *inputs, **options)
-        if name.startswith("_") or name in ("fill", "partition", "put", "sort"):  # change in place
+        if name.startswith("_"):
             raise AttributeError(name)
-        return getattr(np.asarray(self), name)
+        return getattr(self.loaded(), name)
+
+    def loaded(self) -> Array:
+        """Read-only, since a change to this copy would be lost."""
+        copy = np.asarray(self)
+        copy.flags.writeable = False
+        return copy
 
     def astype(self, dtype: DTypeLike) -> Array:
         return each(lambda chunk: chunk.astype(dtype), self)
@@ -74,7 +80,7 @@ class DiskArray(NDArrayOperatorsMixin):
             return collected(self[rows].compress(key[rows]) for rows in spans(self.size))
         if isinstance(key, np.ndarray | DiskArray) and key.dtype.kind == "i":
             return each(self._gather, key, step=sizes.HELD)
-        return np.asarray(self)[key]
+        return self.loaded()[key]
 
     def __setitem__(self, mask: Any, values: Any) -> None:
         if not is_mask(mask, self.size):
@@ -83,7 +89,7 @@ class DiskArray(NDArrayOperatorsMixin):
             raise ValueError("the mask and the values differ in number")
         changed, done = Collector(), 0
         for rows in spans(self.size):
-            chunk, own = self[rows], mask[rows]
+            chunk, own = self[rows].copy(), mask[rows]
             start, done = done, done + int(own.sum())
             chunk[own] = values[start:done] if np.ndim(values) else values
             changed.add(chunk)
@@ -94,7 +100,7 @@ class DiskArray(NDArrayOperatorsMixin):
             parts = (rows[own] for own in spans(len(rows), max(sizes.CHUNK // rows.step, 1)))
             return collected(self.read(r[0], r[-1] + 1)[:: r.step].copy() for r in parts)
         part = self.part(slice(rows.start, rows.start + len(rows)))
-        return part if len(part) > sizes.HELD else np.asarray(part)
+        return part if len(part) > sizes.HELD else part.loaded()
 
     def part(self, rows: slice) -> Any:
         """These rows, left on disk however few they are."""
@@ -180,19 +186,19 @@ def chunks_of(*columns: Any, step: int = 0) -> Iterator[tuple[Any, ...]]:
             return own.read(rows.start, rows.stop)
         if isinstance(own, Mapping):
             return {name: part(column, rows) for name, column in own.items()}
-        return (
-            own[rows]
-            if isinstance(own, range) or (isinstance(own, np.ndarray) and own.ndim)
-            else own
-        )
+        return own[rows] if _is_column(own) else own
 
     for rows in spans(size, step):
         yield tuple(part(own, rows) for own in columns)
 
 
+def _is_column(value: Any) -> bool:
+    return isinstance(value, range) or bool(getattr(value, "ndim", False))
+
+
 def _rows_on_disk(columns: Iterable[Any]) -> int:
     inside = [c for own in columns for c in (own.values() if isinstance(own, Mapping) else [own])]
-    inside = [own for own in inside if isinstance(own, range) or getattr(own, "ndim", False)]
+    inside = [own for own in inside if _is_column(own)]
     if not any(isinstance(column, DiskArray) for column in inside):
         return 0
     if len({*map(len, inside)}) > 1:
@@ -215,7 +221,7 @@ def total(work: Callable[..., Any], *columns: Any, step: int = 0) -> Any:
 def full(size: int, value: float, dtype: DTypeLike = float) -> Any:
     """As `np.full`. A long one takes no room at all."""
     column = DiskArray(size, dtype, lambda start, stop: np.full(stop - start, value, dtype))
-    return column[:]
+    return column if size > sizes.HELD else np.asarray(column)
 
 
 def arange(size: int) -> Any:

@@ -45,7 +45,7 @@ def _on_the_whole(function: Any, inputs: Sequence[Any], options: dict[str, Any])
     def loaded(given: Any) -> Any:
         if isinstance(given, list | tuple):
             return type(given)(map(loaded, given))
-        return np.asarray(given) if isinstance(given, DiskArray) else given
+        return given.loaded() if isinstance(given, DiskArray) else given
 
     return function(*map(loaded, inputs), **{name: loaded(own) for name, own in options.items()})
 
@@ -57,10 +57,8 @@ def _aligned(inputs: Sequence[Any]) -> bool:
     return len({getattr(own, "shape", ()) for own in inputs} - {()}) == 1
 
 
-def _rowwise(function: Any, *inputs: Any, **options: Any) -> Any:
-    if not _aligned(inputs) or not all(map(np.isscalar, options.values())):
-        return NotImplemented
-    return each(partial(function, **options), *inputs)
+def _rowwise(function: Any, *inputs: Any) -> Any:
+    return each(function, *inputs) if _aligned(inputs) else NotImplemented
 
 
 def _reduced(function: Any, merge: Any, a: DiskArray) -> Any:
@@ -125,11 +123,13 @@ def _interp(x: Any, xp: Any, fp: Any) -> Any:
 
 
 def _average(a: Any, *, weights: Any) -> Any:
-    return (a @ weights) / weights.sum() if _aligned([a, weights]) else NotImplemented
+    return (a @ weights.astype(float)) / weights.sum() if _aligned([a, weights]) else NotImplemented
 
 
 _CHUNKED: dict[Any, Callable[..., Any]] = {
-    **{f: partial(_rowwise, f) for f in (np.clip, np.nan_to_num, np.round)},
+    np.clip: lambda a, min=None, max=None: _rowwise(np.clip, a, min, max),
+    np.round: lambda a, decimals=0: _rowwise(np.round, a, decimals),
+    np.nan_to_num: lambda x, *, nan=0.0: _rowwise(lambda a, b: np.nan_to_num(a, nan=b), x, nan),
     **{f: partial(_reduced, f, np.sum) for f in (np.sum, np.nansum, np.count_nonzero)},
     **{f: partial(_reduced, f, f) for f in (np.min, np.any, np.all)},
     **{f: partial(_position, f) for f in (np.argmin, np.argmax)},

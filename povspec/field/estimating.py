@@ -1,7 +1,6 @@
 """`povspec estimate`: a group's poverty rate as the weighted mean of its probabilities."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,11 +11,12 @@ from povspec.errors import PovspecError
 from povspec.field.intake import Intake
 from povspec.language.words import is_numeral
 from povspec.survey.evaluation import Scope
-from povspec.survey.frame import Ledger, Part, Source
+from povspec.survey.frame import Ledger, Source
 from povspec.survey.question import NO_ANSWER
 from povspec.survey.questionnaire import name_of
 from povspec.survey.sampling import checked_weights
 from povspec.survey.workers import Tell, Workers
+from povspec.tool.responses import Responses
 
 EVERYONE = ("", "all")
 _GROUP = ["by", "group"]
@@ -49,7 +49,7 @@ def estimate_rates(
             f"{intake.tool.name} has no poverty line as target, so gives no probability"
         )
     total = None
-    for sums in workers.map(partial(_sums, intake), intake.parts(source)):
+    for sums in intake.map(_sums, source, workers):
         if sums is not None:
             total = sums if total is None else total + sums
             tell("Scoring", int(total.groups.loc[EVERYONE, "households"]), source.rows)
@@ -100,8 +100,7 @@ def _with_squares(units: pd.DataFrame) -> pd.DataFrame:
     return units.assign(n=1.0, w_w=w * w, w_wp=w * wp, wp_wp=wp * wp)
 
 
-def _sums(intake: Intake, part: Part) -> _Sums | None:
-    scope, responses = intake.read(part)
+def _sums(intake: Intake, scope: Scope, responses: Responses) -> _Sums | None:
     tool, extras, size = intake.tool, intake.extras, len(scope.frame)
     if not size:
         return None

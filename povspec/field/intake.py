@@ -1,7 +1,8 @@
 """New households on their way into a tool, a part at a time."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from povspec.errors import Faults, PovspecError, located
 from povspec.language.document import Document
@@ -12,6 +13,7 @@ from povspec.survey.dataset import open_data
 from povspec.survey.evaluation import Scope, inputs_of
 from povspec.survey.frame import Part, Source
 from povspec.survey.outline import derived
+from povspec.survey.workers import Result, Workers
 from povspec.tool.responses import Responses
 from povspec.tool.tool import Tool
 
@@ -27,14 +29,33 @@ class Intake:
 
     mixed: bool = False  # whether the parts are in several formats
 
-    def read(self, part: Part) -> tuple[Scope, Responses]:
-        scope = Scope(part(), self.derive)
-        return scope, self.tool.read(self.plan, scope.column, scope.frame.origin)
-
-    def parts(self, source: Source) -> Iterator[Part]:
+    def map(self, work: "Work[Result]", source: Source, workers: Workers) -> Iterator[Result]:
+        """Each part's result, in order."""
         trees: list[Tree] = [Name(column) for column in self.plan.values() if column]
         trees += [tree for own in self.extras.values() for tree in own]
-        return source.parts(inputs_of(trees, self.derive))
+        parts, seen = source.parts(inputs_of(trees, self.derive)), dict[str, str]()
+        for result, marks in workers.map(partial(self._read, work), parts):
+            # A part knows only its own cells, so 1.250 may have been taken for a decimal too soon.
+            for place, mark in marks.items():
+                if seen.setdefault(place, mark) != mark:
+                    raise PovspecError(
+                        f"{place}: some rows suggest a decimal point, and others a decimal comma. "
+                        "Say which it is, with --decimal or the spec's decimal"
+                    )
+            yield result
+
+    def _read(self, work: "Work[Result]", part: Part) -> tuple[Result, dict[str, str]]:
+        frame = part()
+        scope, ids = Scope(frame, self.derive), self.extras.get("id", ())
+        marks = {
+            f"{frame.origin.files[0]}, column {name}": mark
+            for name, column in frame.columns.items()
+            if Name(name) not in ids and (mark := column.guessed_mark)
+        }
+        return work(self, scope, self.tool.read(self.plan, scope.column, frame.origin)), marks
+
+
+Work = Callable[[Intake, Scope, Responses], Result]
 
 
 def open_intake(

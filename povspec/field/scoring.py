@@ -1,7 +1,7 @@
 """`povspec score`: one row out for each row in, in order."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -11,13 +11,14 @@ import pyarrow.compute as pc
 
 from povspec.errors import PovspecError
 from povspec.field.explaining import contributions
-from povspec.field.intake import Intake
+from povspec.field.intake import Intake, Work
 from povspec.field.quota import Chunk, Quota, find_quota
 from povspec.survey.evaluation import Scope
-from povspec.survey.frame import Ledger, Part, Source
+from povspec.survey.frame import Ledger, Source
 from povspec.survey.questionnaire import name_of
 from povspec.survey.reading import no_rows
 from povspec.survey.workers import Result, Tell, Workers
+from povspec.tool.responses import Responses
 from povspec.tool.rule import Additive
 
 _ORDER = ("score", "probability", "poor", "quintile", "class", "unusual", "reason")
@@ -71,8 +72,8 @@ class Scoring:
         if not tally.rows:
             raise no_rows(self.source)
 
-    def _map(self, work: Callable[[Intake, Part], Result]) -> Iterator[Result]:
-        return self.workers.map(partial(work, self.intake), self.intake.parts(self.source))
+    def _map(self, work: Work[Result]) -> Iterator[Result]:
+        return self.intake.map(work, self.source, self.workers)
 
 
 def _conformed(table: pa.Table, schema: pa.Schema) -> pa.Table:
@@ -105,17 +106,15 @@ def _keys(intake: Intake, scope: Scope) -> pa.Array:
     return ids
 
 
-def _scores(intake: Intake, part: Part) -> Chunk:
-    scope, responses = intake.read(part)
+def _scores(intake: Intake, scope: Scope, responses: Responses) -> Chunk:
     size = len(scope.frame)
     score = intake.tool.apply(responses.answers, size)["score"] if size else np.zeros(0)
     return np.where(responses.unscored, np.nan, score), _keys(intake, scope)
 
 
 def _table(
-    intake: Intake, part: Part, explain: bool, quota: Quota | None
+    intake: Intake, scope: Scope, responses: Responses, explain: bool, quota: Quota | None
 ) -> tuple[pa.Table | None, Ledger, Counter[str]]:
-    scope, responses = intake.read(part)
     tool, ledger = intake.tool, scope.frame.ledger + scope.ledger
     if not len(scope.frame):
         return None, ledger, Counter()

@@ -48,6 +48,11 @@ class Ranking:
         shares = selected / total, found[0] / total if found else 0 * selected
         return cls(scores[first], np.diff(counts), *shares, line, probability)
 
+    def in_memory(self) -> "Ranking":
+        columns = self.scores, self.households, self.selected, self.found
+        scores, households, selected, found = map(np.asarray, columns)
+        return Ranking(scores, households, selected, found, self.line, self.probability)
+
     @property
     def rate(self) -> float:
         return float(self.found[-1])

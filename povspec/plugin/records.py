@@ -54,6 +54,7 @@ class Cutoff:
     name: str
     cut: Callable[..., float]
     needs: tuple[Need, ...] = ("status",)
+    streams: bool = False  # whether the ranking of a census may stay on disk
 
 
 @dataclass(frozen=True)

@@ -79,7 +79,7 @@ def _table(
     title: str, first: str, r: Ranking, grid: list[tuple[float, int]], best: tuple[float, int]
 ) -> Table:
     levels = sorted([*grid, best], key=lambda level: level[0])
-    at = [selected for _, selected in levels]
+    at = np.array([selected for _, selected in levels])
     found: Floats = r.found[at]
     leaked = r.selected[at] - found
     shown = ratios(found, r.rate - found, leaked, 1 - r.rate - leaked)

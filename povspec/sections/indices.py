@@ -44,7 +44,7 @@ def _weights(study: Study, models: list[ModelResult]) -> list[Chart]:
         item: mean for m in reversed(models) for item, mean in m.details.get("means", {}).items()
     }
     size = {
-        item: np.mean([own[item] for own in weights.values() if item in own])
+        item: np.mean([own[item] for own in weights.values() if item in own]).round(10)
         for item in means
         if any(own.get(item) for own in weights.values())
     }

@@ -1,7 +1,7 @@
 """One column as its file has it. Cells become numbers or answers only as they are used."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -13,7 +13,15 @@ import pyarrow.compute as pc
 from povspec.arrays import Flags, Floats, Ints
 from povspec.errors import PovspecError, some
 from povspec.language import words
-from povspec.survey.numerals import UNCLEAR, Marks, to_numbers
+from povspec.survey.numerals import (
+    UNCLEAR,
+    Marks,
+    Proofs,
+    likeliest_mark,
+    matching,
+    proofs_in,
+    to_numbers,
+)
 
 PART = 2**40  # a row's place is its file's position times this, plus its row number
 _FEW = 12  # entries that are quicker counted one by one
@@ -39,8 +47,8 @@ class Origin:
         """Such as `hh.csv, rows 4, 9, 12 and 5 more`."""
         places = self.rows[flagged]
         part = places[0] // PART
-        shown = some(p % PART for p in places[:3] if p // PART == part)
-        more = f" and {len(places) - 3:,} more" if len(places) > 3 else ""
+        shown = some(first := [p % PART for p in places[:3] if p // PART == part])
+        more = f" and {len(places) - len(first):,} more" if len(places) > len(first) else ""
         return f"{self.files[part]}, row{'s' * (len(places) > 1)} {shown}{more}"
 
 
@@ -102,6 +110,8 @@ class Column:
     marks: Marks = field(default_factory=Marks)
     yes: tuple[str, ...] = ()  # the answers declared to mean yes
     times: Ints | None = None  # the households that each row stands for, if not one
+    # Where these are only some of the rows: all their different cells, which say what kind it is.
+    whole: Callable[[], "Column"] | None = None
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -136,8 +146,9 @@ class Column:
     def blank(self) -> Flags:
         """Entries that mean no answer. Among numbers or yes and no, "NA" does too."""
         blank = self.declared_blank.copy()
-        if self.mostly_numbers or self.yes_or_no:
-            blank[[i for i, text in self.entries.words.items() if text in words.BLANKS]] = True
+        either = [i for i, text in self.entries.words.items() if text in _ANSWERS_TOO]
+        if either and (self.mostly_numbers or self.yes_or_no):
+            blank[either] = True
         return blank
 
     @cached_property
@@ -152,6 +163,8 @@ class Column:
 
     @cached_property
     def mostly_numbers(self) -> bool:
+        if self.whole:
+            return self.whole().mostly_numbers
         entries = self.entries
         amounts = [i for i in self._worded if _WITH_UNIT.fullmatch(entries.words[i])]
         spoilt = set(amounts if len(amounts) > 12 else ())  # a few may be bands: "5 years"
@@ -168,6 +181,8 @@ class Column:
     @cached_property
     def yes_or_no(self) -> bool:
         """Whether it holds words for yes and no, and otherwise only 0 and 1."""
+        if self.whole:
+            return self.whole().yes_or_no
         entries = self.entries
         if not self._worded or any(words.truth(entries.words[i]) is None for i in self._worded):
             return False
@@ -196,10 +211,10 @@ class Column:
         entries = self.entries
         refused = [float(code) for code in self.refusals if words.is_numeral(code)]
         values = np.where(self.blank | np.isin(entries.values, refused), np.nan, entries.values)
-        if self.yes_or_no:
+        if self._worded:
+            if not self.yes_or_no:
+                raise (self.whole() if self.whole else self)._stray()
             values[self._worded] = [words.truth(entries.words[i]) for i in self._worded]
-        elif self._worded:
-            raise self._stray()
         return values
 
     def _stray(self) -> PovspecError:
@@ -216,6 +231,21 @@ class Column:
             f'{where}: "{text[:40]}" is not a number. Correct it; or list it under missing, if it '
             "means no answer; or give an indicator type: category"
         )
+
+    def proofs(self) -> Proofs:
+        """What its cells show of the decimal mark."""
+        if not self.is_text:
+            return Proofs()
+        return proofs_in(pc.utf8_trim(encode(self.cells)[1].fill_null(""), _PADDING), self.marks)
+
+    @property
+    def guessed_mark(self) -> str | None:
+        """The decimal mark that its numbers are read with, where only its own cells suggest one."""
+        if not self.is_text or self.marks.decimal:
+            return None
+        cells = self.entries.cells
+        unclear = matching(cells, UNCLEAR) & np.isfinite(self.entries.values)
+        return likeliest_mark(cells) or ("." if unclear.any() else None)
 
     def is_blank(self) -> Flags:
         return self.blank[self.entries.index]

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -51,7 +51,7 @@ class Scope:
     ) -> None:
         self.frame, self.derive = frame, derive or {}
         self.strict, self.dress, self.special = strict, dress, special
-        self.whole: Callable[[Tree], Column] | None = None
+        self.whole: Callable[[Tree, bool], Column] | None = None  # as `Whole.digest` gives it
         self.ledger: Ledger = Counter()
         self._known: dict[str, Column] = {}
         self._guards = 0  # an undefined branch is the usual reason for an ifelse, so is no news
@@ -62,8 +62,11 @@ class Scope:
                 column = replace(self.evaluate(self.derive[name]), name=name)
             else:
                 column = self.frame.columns[name]
-            self._known[name] = self.dress(column)
+            self._known[name] = self._in_whole(self.dress(column), Name(name))
         return self._known[name]
+
+    def _in_whole(self, column: Column, tree: Tree) -> Column:
+        return replace(column, whole=partial(self.whole, tree, True)) if self.whole else column
 
     def constant(self, value: float | Floats, name: str = "") -> Column:
         values = np.broadcast_to(np.asarray(value, dtype=float), len(self.frame))
@@ -81,9 +84,9 @@ class Scope:
         if tree.op == "C":
             return self.evaluate(tree.args[0])
         if tree.op == "one_of":
-            return self._one_of(tree)
+            return self._in_whole(self._one_of(tree), tree)
         if tree.op in ("ifelse", "coalesce"):
-            return self._choose(tree)
+            return self._in_whole(self._choose(tree), tree)
         values = self._calculate(tree)
         if (undefined := np.isinf(values)).any() and not self._guards:
             self.ledger[f"{text(tree)} is undefined, so taken as no answer"] = int(undefined.sum())
@@ -146,7 +149,7 @@ class Scope:
         same = comparison.is_answer(left, right.value)
         if np.nansum(same) or (left.mostly_numbers and not isinstance(right, Text)):
             return same
-        everyone = self.whole(tree) if self.whole else left
+        everyone = self.whole(tree, False) if self.whole else left
         if everyone is left or not np.nansum(comparison.is_answer(everyone, right.value)):
             if self.strict:
                 comparison.refuse_near_miss(everyone, right.value)
@@ -166,7 +169,7 @@ class Scope:
         else:
             absent = [comparison.is_missing(option) for option in options]
             chosen = np.argmin([*absent, np.zeros(len(self.frame), bool)], axis=0)
-        if all(option.mostly_numbers or option.yes_or_no for option in options if option.is_text):
+        if all(o.mostly_numbers or o.yes_or_no for o in options if o.is_text or o.whole):
             stacked = np.array([*(o.numbers() for o in options), np.full(len(chosen), np.nan)])
             column = self.constant(stacked[chosen, np.arange(len(chosen))], text(tree))
             return replace(column, labels=_shared_labels(options, branches))

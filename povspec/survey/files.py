@@ -6,11 +6,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from povspec.errors import PovspecError, located, nearest, one_line
 from povspec.language.spec import File
 from povspec.survey.examples import open_example
 from povspec.survey.frame import Frame, Part, Reader, Request, Source, renamed
+from povspec.survey.numerals import Marks
 
 FindReader = Callable[[Path], Reader]
 
@@ -38,7 +40,7 @@ def open_files(options: File, folder: Path, words: frozenset[str], find: FindRea
                 spelled = {name: source.names.resolve(name) for name in wanted}
             with _reading(file):
                 for part in source.parts(list(spelled.values())):
-                    yield partial(_settled, part, file, spelled, frozenset(options.missing))
+                    yield partial(_settled, part, file, spelled, options)
 
     rows = first.rows if len(paths) == 1 else None
     return replace(first, parts=parts, paths=tuple(paths), rows=rows)
@@ -79,11 +81,12 @@ def _reading(file: str) -> Iterator[None]:
         ) from error
 
 
-def _settled(part: Part, file: str, spelled: dict[str, str], missing: frozenset[str]) -> Frame:
+def _settled(part: Part, file: str, spelled: dict[str, str], options: File) -> Frame:
     with _reading(file):
         frame = renamed(part, spelled)
     origin = replace(frame.origin, files=(file,))
-    columns = {
-        name: replace(own, missing=missing, origin=origin) for name, own in frame.columns.items()
-    }
+    said: dict[str, Any] = {"missing": frozenset(options.missing), "origin": origin}
+    if options.decimal:  # any format may hold numbers as text
+        said["marks"] = Marks(options.decimal, declared=True)
+    columns = {name: replace(own, **said) for name, own in frame.columns.items()}
     return Frame(columns, origin, frame.ledger)

@@ -1,6 +1,7 @@
 """Text to numbers, with one decimal mark per file and no guess where "1,234" could be either."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +13,8 @@ _OTHER = {".": ",", ",": "."}
 _SPACED = r"^[+-]?[1-9]\d{0,2}([ '\x{a0}\x{202f}\x{2009}]\d{3})+([.,]\d*)?$"
 UNCLEAR = r"^[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
 
+Proofs = Counter[tuple[str, str]]  # how many texts show a mark as decimal, and beside thousands
+
 
 @dataclass(frozen=True)
 class Marks:
@@ -20,21 +23,34 @@ class Marks:
     decimal: str | None = None
     declared: bool = False
     doubt_points: bool = False  # in a semicolon file, 1.234 may well be thousands
+    thousands: bool | None = None  # whether the other mark parts them; None until settled
+
+    def settled(self, proofs: Proofs) -> "Marks":
+        """For one column, given all that its cells prove."""
+        point, comma = (proofs[mark, "decimal"] for mark in ".,")
+        decimal = self.decimal or (None if point == comma else "." if point > comma else ",")
+        thousands = self.declared or proofs[decimal or ".", "beside thousands"] > 0
+        return replace(self, decimal=decimal, thousands=thousands)
 
 
 def matching(texts: pa.Array, pattern: str) -> Flags:
     return np.asarray(pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False))
 
 
+def proofs_in(texts: pa.Array, marks: Marks) -> Proofs:
+    telling = f"[{_OTHER[marks.decimal]}]" if marks.decimal else r"\d[.,]|[.,]\d"
+    texts = _tidied(texts.filter(matching(texts, telling)))
+    texts, proofs = texts.filter(~matching(texts, UNCLEAR)), Proofs()
+    for mark in _OTHER:
+        grouped = matching(texts, _grouped(mark))
+        proofs[mark, "decimal"] = int(np.sum(grouped | matching(texts, _plain(mark))))
+        proofs[mark, "beside thousands"] = int(grouped.sum())
+    return proofs
+
+
 def likeliest_mark(texts: pa.Array) -> str | None:
     """The decimal mark that more of these texts prove, if any does."""
-    texts = texts.filter(matching(texts, r"\d[.,]|[.,]\d"))
-    unclear = matching(texts, UNCLEAR)
-    proofs = {
-        mark: np.sum(matching(texts, f"{_plain(mark)}|{_grouped(mark)}") & ~unclear)
-        for mark in _OTHER
-    }
-    return None if proofs["."] == proofs[","] else max(proofs, key=lambda mark: proofs[mark])
+    return Marks().settled(proofs_in(texts, Marks())).decimal
 
 
 def to_numbers(texts: pa.Array, marks: Marks) -> Floats:
@@ -48,19 +64,21 @@ def to_numbers(texts: pa.Array, marks: Marks) -> Floats:
     return values
 
 
-def _marked_numbers(texts: pa.Array, marks: Marks) -> Floats:
+def _tidied(texts: pa.Array) -> pa.Array:
     texts = pc.replace_substring(texts, "\u2212", "-")
     if (spaced := matching(texts, _SPACED)).any():
         texts = pc.if_else(spaced, pc.replace_substring_regex(texts, r"[^\d.,+-]", ""), texts)
-    known = marks.decimal or likeliest_mark(texts)
-    mark = known or "."
+    return texts
+
+
+def _marked_numbers(texts: pa.Array, marks: Marks) -> Floats:
+    marks = marks.settled(proofs_in(texts, marks)) if marks.thousands is None else marks
+    texts, mark = _tidied(texts), marks.decimal or "."
     good = matching(texts, _plain(mark))
-    if not known and marks.doubt_points:
+    if not marks.decimal and marks.doubt_points:
         good &= ~matching(texts, UNCLEAR)
-    if not good.all():
-        grouped = matching(texts, _grouped(mark))
-        if marks.declared or (grouped & ~matching(texts, UNCLEAR)).any():
-            good |= grouped
+    if marks.thousands:
+        good |= matching(texts, _grouped(mark))
     bare = pc.replace_substring(texts.filter(good), _OTHER[mark], "")
     values = np.full(len(texts), np.nan)
     values[good] = pc.replace_substring(bare, mark, ".").cast(pa.float64()).to_numpy()

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -192,4 +192,7 @@ class Question:
             return Column(self.name, pa.array(stored), origin, labels)
         codes = pa.array([answer.code for answer in self.answers], pa.string())
         yes = tuple(a.code for a in self.answers if a.value and self.kind == "binary")
-        return Column(self.name, decode(stored, codes), origin, labels, yes=yes)
+        every = Column(
+            self.name, codes, Origin(origin.files, np.arange(len(codes))), labels, yes=yes
+        )
+        return replace(every, cells=decode(stored, codes), origin=origin, whole=lambda: every)

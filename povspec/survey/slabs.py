@@ -15,6 +15,7 @@ from povspec.disk.array import Collector
 from povspec.disk.scratch import Tape
 from povspec.survey.column import Column, Origin
 from povspec.survey.frame import Frame, Ledger, stack
+from povspec.survey.numerals import Proofs
 from povspec.survey.stacking import add_labels
 
 
@@ -66,11 +67,12 @@ def _groups(parts: Iterable[Frame]) -> Iterator[list[Frame]]:
 
 
 class _Shelf:
-    """Cells on disk. A column's labels are those of all its slabs."""
+    """Cells on disk. A column's labels and decimal mark are those of all its slabs."""
 
     def __init__(self) -> None:
         self._heads: dict[str, Column] = {}  # all but the cells
         self._labels: dict[str, dict[str, str]] = defaultdict(dict)
+        self._proofs: dict[str, Proofs] = defaultdict(Proofs)
 
     @cached_property
     def _tape(self) -> Tape:
@@ -85,7 +87,8 @@ class _Shelf:
         places = {}
         for name, column in frame.columns.items():
             nowhere = Origin((), np.arange(0))
-            self._heads.setdefault(name, replace(column, cells=pa.nulls(0), origin=nowhere))
+            head = self._heads.setdefault(name, replace(column, cells=pa.nulls(0), origin=nowhere))
+            self._proofs[name] += replace(column, marks=head.marks).proofs()
             start = self._tape.size
             self._tape.append(np.frombuffer(pickle.dumps(column.cells), np.uint8))
             places[name] = start, self._tape.size
@@ -93,7 +96,9 @@ class _Shelf:
 
     def get(self, name: str, place: tuple[int, int], origin: Origin) -> Column:
         cells = pickle.loads(self._tape.read(*place).data)  # only ever what `put` wrote
-        return replace(self._heads[name], cells=cells, origin=origin, labels=self._labels[name])
+        head, labels = self._heads[name], self._labels[name]
+        marks = head.marks.settled(self._proofs[name])
+        return replace(head, cells=cells, origin=origin, labels=labels, marks=marks)
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial, reduce
 from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
 
 from povspec import limits
-from povspec.arrays import Flags, Floats, Ints
+from povspec.arrays import Flags, Floats
 from povspec.disk.array import collected
 from povspec.language.tree import Call, Tree
 from povspec.language.words import is_numeral
@@ -17,7 +18,7 @@ from povspec.survey.column import Column, Origin
 from povspec.survey.evaluation import Scope
 from povspec.survey.frame import Ledger
 from povspec.survey.slabs import Slabs
-from povspec.survey.stacking import concatenate
+from povspec.survey.stacking import concatenate, recast
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +42,7 @@ class Whole:
         self.slabs, self.origin, self.derive = slabs, slabs.origin, derive
         self.dress, self._across = dress, cache(across)
         self._ledgers = [Counter[str]() for _ in slabs.frames]
-        self._every_cell = cache(lambda tree: self.digest(tree).column)
+        self._digests = cache(self._digest)
         self._only: Scope | None = None
 
     def __len__(self) -> int:
@@ -59,7 +60,7 @@ class Whole:
             if len(self._ledgers) == 1:
                 self._only = scope
             else:
-                scope.whole = self._every_cell
+                scope.whole = lambda tree, thinned: self.digest(tree, thinned).column
             yield rows, scope
 
     def _special(self, rows: slice, blank: Scope) -> Callable[[Call], Column | None]:
@@ -79,26 +80,26 @@ class Whole:
 
     def digest(self, tree: Tree, thinned: bool = False) -> Digest:
         """`thinned`, it keeps only enough different numbers to tell what kind they are."""
+        return self._digests(tree, thinned)
+
+    def _digest(self, tree: Tree, thinned: bool) -> Digest:
         columns = (scope.evaluate(tree) for _, scope in self.scopes())
         if len(self._ledgers) == 1:
             return Digest(next(columns), lambda values: values)
-        parts, kept = zip(*(_different_cells(column, thinned) for column in columns), strict=True)
-        ends = np.cumsum([len(part) for part in parts])
+        different = partial(_different_cells, thinned=thinned)
+        merged = reduce(lambda *pair: different(_joined(*pair)), map(different, columns))
 
         def spread(values: Any) -> Any:
-            def slabs() -> Iterator[Any]:
-                pieces = np.split(values, ends[:-1])
-                for (_, scope), at, piece in zip(self.scopes(), kept, pieces, strict=True):
-                    entries = scope.evaluate(tree).entries
-                    table = np.zeros(len(entries.values), values.dtype)
-                    table[at] = piece
-                    yield table[entries.index]
+            def slab(scope: Scope) -> Any:
+                entries = scope.evaluate(tree).entries
+                cells = recast(entries.cells, merged.cells.type, merged.marks)
+                at = pc.index_in(cells.fill_null("") if merged.is_text else cells, merged.cells)
+                return np.append(values, values.dtype.type(0))[at.fill_null(-1)][entries.index]
 
-            return collected(slabs())
+            return self.gather(slab)
 
-        origin = _Spread(self.origin.files, np.arange(ends[-1]), self.origin, spread)
-        times = np.concatenate([part.times for part in parts])
-        return Digest(replace(concatenate(parts, origin), times=times), spread)
+        origin = _Spread(self.origin.files, np.arange(len(merged)), self.origin, spread)
+        return Digest(replace(merged, origin=origin), spread)
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,14 +113,19 @@ class _Spread(Origin):
         return self.households.cite(self.spread(flagged))
 
 
-def _different_cells(column: Column, thinned: bool) -> tuple[Column, Ints]:
-    """With their places among the column's entries."""
+def _joined(*parts: Column) -> Column:
+    column = concatenate(parts, parts[0].origin)
+    cells = column.cells.cast(getattr(column.cells.type, "value_type", column.cells.type))
+    return replace(column, cells=cells, times=np.concatenate([own.times for own in parts]))
+
+
+def _different_cells(column: Column, thinned: bool) -> Column:
     entries = column.entries
     times, enough = entries.counts.copy(), 10 * limits.ANSWERS
     if thinned and len(times) > enough:
         labelled = np.isin(entries.values, [float(c) for c in column.labels if is_numeral(c)])
         plain = np.flatnonzero(
-            np.isfinite(entries.values) & ~column.blank & ~labelled & (times > 0)
+            np.isfinite(entries.values) & ~column.declared_blank & ~labelled & (times > 0)
         )
         if len(rest := plain[enough:]):
             # The least and the least whole settle whether it is a count.
@@ -129,4 +135,4 @@ def _different_cells(column: Column, thinned: bool) -> tuple[Column, Ints]:
             times[least] += stood_for - 1
             times[broken] += 1
     kept = np.flatnonzero(times)
-    return replace(column, cells=entries.cells.take(kept), times=times[kept]), kept
+    return replace(column, cells=entries.cells.take(kept), times=times[kept], whole=None)

@@ -70,6 +70,7 @@ def recut(recipe: Recipe, score: Floats, survey: Survey, status: str, line: floa
 
 def cut_of(recipe: Recipe, ranking: Ranking) -> float:
     assert recipe.cutoff is not None
+    ranking = ranking if recipe.cutoff.record.streams else ranking.in_memory()
     cut = float(recipe.cutoff.record.cut(ranking, **recipe.cutoff.arguments))
     if not np.isfinite(cut):
         raise PovspecError(f"the cut-off {recipe.cutoff.text} is not a finite number")

@@ -3,17 +3,20 @@
 import re
 from dataclasses import fields, is_dataclass
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 
 import povspec
+import povspec.plugin as pp
 from povspec import limits
 from povspec.study.summary import plain
 from povspec.survey import design
 from povspec.validation import bootstrap
-from support import country, exhibits
+from support import country, exhibits, fit
 
 DATA = country(1500).sort_values("roof", ignore_index=True)
 DATA.loc[::97, "consumption"] = np.nan
@@ -43,7 +46,9 @@ STUDIES = {
         "validate": {"holdout": 0.4, "bootstrap": 20},
         "models": {
             "card": "poor ~ hhsize + land + water, method=ols, card=true, cutoff=coverage(0.8)",
-            "fixed": "poor ~ 7.6 - 0.1 * hhsize + 0.3 * tv, method=fixed, cutoff=accuracy",
+            "fixed": (
+                "poor ~ 7.6 - 0.1 * hhsize + land + 0.01 * head_age, method=fixed, cutoff=accuracy"
+            ),
         },
     },
     "indices": {
@@ -132,6 +137,7 @@ def changed(column, rows, value):
 
 FAULTS = {
     "is not a number": (changed("land", [700, 1400], "lots"), {}),
+    "rows 71 and 2 more": (changed("consumption", [199, 700, 1400], "oops"), {}),
     "the id hhid repeats": (changed("hhid", [20, 1400], 7), {"survey": {"id": "hhid"}}),
     "the id code repeats": (changed("code", [20, 1400], "hh-00007"), {"survey": {"id": "code"}}),
     "code is missing": (changed("code", [300, 900], ""), {"survey": {"id": "code"}}),
@@ -164,3 +170,39 @@ def test_one_odd_number_among_many_settles_whether_it_is_a_count(
     with small_memory(210):
         tool = povspec.fit("~ hhid + tv, method=pca", "parts").tool
     assert tool.by_name["hhid"].count == count
+
+
+MISLEADING = {  # most rows, the last rows, an expression, and its total over all the rows
+    "decimal comma": (["1.250,50", "980"], ["1.250", "750"], "c", 110 * (2230.5 + 2000)),
+    "thousands": (["1,250.5", "900"], ["1,250", "900"], "c", 110 * (2150.5 + 2150)),
+    "Namibia": (["ZA", "BW"], ["NA", "NA"], 'ifelse(c == "ZA", 3, 2)', 110 * (5 + 4)),
+    "not applicable": (["yes", "some"], ["yes", "NA"], '1 + (c == "yes")', 110 * (3 + 3)),
+    "words": (["yes", "some"], ["yes", "no"], '1 + (coalesce(c, "no") == "no")', 110 * (2 + 3)),
+    "codes": (["a", "b"], ["1", "c"], "1 + (c == 1)", 110 * (2 + 3)),
+    "blanks": (["4", "2"], ["", "NA"], "coalesce(c, 1)", 110 * (6 + 2)),
+}
+
+
+@pytest.mark.parametrize("case", MISLEADING)
+def test_a_slab_is_read_by_what_the_whole_column_shows(case, small_memory):
+    first, last, expression, expected = MISLEADING[case]
+    data = pd.DataFrame({"c": first * 110 + last * 110, "tv": [0, 0, 1, 1] * 110})
+    write_parts(data, ["parquet"])
+    with small_memory(210):
+        survey = povspec.fit("~ tv, method=pca", "parts", weight=expression).study.survey
+    assert survey.weight.sum() == expected
+
+
+def test_a_cut_off_that_does_not_stream_gets_plain_arrays(small_memory):
+    def third(r):
+        merit = r.bpac
+        merit[: len(merit) // 3] = merit[len(merit) // 3 + 1 :] = -1000
+        return r.best(merit)
+
+    plugin = ModuleType("third")
+    plugin.povspec_cutoffs = pp.hookimpl(lambda: [pp.Cutoff("third", third)])
+    line = "poor ~ hhsize + land + head_age, method=ols, cutoff=third"
+    with small_memory(210, whole=True):
+        tool = fit(line, country(), welfare="consumption", line=1000, plugins=[plugin]).tool
+    different = tool.score(country()).round(9).drop_duplicates("score")
+    assert different["poor"].sum() == (len(different) + 1) // 3

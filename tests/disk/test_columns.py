@@ -50,6 +50,7 @@ CHUNKED = [
     "np.interp(np.arange(-2, 170, 0.5), np.cumsum(codes // 6), w)",
     "np.interp(31.4, np.cumsum(w), x)", "each(lambda a, b: {'d': a - b['w']}, x, {'w': w})['d']",
     "total(lambda a: np.array([a.sum(), len(a)]), x)", "list(codes)",
+    "np.average(x > 0, weights=codes)",
 ]  # fmt: skip
 WHOLE = ["np.median(x)", "x[:, None] * [1, 2]", "x[::-1]", "x.std()", "np.sum(x, axis=0)", "x[[3]]"]
 
@@ -76,8 +77,18 @@ def test_what_numpy_refuses_is_refused(small_memory):
                 slip()
         with pytest.raises(ValueError, match="differ in number"):
             x[x > 0] = x
-        with pytest.raises(AttributeError):
-            x.sort()  # it would sort a copy
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "x.sort()", "np.nan_to_num(x, copy=False)", "np.putmask(x, x > 0, 0)", "x[:5].fill(0)",
+        "np.clip(x, 0, 1, out=x)", "np.clip(x, 0, 1, x)", "x[:, None].fill(0)",
+    ],
+)  # fmt: skip
+def test_a_change_that_would_be_lost_is_refused(change, small_memory):
+    with small_memory(whole=True), pytest.raises(ValueError, match="read-only"):
+        eval(change, {"np": np, "x": stored(X)})
 
 
 def test_constant_columns(small_memory):

@@ -238,3 +238,19 @@ def test_a_frames_index_is_kept_and_an_absent_id_is_mentioned(tool):
     assert scored.index.equals(indexed.index)
     assert scored["hhid"].tolist() == indexed.index.tolist()
     assert "no column hhid" in povspec.score(tool, DATA.drop(columns="hhid"), "out.csv").notes[0]
+
+
+def test_a_derived_answer_does_not_depend_on_who_else_is_scored():
+    survey = pd.DataFrame({"born": ["ZA", "BW", "NA"] * 20, "poor": [1, 0, 0, 1, 1, 0] * 10})
+    tool = fit("poor ~ abroad, method=lpm", survey, derive={"abroad": 'born != "ZA"'}).tool
+    assert tool.score(pd.DataFrame({"born": ["NA"]}))["score"][0] == approx(-0.25)
+
+
+def test_parts_that_suggest_different_decimal_marks_are_refused():
+    survey = pd.DataFrame({"land": [1.0, 2, 3, 4], "poor": [1, 1, 0, 0]})
+    tool = fit("poor ~ land, method=lpm", survey).tool
+    pd.DataFrame({"land": ["1.250", "7", "1.250,5", "8"]}).to_parquet("a.parquet", row_group_size=2)
+    with pytest.raises(povspec.PovspecError, match=r"a\.parquet, column land: some rows suggest"):
+        povspec.score(tool, "a.parquet")
+    found = povspec.score(tool, {"path": "a.parquet", "decimal": ","})
+    assert found["score"][0] == approx(0.4 * 1250 - 1.5)

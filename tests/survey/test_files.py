@@ -291,3 +291,10 @@ def test_bands_are_answers_however_they_are_made():
 def test_a_last_household_with_only_its_name_is_not_a_note():
     write("hh.csv", "name,tv,fan\nAna Paz,1,1\nLuis Mora,0,0\nMaria del Carmen,,\n")
     assert fit("~ tv + fan, method=pca", "hh.csv")["households"] == 3
+
+
+def test_a_part_of_numbers_joins_one_with_decimal_commas():
+    write("parts/a.csv", "tv;w\n0;1.000,5\n1;2,5\n")
+    pd.DataFrame({"tv": [0, 1], "w": [1.125, 3]}).to_parquet("parts/b.parquet")
+    survey = fit("~ tv, method=pca", "parts", weight="w").study.survey
+    assert sorted(survey.weight) == [1.125, 2.5, 3, 1000.5]
