@@ -71,8 +71,8 @@ def score(
     write = writer_for(Path(out)) if out is not None else None
     ids = {"id": [own for own in [id or document.spec.survey.id] if own]}
     intake, source = open_intake(tool, document, registry, given, ids, with_id=True)
-    with workers_at(scheduler) as workers:
-        tables = Scoring(intake, source, workers, explain, quota, seed).tables(tally, tell)
+    with workers_at(scheduler):
+        tables = Scoring(intake, source, explain, quota, seed).tables(tally, tell)
         if write and out is not None:
             with replacing(Path(out), inputs + _files_read(document, source)) as draft:
                 write(tables, draft)
@@ -123,8 +123,8 @@ def estimate(
         "by": listed(by),
     }
     intake, source = open_intake(tool, document, registry, given, extras)
-    with workers_at(scheduler) as workers:
-        table, ledger = estimate_rates(intake, source, workers, census, tell)
+    with workers_at(scheduler):
+        table, ledger = estimate_rates(intake, source, census, tell)
     if write and out is not None:
         with replacing(Path(out), inputs + _files_read(document, source)) as draft:
             plain = table.astype({"by": object, "group": object})

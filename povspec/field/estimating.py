@@ -9,13 +9,13 @@ from scipy.special import stdtrit
 
 from povspec.errors import PovspecError
 from povspec.field.intake import Intake
+from povspec.language.tree import name_of
 from povspec.language.words import is_numeral
 from povspec.survey.evaluation import Scope
 from povspec.survey.frame import Ledger, Source
 from povspec.survey.question import NO_ANSWER
-from povspec.survey.questionnaire import name_of
 from povspec.survey.sampling import checked_weights
-from povspec.survey.workers import Tell, Workers
+from povspec.survey.workers import Tell
 from povspec.tool.responses import Responses
 
 EVERYONE = ("", "all")
@@ -40,7 +40,7 @@ class _Sums:
 
 
 def estimate_rates(
-    intake: Intake, source: Source, workers: Workers, census: bool, tell: Tell
+    intake: Intake, source: Source, census: bool, tell: Tell
 ) -> tuple[pd.DataFrame, Ledger]:
     """In percent. A `census` has no sampling error, but who is poor in it is still chance."""
     error = intake.tool.model_error
@@ -49,7 +49,7 @@ def estimate_rates(
             f"{intake.tool.name} has no poverty line as target, so gives no probability"
         )
     total = None
-    for sums in intake.map(_sums, source, workers):
+    for sums in intake.map(_sums, source):
         if sums is not None:
             total = sums if total is None else total + sums
             tell("Scoring", int(total.groups.loc[EVERYONE, "households"]), source.rows)

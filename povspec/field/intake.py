@@ -13,7 +13,7 @@ from povspec.survey.dataset import open_data
 from povspec.survey.evaluation import Scope, inputs_of
 from povspec.survey.frame import Part, Source
 from povspec.survey.outline import derived
-from povspec.survey.workers import Result, Workers
+from povspec.survey.workers import Result, at_hand
 from povspec.tool.responses import Responses
 from povspec.tool.tool import Tool
 
@@ -29,12 +29,12 @@ class Intake:
 
     mixed: bool = False  # whether the parts are in several formats
 
-    def map(self, work: "Work[Result]", source: Source, workers: Workers) -> Iterator[Result]:
+    def map(self, work: "Work[Result]", source: Source) -> Iterator[Result]:
         """Each part's result, in order."""
         trees: list[Tree] = [Name(column) for column in self.plan.values() if column]
         trees += [tree for own in self.extras.values() for tree in own]
         parts, seen = source.parts(inputs_of(trees, self.derive)), dict[str, str]()
-        for result, marks in workers.map(partial(self._read, work), parts):
+        for result, marks in at_hand().map(partial(self._read, work), parts):
             # A part knows only its own cells, so 1.250 may have been taken for a decimal too soon.
             for place, mark in marks.items():
                 if seen.setdefault(place, mark) != mark:

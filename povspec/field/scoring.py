@@ -11,13 +11,13 @@ import pyarrow.compute as pc
 
 from povspec.errors import PovspecError
 from povspec.field.explaining import contributions
-from povspec.field.intake import Intake, Work
+from povspec.field.intake import Intake
 from povspec.field.quota import Chunk, Quota, find_quota
+from povspec.language.tree import name_of
 from povspec.survey.evaluation import Scope
 from povspec.survey.frame import Ledger, Source
-from povspec.survey.questionnaire import name_of
 from povspec.survey.reading import no_rows
-from povspec.survey.workers import Result, Tell, Workers
+from povspec.survey.workers import Tell
 from povspec.tool.responses import Responses
 from povspec.tool.rule import Additive
 
@@ -40,7 +40,6 @@ class Tally:
 class Scoring:
     intake: Intake
     source: Source
-    workers: Workers
     explain: bool = False
     share: float | None = None
     seed: int = 1
@@ -52,14 +51,16 @@ class Scoring:
         if self.share is not None:
             if not 0 < self.share <= 1:
                 raise PovspecError(f"--quota is a share above 0 and up to 1, not {self.share:g}")
-            tally.quota = find_quota(lambda: self._map(_scores), self.share, self.seed)
+            tally.quota = find_quota(
+                partial(self.intake.map, _scores, self.source), self.share, self.seed
+            )
         tally.notes += self.source.notes
         if not self.intake.extras.get("id"):
             lacks = f"The data has no column {tool.id}" if tool.id else "The tool names no id"
             tally.notes.append(f"{lacks}, so the rows have only their order. Name one with --id.")
         schema = None
         work = partial(_table, explain=self.explain, quota=tally.quota)
-        for table, ledger, unscored in self._map(work):
+        for table, ledger, unscored in self.intake.map(work, self.source):
             tally.ledger += ledger
             if table is not None:
                 tally.rows += table.num_rows
@@ -71,9 +72,6 @@ class Scoring:
                 yield _conformed(table, schema)
         if not tally.rows:
             raise no_rows(self.source)
-
-    def _map(self, work: Work[Result]) -> Iterator[Result]:
-        return self.intake.map(work, self.source, self.workers)
 
 
 def _conformed(table: pa.Table, schema: pa.Schema) -> pa.Table:

@@ -87,3 +87,8 @@ def text(tree: Tree, around: int = 0) -> str:
         left = power + (tree.op in COMPARISONS)
         body = f"{text(first, left)} {tree.op} {text(rest[0], power + 1)}"
     return f"({body})" if power < around else body
+
+
+def name_of(tree: Tree) -> str:
+    """The name of the question or column that an expression makes."""
+    return tree.name if isinstance(tree, Name) else text(tree)

@@ -2,7 +2,6 @@
 
 from functools import partial, reduce
 from itertools import combinations
-from math import prod
 from operator import add
 
 import numpy as np
@@ -11,6 +10,7 @@ from povspec.arrays import Floats, Ints, Rows
 from povspec.disk import sizes
 from povspec.plugin.moments import Moments
 from povspec.survey.packs import Pack, packs_of
+from povspec.survey.weighted import joint_totals
 from povspec.survey.workers import at_hand
 from povspec.tool.pieces import Answers, Lookup, Piece, product
 
@@ -71,14 +71,11 @@ def _from_cross_tables(
     levels = {t.question: range(answers[t.question].min(initial=0), len(t.values)) for t in tables}
     packs = packs_of(levels, _KEYS)
     keys = {pack: pack.keys(answers) for pack in packs}
+    member = np.zeros(len(w), np.int8) if group is None else group
 
     def counted(*some: Pack) -> Floats:
-        cell = np.zeros(len(w), np.int32) if group is None else group.astype(np.int32)
-        for pack in some:
-            cell *= len(pack)
-            cell += keys[pack]
-        shape = (groups, *map(len, some))
-        return np.bincount(cell, w, prod(shape)).reshape(shape)
+        codes = [member, *(keys[pack] for pack in some)]
+        return joint_totals(codes, [groups, *map(len, some)], w)
 
     size = len(tables) + 1
     mean, covariance, at, centred = np.zeros((groups, size)), np.zeros((groups, size, size)), {}, {}

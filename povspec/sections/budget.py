@@ -99,7 +99,7 @@ def _for_line(study: Study, target: str) -> list[Exhibit]:
 def _rank(study: Study, model: ModelResult, rows: Flags) -> Floats:
     """Each fold's tool has its own scale, so households are ranked within their fold."""
     score, weight = model.honest.columns["score"][rows].round(10), study.survey.weight[rows]
-    fold = study.plan.folds[rows] if model.held_out else full(len(score), 0)
+    fold = study.folds_of(model)[rows]
     for own in (fold == k for k in np.unique(fold)):
         score[own] = weighted.midranks(score[own], weight[own])
     return score

@@ -5,7 +5,6 @@ from itertools import combinations
 import numpy as np
 
 from povspec.arrays import Floats
-from povspec.disk.array import full
 from povspec.exhibits import Cell, Chart, Exhibit, Series, Table
 from povspec.plugin.ranking import Ranking
 from povspec.sections.glossary import TITLES, against, basis, explained, figure
@@ -56,7 +55,7 @@ def _roc(study: Study, models: list[ModelResult], end: str) -> Chart:
     grid, series = np.linspace(0, 1, 101), []
     for model in models:
         score, poor, w = predictions(study, model, "score")
-        fold = study.plan.folds[model.honest.rows] if model.held_out else full(len(w), 0)
+        fold = study.folds_of(model)[model.honest.rows]
         curves, sizes = [], []
         for rows in (fold == k for k in np.unique(fold)):
             if np.ptp(poor[rows]):

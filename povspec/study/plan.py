@@ -8,7 +8,7 @@ from povspec.arrays import Ints
 from povspec.errors import AlreadyReported, Faults
 from povspec.language.document import Document
 from povspec.language.model_line import parse_model_line
-from povspec.language.tree import Call, Name, text
+from povspec.language.tree import Call, Name, name_of, text
 from povspec.plugin.registry import Registry
 from povspec.study.needs import check_against, check_folds, check_needs, in_fitting_order
 from povspec.study.recipes import RecipeReader, adopt_welfare, method_of
@@ -17,7 +17,6 @@ from povspec.survey.assembly import Wanted, assemble, columns_for
 from povspec.survey.dataset import open_data
 from povspec.survey.frame import Ledger, Source
 from povspec.survey.outline import outline_of
-from povspec.survey.questionnaire import name_of
 from povspec.survey.reading import read_parts
 from povspec.survey.slabs import Slabs
 from povspec.survey.survey import Survey

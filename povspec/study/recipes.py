@@ -9,14 +9,13 @@ from povspec.errors import AlreadyReported, Faults, PovspecError, located, some,
 from povspec.language.document import Document
 from povspec.language.model_line import parse_model_line, parse_steps, unquoted
 from povspec.language.terms import parse_terms, parse_weighted_terms
-from povspec.language.tree import Call, Name, Tree, names, text
+from povspec.language.tree import Call, Name, Tree, name_of, names, text
 from povspec.language.words import fold
 from povspec.plugin.options import ModelName, bind, convert, options_of
 from povspec.plugin.records import Cutoff, Method, Selector
 from povspec.plugin.registry import Registry
 from povspec.study.needs import check_needs
 from povspec.survey.outline import Outline
-from povspec.survey.questionnaire import name_of
 from povspec.training.recipe import Bound, Recipe, Record, Target, Term
 
 COMMON_OPTIONS = ("method", "select", "keep", "cutoff", "by", "weighted", "card")

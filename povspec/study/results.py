@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from povspec.arrays import Flags, Floats, Ints
+from povspec.disk.array import full
 from povspec.exhibits import Exhibit
 from povspec.study.plan import Plan
 from povspec.survey.design import Estimate
@@ -103,6 +104,10 @@ class Study:
     @property
     def survey(self) -> Survey:
         return self.plan.survey
+
+    def folds_of(self, model: ModelResult) -> Ints:
+        """Which tool gave each household's honest score. Each has a scale of its own."""
+        return self.plan.folds if model.held_out else full(len(self.survey), 0, np.int8)
 
     @cached_property
     def rates(self) -> dict[str, Estimate]:

@@ -12,13 +12,13 @@ from povspec.disk.array import arange
 from povspec.disk.sorting import Order
 from povspec.errors import AlreadyReported, Faults, PovspecError, some
 from povspec.language.document import Document
-from povspec.language.tree import Name, Tree, names, text
+from povspec.language.tree import Name, Tree, name_of, names, text
 from povspec.survey.design import Design
 from povspec.survey.evaluation import inputs_of
 from povspec.survey.frame import Ledger
 from povspec.survey.lines import check_official_rate, evaluate_line, status
 from povspec.survey.outline import Outline
-from povspec.survey.questionnaire import Questionnaire, name_of
+from povspec.survey.questionnaire import Questionnaire
 from povspec.survey.sampling import Sampling, sampling_of
 from povspec.survey.slabs import Slabs
 from povspec.survey.survey import Survey

@@ -10,7 +10,7 @@ import numpy as np
 
 from povspec.errors import AlreadyReported, PovspecError
 from povspec.language.spec import Indicator
-from povspec.language.tree import Call, Name, Number, Text, Tree, text
+from povspec.language.tree import Call, Name, Number, Text, Tree, name_of, text
 from povspec.language.words import is_numeral
 from povspec.survey.column import Column
 from povspec.survey.comparison import yes_answers
@@ -21,11 +21,6 @@ from povspec.survey.outline import Outline
 from povspec.survey.question import Question
 from povspec.survey.slabs import Slabs
 from povspec.survey.whole import Whole
-
-
-def name_of(factor: Tree) -> str:
-    """The name of the question that a term's factor makes."""
-    return factor.name if isinstance(factor, Name) else text(factor)
 
 
 class Questionnaire:

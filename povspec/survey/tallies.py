@@ -10,6 +10,7 @@ from povspec.arrays import Floats
 from povspec.disk.array import total
 from povspec.survey.packs import Pack, packs_of
 from povspec.survey.survey import Survey
+from povspec.survey.weighted import joint_totals
 
 _CELLS = 20_000  # in a table that stays in the processor's cache
 
@@ -35,6 +36,5 @@ def tally(
 
 def _table(pack: Pack, groups: int, answers: Any, weight: Floats | None, group: Any) -> Floats:
     if group is None:
-        return np.bincount(pack.keys(answers), weight, len(pack))
-    cell = (group.astype(np.int32) + 1) * len(pack) + pack.keys(answers)
-    return np.bincount(cell, weight, (groups + 1) * len(pack))[len(pack) :]
+        return joint_totals([pack.keys(answers)], [len(pack)], weight)
+    return joint_totals([group + 1, pack.keys(answers)], [groups + 1, len(pack)], weight)[1:]

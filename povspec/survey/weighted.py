@@ -1,8 +1,11 @@
 """Weighted statistics. Whole-number weights give what repeated rows would."""
 
+from collections.abc import Sequence
+from math import prod
+
 import numpy as np
 
-from povspec.arrays import Floats
+from povspec.arrays import Floats, Ints
 from povspec.disk.array import lookup, total
 from povspec.disk.sorting import tallied
 
@@ -55,3 +58,16 @@ def rank_correlation(one: Floats, other: Floats, weights: Floats) -> float:
 def quantile_groups(values: Floats, weights: Floats, groups: int) -> Floats:
     """Each value's quantile group from 1; equal values stay together."""
     return np.minimum(np.floor(midranks(values, weights) * groups + 1e-9), groups - 1) + 1
+
+
+def joint_totals(codes: Sequence[Ints], shape: Sequence[int], weights: Floats | None) -> Floats:
+    """The weight of each combination of codes, which count from 0. Without weights, the rows."""
+
+    def totals(weights: Floats | None, *codes: Ints) -> Floats:
+        cell = codes[0].astype(np.intp)
+        for own, size in zip(codes[1:], shape[1:], strict=True):
+            cell *= size
+            cell += own
+        return np.bincount(cell, weights, prod(shape)).reshape(shape)
+
+    return total(totals, weights, *codes)

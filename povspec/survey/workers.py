@@ -52,23 +52,23 @@ def at_hand() -> Workers:
 @contextmanager
 def workers_at(scheduler: str | None) -> Iterator[Workers]:
     """Threads by default; `local` starts a Dask cluster, and an address joins one."""
-    if scheduler is None:
-        yield Workers()
-        return
+    with ExitStack() as stack:
+        workers = Workers() if scheduler is None else _on_dask(scheduler, stack)
+        stack.callback(_in_use.reset, _in_use.set(workers))
+        yield workers
+
+
+def _on_dask(scheduler: str, stack: ExitStack) -> Workers:
     try:
         from distributed import Client
     except ImportError:
         raise PovspecError("--scheduler needs Dask: install povspec's dask extra") from None
-    with ExitStack() as stack:
-        address = stack.enter_context(local_cluster()) if scheduler == "local" else scheduler
-        try:
-            client = stack.enter_context(Client(address, timeout=10, set_as_default=False))
-        except (OSError, ValueError) as error:
-            raise PovspecError(f"no Dask scheduler at {scheduler}: {one_line(error)}") from None
-        width = 2 * max(sum(client.nthreads().values()), 1)
-        workers = Workers(client.get_executor(pure=False), width)
-        stack.callback(_in_use.reset, _in_use.set(workers))
-        yield workers
+    address = stack.enter_context(local_cluster()) if scheduler == "local" else scheduler
+    try:
+        client = stack.enter_context(Client(address, timeout=10, set_as_default=False))
+    except (OSError, ValueError) as error:
+        raise PovspecError(f"no Dask scheduler at {scheduler}: {one_line(error)}") from None
+    return Workers(client.get_executor(pure=False), 2 * max(sum(client.nthreads().values()), 1))
 
 
 def local_cluster(processes: int | None = None) -> Any:

@@ -9,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from povspec.arrays import Floats, Rows
+from povspec.disk.sizes import spans
 from povspec.survey.packs import Pack, packs_of
 from povspec.tool.pieces import Answers, Lookup, Piece, Points, Value, added, mapped, product
 
@@ -132,7 +133,7 @@ _BLOCK = 65_536  # small enough to stay in the processor's cache
 
 
 def outputs_of(rule: Rule, answers: Answers, size: int) -> Floats:
-    blocks = [slice(start, min(start + _BLOCK, size)) for start in range(0, size, _BLOCK)]
+    blocks = list(spans(size, _BLOCK))
     first = rule.outputs(answers, blocks[0])
     outputs = np.empty((size, first.shape[1]))
     for rows in blocks:

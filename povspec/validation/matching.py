@@ -3,17 +3,12 @@
 import numpy as np
 
 from povspec.arrays import Floats, Ints
-from povspec.disk.array import total
 from povspec.survey import weighted
 
 
 def cross_table(one: Ints, other: Ints, weight: Floats, k: int) -> Floats:
     """Shares of all the weight. Classes count from 0."""
-
-    def cells(one: Ints, other: Ints, weight: Floats) -> Floats:
-        return np.bincount(one.astype(np.intp) * k + other, weight, k * k).reshape(k, k)
-
-    table = total(cells, one, other, weight)
+    table = weighted.joint_totals([one, other], (k, k), weight)
     return table / table.sum()
 
 

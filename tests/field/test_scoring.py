@@ -221,6 +221,8 @@ def test_help_and_score_import_only_what_they_need(tool):
         "statsmodels",
         "matplotlib",
         "scipy.optimize",
+        "povspec.survey.questionnaire",
+        "povspec.survey.slabs",
         "povspec.training",
         "povspec.study",
         "povspec_methods.probit",

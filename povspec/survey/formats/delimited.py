@@ -75,7 +75,6 @@ def _layout(request: Request) -> _Layout:
     usual = width.most_common(1)[0][0] if width else len(rows[header])
     mark = likeliest_mark(pa.array([cell.strip() for row in body for cell in row], pa.string()))
     marks = Marks(None if mark == separator else mark, doubt_points=separator == ";")
-    marks = Marks(options.decimal, declared=True) if options.decimal else marks
     spare = usual - len(names) if usual != len(rows[header]) else 0
     names += [""] * (usual - len(names) - spare)
     return _Layout(file, encoding, separator, header + 1, tuple(names), spare, marks)
