@@ -248,7 +248,9 @@ def test_the_latex_card_is_one_page(name):
 
 def test_the_printed_card_adds_up_to_the_score(browser):
     """Roof: thatch 0, iron 12, no answer 5. TV: 9. No answer on the roof and a TV make 14."""
-    document = json.loads(Path(__file__).parents[1].joinpath("field/format-1.json").read_text())
+    document = json.loads(
+        Path(__file__).parents[1].joinpath("tool/format-1/by-hand.json").read_text()
+    )
     document["rule"]["sums"][0]["effects"][2:] = []
     del document["model_error"]
     document |= {"questions": document["questions"][:2], "counted": ["roof", "tv"]}

@@ -193,7 +193,7 @@ def test_a_damaged_tool_is_refused(tool, damage, fault):
 
 
 def test_a_tool_of_format_1_scores_by_hand_whatever_the_order_of_its_keys():
-    document = json.loads((ROOT / "tests/field/format-1.json").read_text())
+    document = json.loads((ROOT / "tests/tool/format-1/by-hand.json").read_text())
     households = pd.DataFrame(
         {"roof": [None, "Thatch", 2], "tv": [1, 0, "yes"], "hhsize": [6, 2, 3], "rooms": [2, 1, 3]}
     )
