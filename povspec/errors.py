@@ -20,6 +20,10 @@ class AlreadyReported(PovspecError):
     """Raised by whatever depends on something faulty, so that one cause gives one message."""
 
 
+class RepeatedIdsWarning(UserWarning):
+    """Some rows of the data to be scored share an id."""
+
+
 class Faults:
     """Gathers faults so that the user sees them all at once."""
 

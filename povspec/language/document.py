@@ -46,6 +46,7 @@ class Document:
         texts = [
             *spec.derive.values(), *spec.indicators, *spec.models.values(), spec.welfare or "",
             *(line.value for line in spec.lines.values()), *spec.report.by,
+            *(indicator.valid or "" for indicator in spec.indicators.values()),
             *_texts(spec.survey.model_dump()), *_texts(spec.data.model_dump(exclude={"path"})),
         ]  # fmt: skip
         found = [word for text in texts for word in (text, *re.findall(r"(?<=`)[^`]+|\w+", text))]

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from povspec.language.words import code, is_numeral
 
@@ -149,6 +149,10 @@ class Indicator(Keys):
     """The answer or answers that mean yes. Makes the indicator binary."""
     missing: Codes = []
     """Codes that mean no answer."""
+    range: tuple[float | None, float | None] | None = None
+    """A number's least and greatest possible answers, as `[1, 40]`; `null` leaves an end open."""
+    valid: Scalar | None = None
+    """A test that the answers must pass, such as `children < members`."""
     sign: Literal["+", "-"] | None = None
     """`+` if more means better off, `-` if less does."""
     dimension: Scalar | None = None
@@ -157,6 +161,20 @@ class Indicator(Keys):
     """The effort of asking it."""
     importance: float = Field(default=1, gt=0)
     """Its weight in distances."""
+
+    @field_validator("range", mode="before")
+    @classmethod
+    def _two_ends(cls, given: Any) -> Any:
+        if not isinstance(given, list | tuple) or len(given) != 2:
+            raise ValueError("should be the least and the greatest answer, as [1, 40]")
+        return given
+
+    @field_validator("range")
+    @classmethod
+    def _ascending(cls, ends: Any) -> Any:
+        if None not in ends and ends[0] >= ends[1]:
+            raise ValueError("the least answer comes first, as [1, 40]")
+        return ends
 
 
 class Validation(Keys):

@@ -6,7 +6,8 @@ from functools import lru_cache
 
 NUMERAL = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 BLANKS = frozenset({"", ".", "na", "n/a", "#n/a", "nan", "null"})
-YES = frozenset({"yes", "y", "true", "t", "si", "sí", "oui", "sim", "ja", "verdadero", "vrai"})
+# T is not among these: it is also Indonesian for no. See `Column.meaning`.
+YES = frozenset({"yes", "y", "true", "si", "sí", "oui", "sim", "ja", "verdadero", "vrai"})
 NO = frozenset({"no", "n", "false", "f", "non", "não", "nao", "nein", "falso", "faux"})
 
 _PUNCTUATION = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014\u2212", "''\"\"---")

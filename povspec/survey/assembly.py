@@ -61,7 +61,8 @@ def assemble(
     counts = [
         name for join in joins for name, own in join.columns.items() if own.strip() == "count()"
     ]
-    asked = Questionnaire(slabs, outline, {*counts, *map(name_of, outline.sampling["size"])})
+    sizes = {*counts, *map(name_of, outline.sampling["size"])}
+    asked = Questionnaire(slabs, outline, sizes, wanted.factors)
     whole = asked.whole
     for name, key in outline.entries.items():
         with faults.at(document.where("indicators", key)):
@@ -69,6 +70,9 @@ def assemble(
     for factor, place in wanted.factors.items():
         with faults.at(place):
             asked.add(factor)
+    for name, rule in outline.rules.items():
+        with faults.at(document.where("indicators", outline.entries[name], "valid")):
+            asked.add_rule(name, rule)
     clean = len(faults.found)
     sampling = sampling_of(document, outline, whole, faults)
     welfare = None

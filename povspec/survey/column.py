@@ -179,12 +179,33 @@ class Column:
         return bool(many or entries.counts[numbers].sum() >= entries.counts[worded].sum())
 
     @cached_property
+    def letters(self) -> frozenset[str]:
+        """Its answers that are a single letter, in lower case."""
+        if self.whole:
+            return self.whole().letters
+        texts = (self.entries.words[i] for i in self._worded)
+        return frozenset(text for text in texts if len(text) == 1)
+
+    def meaning(self, code: str) -> str:
+        """The code, with T spelt "true" where the column shows that it means yes.
+
+        It does beside F, and beside N in Polish. Beside Y it is the Indonesian "tidak", or no.
+        """
+        if code == "t" and self.letters & {"f", "n"} and "y" not in self.letters:
+            return "true"
+        return code
+
+    @property
+    def _truths(self) -> list[bool | None]:
+        return [words.truth(self.meaning(self.entries.words[i])) for i in self._worded]
+
+    @cached_property
     def yes_or_no(self) -> bool:
         """Whether it holds words for yes and no, and otherwise only 0 and 1."""
         if self.whole:
             return self.whole().yes_or_no
         entries = self.entries
-        if not self._worded or any(words.truth(entries.words[i]) is None for i in self._worded):
+        if not self._worded or None in self._truths:
             return False
         numbers = entries.values[np.isfinite(entries.values) & ~self.declared_blank]
         return bool(np.isin(numbers, (0, 1)).all())
@@ -214,7 +235,7 @@ class Column:
         if self._worded:
             if not self.yes_or_no:
                 raise (self.whole() if self.whole else self)._stray()
-            values[self._worded] = [words.truth(entries.words[i]) for i in self._worded]
+            values[self._worded] = self._truths
         return values
 
     def _stray(self) -> PovspecError:

@@ -36,7 +36,12 @@ def is_answer(column: Column, value: str | float) -> Floats:
         numbers = column.entry_numbers()
         same = (entries.values == value) & ~column.blank
         return np.where(np.isnan(numbers) & ~same, np.nan, same)[entries.index]
-    same = np.array([means(value, code, column.labels.get(code, "")) for code in entries.codes])
+
+    def is_meant(code: str) -> bool:
+        label = column.labels.get(code, "")
+        return means(value, code, label) or means(value, column.meaning(code), label)
+
+    same = np.array([is_meant(code) for code in entries.codes])
     refused = np.array([code in column.refusals for code in entries.codes]) & ~same
     return np.where(column.blank | refused, np.nan, same)[entries.index]
 

@@ -20,9 +20,13 @@ def infer(column: Column, said: Indicator, own_labels: dict[str, str]) -> Questi
         raise PovspecError(f"{column.name} has no answers at all")
     if said.yes and said.type not in (None, "binary"):
         raise PovspecError(f"yes makes {column.name} binary, so it cannot be {said.type}")
+    if said.range and (said.yes or said.type not in (None, "number")):
+        raise PovspecError(
+            f"range is for numbers. Leave it out, or give {column.name} type: number"
+        )
     if said.type != "category" and not said.labels and column.mostly_numbers:
         column.entry_numbers()  # a typo among numbers is a fault, never a category
-    kind = "binary" if said.yes else said.type or _kind(column)
+    kind = "binary" if said.yes else "number" if said.range else said.type or _kind(column)
     refusals = {} if kind == "category" else column.refusals
     missing = {words.code(text) for text in column.missing}
     silent = {c: label for c, label in column.labels.items() if {c, words.code(label)} & missing}
@@ -45,12 +49,18 @@ def infer(column: Column, said: Indicator, own_labels: dict[str, str]) -> Questi
         is_count = bool(np.all((values >= 0) & (values == np.floor(values))))
         return replace(question, answers=tuple(answers), count=is_count)
     answers = [
-        Answer(code, label, aliases=(own,) if (own := own_labels.get(code, label)) != label else ())
+        Answer(code, label, aliases=_aliases(code, label, column, own_labels))
         for code, label in _given(column).items()
         if code not in refusals
     ]
     answers = _valued(answers, kind, said, column.name)
     return replace(question, answers=tuple(answers))
+
+
+def _aliases(code: str, label: str, column: Column, own_labels: dict[str, str]) -> tuple[str, ...]:
+    """The file's label, where the spec rewords it; and "true" for a T that means that."""
+    others = [own_labels.get(code, label), column.meaning(code)]
+    return tuple(text for text in others if text not in (code, label))
 
 
 def _given(column: Column) -> dict[str, str]:
@@ -86,7 +96,7 @@ def _kind(column: Column) -> Kind:
     if column.yes_or_no:
         return "binary"
     if not column.mostly_numbers:
-        said = [code for code in _given(column) if not words.means_no_answer(code)]
+        said = [column.meaning(code) for code in _given(column) if not words.means_no_answer(code)]
         return "binary" if all(words.truth(code) is not None for code in said) else "category"
     if len(column.labels) > len(column.refusals) and column.is_text and _has_worded_codes(column):
         return "category"
@@ -97,7 +107,9 @@ def _kind(column: Column) -> Kind:
     labels = [column.labels.get(words.code(value), "") for value in values[: limits.ANSWERS]]
     if len(labels) == 2 and {words.truth(label) for label in labels} == {True, False}:
         return "binary"
-    worded = sum(bool(label) and not words.is_numeral(label) for label in labels)
+    # A label that only repeats its code says nothing. One that is another number does.
+    pairs = zip(labels, values, strict=False)
+    worded = sum(bool(label) and words.code(label) != words.code(value) for label, value in pairs)
     return "category" if 2 * worded > len(values) else "number"
 
 
@@ -137,7 +149,13 @@ def _yes_or_no(answers: list[Answer], said: Indicator, name: str) -> list[Answer
         raise PovspecError(f"yes: nobody answers {some(absent)}. {name} has {shown}")
     if len(answers) > 1 and (typos := [t for t in absent if not words.is_numeral(t)]):
         raise PovspecError(f"yes: nobody answers {some(typos)}. {name} has {shown}")
-    return [replace(a, value=float(any(is_yes(a, typed) for typed in said.yes))) for a in answers]
+    listed = [any(is_yes(answer, typed) for typed in said.yes) for answer in answers]
+    if len(answers) > 1 and all(listed):
+        raise PovspecError(
+            f"yes lists every answer to {name} ({shown}), so nobody says no. "
+            "List only those that mean yes"
+        )
+    return [replace(a, value=float(t)) for a, t in zip(answers, listed, strict=True)]
 
 
 def _truth(answer: Answer) -> bool | None:

@@ -24,10 +24,12 @@ class Outline:
     indicators: Mapping[str, Indicator]
     entries: Mapping[str, str]  # the key in the spec that names each indicator
     groups: tuple[Tree, ...]
+    rules: Mapping[str, Tree]  # each indicator's `valid`
 
     def trees(self) -> list[Tree]:
         sampling = [tree for trees in self.sampling.values() for tree in trees]
-        return [*sampling, *([self.welfare] if self.welfare else []), *self.groups]
+        welfare = [self.welfare] if self.welfare else []
+        return [*sampling, *welfare, *self.groups, *self.rules.values()]
 
 
 def derived(
@@ -77,7 +79,12 @@ def outline_of(
     indicators, entries = _indicators(document, names, derive, faults)
     names = names.plus(*(name for name in indicators if name not in names))
     groups = bound(spec.report.by, "report", "by")
-    return Outline(names, derive, sampling, welfare, lines, indicators, entries, groups)
+    rules = {
+        name: tree
+        for name, indicator in indicators.items()
+        for tree in bound(indicator.valid, "indicators", entries[name], "valid")
+    }
+    return Outline(names, derive, sampling, welfare, lines, indicators, entries, groups, rules)
 
 
 def _indicators(

@@ -1,8 +1,8 @@
 """A question as the survey knows it, and how a column of any file is read as its answers."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -17,6 +17,7 @@ from povspec.language.tree import Tree, names
 from povspec.survey.column import Column, Origin, decode, index_type
 from povspec.survey.evaluation import Scope
 from povspec.survey.frame import Frame
+from povspec.survey.ranges import Range
 
 BLANK, UNKNOWN = -1, -2
 NO_ANSWER = "no answer"
@@ -34,6 +35,11 @@ class Answer:
         return self.label or self.code
 
 
+# Stands for the survey's withheld answers, and so for any answer that the tool does not know.
+WITHHELD = Answer("(withheld)", "any other answer")
+_WITHHELD_AMONG_NUMBERS = "-999999999.5"  # what a formula sees, where the other codes are numbers
+
+
 @dataclass(frozen=True)
 class Question:
     """Answers are stored as numbers (NaN for none) or as positions in `answers` (-1 for none)."""
@@ -45,12 +51,14 @@ class Question:
     no_answer: tuple[str, ...] = ()  # folded codes and labels that mean no answer
     blanks: bool = False  # whether the survey had any
     count: bool = False  # a number that the survey had whole and never negative
-    positive: bool = False  # a count of members, which cannot be zero either
+    allowed: Range = field(default_factory=Range)  # a number's possible answers
+    valid: str = ""  # a test on this answer and others, which a household must not fail
     formula: str = ""  # how a derived question follows from others
     sign: int = 0
     dimension: str = ""
     cost: float = 1.0
     importance: float = 1.0
+    by_label: bool = False  # whether the file in hand holds labels, where they look like codes
 
     @property
     def text(self) -> str:
@@ -61,6 +69,23 @@ class Question:
         """What the survey stores for it, unless it is a number."""
         return range(BLANK if self.blanks else 0, len(self.answers))
 
+    @property
+    def withheld(self) -> int | None:
+        """The position of the placeholder for withheld answers, if it has any."""
+        has_placeholder = bool(self.answers) and self.answers[-1].code == WITHHELD.code
+        return len(self.answers) - 1 if has_placeholder else None
+
+    @property
+    def pair_of_codes(self) -> tuple[str, str] | None:
+        """Its two codes, if it has just two answers and they are numbers."""
+        if self.kind == "number":
+            ends = (self.allowed.low or 0.0, self.allowed.high or 0.0)
+            return (words.code(ends[0]), words.code(ends[1])) if self.allowed.ends_only else None
+        codes = [answer.code for answer in self.answers]
+        return (
+            (codes[0], codes[1]) if len(codes) == 2 and all(map(words.is_numeral, codes)) else None
+        )
+
     @cached_property
     def tree(self) -> Tree:
         return parse(self.formula, TERM_FUNCTIONS)
@@ -69,12 +94,26 @@ class Question:
     def inputs(self) -> tuple[str, ...]:
         return names(self.tree) if self.formula else ()
 
+    @cached_property
+    def rule(self) -> Tree:
+        return parse(self.valid)
+
+    @property
+    def checked_against(self) -> tuple[str, ...]:
+        """The questions that `valid` reads."""
+        return names(self.rule) if self.valid else ()
+
     def derived(
         self, questions: Mapping[str, "Question"], answers: Mapping[str, Any], origin: Origin
     ) -> Column:
         """This question's column, worked out from the answers to its inputs."""
-        columns = {name: questions[name].as_column(answers[name], origin) for name in self.inputs}
-        return Scope(Frame(columns, origin)).evaluate(self.tree)
+        return _scope(self.inputs, questions, answers, origin).evaluate(self.tree)
+
+    def breaks_rule(
+        self, questions: Mapping[str, "Question"], answers: Mapping[str, Any], origin: Origin
+    ) -> Flags:
+        """Which households fail `valid`. A test that meets a blank is not failed."""
+        return _scope(self.checked_against, questions, answers, origin).test(self.rule) == 0
 
     @cached_property
     def accepted(self) -> dict[str, int]:
@@ -85,7 +124,7 @@ class Question:
                 for spelling in (words.code(label), words.gist(label), *self._synonyms(label)):
                     found[spelling].add(at)
         sure = {spelling: min(at) for spelling, at in found.items() if len(at) == 1}
-        codes = {answer.code: at for at, answer in enumerate(self.answers)}
+        codes = {answer.code: at for at, answer in enumerate(self.answers) if not self.by_label}
         blanks = dict.fromkeys([*sorted(words.BLANKS), *self.no_answer], BLANK)
         named = enumerate(self.answer_names() if self.kind != "number" else ())
         return blanks | {words.code(name): at for at, name in named} | sure | codes
@@ -126,36 +165,49 @@ class Question:
         return at
 
     def read(self, column: Column) -> tuple[Any, Flags | None]:
-        """The stored form of each row's answer, and the rows whose answer is unknown, if any."""
+        """The stored form of each row's answer, and the rows whose answer is refused, if any."""
         if self.kind == "number":
-            if pa.types.is_floating(column.cells.type) and not (column.labels or column.missing):
-                values, unknown = self._checked(column.cells.to_numpy(zero_copy_only=False))
-                return values, unknown if unknown.any() else None
-            table, unknown = self._numbers(column)
+            plain = not (column.labels or column.missing or self.by_label)
+            if plain and pa.types.is_floating(column.cells.type):
+                values, refused = self._checked(column.cells.to_numpy(zero_copy_only=False))
+                return values, refused if refused.any() else None
+            table, refused = self._numbers(column)
         else:
-            codes = column.entries.codes
-            table = np.array([self.position(code, column.labels.get(code, "")) for code in codes])
+            table = np.array([self._position_in(column, code) for code in column.entries.codes])
             table[column.declared_blank] = BLANK
-            unknown = table == UNKNOWN
+            if self.withheld is not None:
+                table[table == UNKNOWN] = self.withheld
+            refused = table == UNKNOWN
             table = np.maximum(table, BLANK).astype(index_type(len(self.answers)))
         index = column.entries.index
-        return table.take(index), unknown[index] if unknown.any() else None
+        return table.take(index), refused[index] if refused.any() else None
+
+    def _position_in(self, column: Column, code: str) -> int:
+        """As `position`, where what the letter T means depends on the rest of the column."""
+        position = self.position(code, column.labels.get(code, ""))
+        if code != "t":
+            return position
+        if position == UNKNOWN:
+            return self.position(column.meaning(code))
+        same_as_yes = "y" in column.letters and position == self.position("y")
+        return UNKNOWN if same_as_yes else position
 
     def _numbers(self, column: Column) -> tuple[Floats, Flags]:
         entries = column.entries
-        refused = [float(code) for code in column.refusals if words.is_numeral(code)]
-        blank = column.declared_blank | np.isin(entries.values, refused)
-        values, unknown = self._checked(np.where(blank, np.nan, entries.values))
-        for i, text in entries.words.items():
+        refusals = [float(code) for code in column.refusals if words.is_numeral(code)]
+        blank = column.declared_blank | np.isin(entries.values, refusals)
+        values, unknown = np.where(blank, np.nan, entries.values), np.zeros(len(blank), bool)
+        for i, text in enumerate(entries.codes) if self.by_label else entries.words.items():
             at = BLANK if blank[i] else self.accepted.get(text, UNKNOWN)
             values[i], unknown[i] = self.answers[at].value if at >= 0 else np.nan, at == UNKNOWN
-        return values, unknown
+        values, impossible = self._checked(values)
+        return values, unknown | impossible
 
     def _checked(self, values: Floats) -> tuple[Floats, Flags]:
         if codes := [float(code) for code in self.no_answer if words.is_numeral(code)]:
             values = np.where(np.isin(values, codes), np.nan, values)
-        unknown = np.isinf(values) | (self.count & (values < self.positive))
-        return np.where(unknown, np.nan, values), unknown
+        impossible = self.allowed.refuses(values)
+        return np.where(impossible, np.nan, values), impossible
 
     def is_blank(self, stored: Any) -> Flags:
         return np.isnan(stored) if self.kind == "number" else stored < 0
@@ -190,9 +242,24 @@ class Question:
         labels = {a.code: a.label for a in self.answers if words.code(a.text) != a.code}
         if self.kind == "number":
             return Column(self.name, pa.array(stored), origin, labels)
-        codes = pa.array([answer.code for answer in self.answers], pa.string())
+        spelled = [answer.code for answer in self.answers]
+        if self.withheld and all(map(words.is_numeral, spelled[:-1])):
+            spelled[-1] = _WITHHELD_AMONG_NUMBERS
+            labels[_WITHHELD_AMONG_NUMBERS] = labels.pop(WITHHELD.code)
+        codes = pa.array(spelled, pa.string())
         yes = tuple(a.code for a in self.answers if a.value and self.kind == "binary")
         every = Column(
             self.name, codes, Origin(origin.files, np.arange(len(codes))), labels, yes=yes
         )
         return replace(every, cells=decode(stored, codes), origin=origin, whole=lambda: every)
+
+
+def _scope(
+    needed: Iterable[str],
+    questions: Mapping[str, Question],
+    answers: Mapping[str, Any],
+    origin: Origin,
+) -> Scope:
+    """The answers to the questions needed, as columns that an expression can read."""
+    columns = {name: questions[name].as_column(answers[name], origin) for name in needed}
+    return Scope(Frame(columns, origin))

@@ -1,16 +1,19 @@
 """Gathers the questions that a study uses, with every household's answers."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
+from povspec.arrays import Floats
+from povspec.disk.array import each
+from povspec.disk.sorting import tallied
 from povspec.errors import AlreadyReported, PovspecError
 from povspec.language.spec import Indicator
-from povspec.language.tree import Call, Name, Number, Text, Tree, name_of, text
+from povspec.language.tree import Call, Name, Number, Text, Tree, name_of, names, text
 from povspec.language.words import is_numeral
 from povspec.survey.column import Column
 from povspec.survey.comparison import yes_answers
@@ -19,14 +22,19 @@ from povspec.survey.frame import Ledger
 from povspec.survey.inference import infer
 from povspec.survey.outline import Outline
 from povspec.survey.question import Question
+from povspec.survey.ranges import Range, default_range
 from povspec.survey.slabs import Slabs
 from povspec.survey.whole import Whole
+from povspec.survey.withholding import withhold_rare_answers
 
 
 class Questionnaire:
-    def __init__(self, slabs: Slabs, outline: Outline, sizes: Collection[str]) -> None:
-        """`sizes` names the columns that count a household's members."""
+    def __init__(
+        self, slabs: Slabs, outline: Outline, sizes: Collection[str], terms: Iterable[Tree]
+    ) -> None:
+        """`sizes` names the columns that count a household's members; `terms` are the models'."""
         self.said, self.sizes = outline.indicators, sizes
+        self.expressions = [*outline.derive.values(), *outline.rules.values(), *terms]
         self.whole = Whole(slabs, outline.derive, self._dress)
         self.ledger: Ledger = Counter()
         self.questions: dict[str, Question] = {}
@@ -55,6 +63,21 @@ class Questionnaire:
             self._failed.remove(name)
         return self.questions[name]
 
+    def add_rule(self, name: str, rule: Tree) -> None:
+        """Give a question its `valid` rule, which the survey's own households must pass."""
+        question = self.add(Name(name))
+        if name not in names(rule):
+            raise PovspecError(f"the rule {text(rule)} does not use {name}")
+        for other in names(rule):
+            self.add(Name(other))
+        broken = self.whole.gather(lambda scope: scope.test(rule)) == 0
+        if broken.any():
+            raise PovspecError(
+                f"{self.whole.origin.cite(broken)}: the survey itself breaks the rule "
+                f"{text(rule)}. Mend those rows, leave them out with where, or loosen the rule"
+            )
+        self.questions[name] = replace(question, valid=text(rule))
+
     def _ask(self, factor: Tree, name: str) -> tuple[Question, Any]:
         said = self.said.get(name, Indicator())
         formula, tree = self.whole.derive.get(name), factor
@@ -62,8 +85,9 @@ class Questionnaire:
             formula = tree = self._as_numbers(factor)
             if isinstance(factor, Call) and factor.op == "C":
                 base = self.said.get(name_of(factor.args[0]), said)
-                said = base.model_copy(update={"type": "category", "yes": []})
-        if isinstance(formula, Call) and formula.op == "one_of" and not (said.type or said.yes):
+                said = base.model_copy(update={"type": "category", "yes": [], "range": None})
+        is_one_of = isinstance(formula, Call) and formula.op == "one_of"
+        if is_one_of and not (said.type or said.yes):
             said = said.model_copy(update={"type": "category"})
         column = self.whole.digest(tree, thinned=said.type in (None, "number")).column
         column = column if column.name == name else replace(column, name=name)
@@ -72,12 +96,37 @@ class Questionnaire:
         blank = question.is_blank(stored)
         if column.refusals and (refused := int(blank.sum() - column.entries.counts @ column.blank)):
             self.ledger[f'{name}: "don\'t know" or refused, so taken as no answer'] = refused
-        positive = name in self.sizes and question.count and not (stored == 0).any()
-        question = replace(question, blanks=bool(blank.any()), positive=positive)
+        question = replace(question, blanks=bool(blank.any()))
+        if question.kind != "number":
+            if not is_one_of:  # its answers are the names of columns
+                question, stored = withhold_rare_answers(question, stored, column, self.expressions)
+        elif isinstance(factor, Name):  # a term such as age^2 is possible if its inputs are
+            question = replace(question, allowed=self._range(name, said, stored))
         if formula is None:
             return question, stored
         derived = replace(question, formula=text(formula))
         return derived if self._reproduces(derived, stored) else question, stored
+
+    def _range(self, name: str, said: Indicator, stored: Floats) -> Range:
+        if said.range is None:
+            values, households = tallied(stored[~np.isnan(stored)])
+            if not len(values):
+                raise PovspecError(f"{name} has no answers at all")
+            return default_range(
+                values,
+                households,
+                declared_number=said.type == "number",
+                counts_members=name in self.sizes,
+            )
+        declared = Range(*said.range)
+        outside = each(declared.refuses, stored)
+        if outside.any():
+            raise PovspecError(
+                f"{self.whole.origin.cite(outside)}: {name} is {stored[outside][0]:g}, and its "
+                f"range allows {declared}. Mend it; or list it under missing, if it means no "
+                "answer; or widen the range"
+            )
+        return declared
 
     def _reproduces(self, question: Question, stored: Any) -> bool:
         """A tool keeps a formula only if its own questions give the survey's values again.

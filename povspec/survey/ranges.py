@@ -1,0 +1,122 @@
+"""The values that a numeric answer can take, and the default that a survey suggests."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from povspec.arrays import Flags, Floats, Ints
+from povspec.limits import FEWEST_HOUSEHOLDS
+
+_LARGEST_SMALL_COUNT = 40
+_LARGEST_AGE = 150
+_LONG_TAIL = 3  # the whole span, over the span of the lower half of the distinct values
+
+# What questionnaires use for "don't know", "refused" and "not asked".
+MISSING_VALUE_CODES = (
+    *(-float(digit) for digit in range(1, 10)),
+    *(
+        -float(code)
+        for length in range(2, 10)
+        for code in ("7" * length, "8" * length, *("9" * (length - 1) + last for last in "789"))
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Range:
+    """The possible answers to a numeric question. Both ends are allowed; None is no limit."""
+
+    low: float | None = None
+    high: float | None = None
+    whole: bool = False
+    ends_only: bool = False  # the survey had these two values and no other
+    refuses_codes: bool = False  # whether -9, -99 and their like are refused inside the range
+
+    @property
+    def refused_codes(self) -> tuple[float, ...]:
+        """The missing-value codes that the ends alone would let through."""
+        if not self.refuses_codes:
+            return ()
+        low = -math.inf if self.low is None else self.low
+        high = math.inf if self.high is None else self.high
+        return tuple(code for code in MISSING_VALUE_CODES if low <= code <= high)
+
+    def refuses(self, values: Floats) -> Flags:
+        """Which values are impossible. A blank, which is NaN, is not."""
+        refused = np.isinf(values)
+        if self.low is not None:
+            refused |= values < self.low
+        if self.high is not None:
+            refused |= values > self.high
+        if self.whole:
+            refused |= values > np.floor(values)
+        if self.ends_only:
+            refused |= (values > self.low) & (values < self.high)
+        if self.refused_codes:
+            negative = np.flatnonzero(values < 0)
+            refused[negative] |= np.isin(values[negative], self.refused_codes)
+        return refused
+
+    def __str__(self) -> str:
+        """Such as "whole numbers from 1 to 30"."""
+        low, high = (_plain(end) for end in (self.low, self.high))
+        if self.ends_only:
+            return f"{low} or {high}"
+        words = ["whole numbers" if self.whole else "numbers"]
+        if low:
+            words.append(f"from {low}")
+        if high:
+            words.append(f"to {high}" if low else f"up to {high}")
+        if self.refused_codes:
+            words.append(f"except codes such as {_plain(self.refused_codes[:9][-1])}")
+        return " ".join(words)
+
+
+def _plain(number: float | None) -> str:
+    return "" if number is None else np.format_float_positional(number + 0.0, trim="-")
+
+
+def default_range(
+    values: Floats, households: Ints, *, declared_number: bool, counts_members: bool
+) -> Range:
+    """The survey's own range, widened generously and rounded so that it reveals no household.
+
+    Args:
+        values: The survey's distinct answers, in ascending order. Weights play no part: an answer
+            that any household gave is possible.
+        households: How many households gave each.
+        declared_number: Whether the spec says `type: number`, which allows a third value.
+        counts_members: Whether this is the size of the household, which cannot be zero.
+    """
+    least, median, greatest = (float(values[at]) for at in (0, len(values) // 2, -1))
+    two_common_values = len(values) == 2 and households.min() >= FEWEST_HOUSEHOLDS
+    if two_common_values and not (declared_number or counts_members):
+        return Range(least, greatest, ends_only=True)
+
+    is_count = least >= 0 and bool((values == np.floor(values)).all())
+    if is_count and (greatest <= _LARGEST_SMALL_COUNT or counts_members):
+        low = 1.0 if counts_members and least > 0 else 0.0
+        return Range(low, max(_widened(greatest, max(greatest, 1)), 10.0), whole=True)
+
+    span = (greatest - least) or abs(greatest)
+    long_tailed = span > _LONG_TAIL * (median - least)
+    if is_count and greatest <= _LARGEST_AGE and not long_tailed:
+        return Range(0.0, _widened(greatest, span / 2))
+    return Range(
+        -_widened(-least, span) + 0.0,
+        _widened(greatest, 9 * span if long_tailed else span),
+        refuses_codes=not any((values == code).any() for code in _codes_from(least)),
+    )
+
+
+def _codes_from(least: float) -> list[float]:
+    return [code for code in MISSING_VALUE_CODES if code >= least]
+
+
+def _widened(end: float, room: float) -> float:
+    """`end + room`, rounded up to a step of 1, 2 or 5 times a power of ten, nearly `room` wide."""
+    exponent = math.floor(math.log10(room))
+    step = max(digit for digit in (1, 2, 5) if digit == 1 or digit * 10.0**exponent <= room)
+    steps = math.ceil((end + room) / (step * 10.0**exponent) - 1e-9)
+    return float(f"{steps * step}e{exponent}")
