@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from povspec.arrays import Floats
 from povspec.errors import some
 from povspec.plugin.matrix import Matrix
 
@@ -32,9 +33,8 @@ def without_copies(m: Matrix) -> tuple[Matrix, list[str]]:
     return m.only(kept), notes
 
 
-def without_collinear(m: Matrix) -> tuple[Matrix, list[str]]:
-    """A Cholesky factor built column by column shows which ones the earlier ones span."""
-    correlation = m.moments().correlation
+def independent_columns(correlation: Floats) -> list[int]:
+    """Those that the earlier ones do not span, as a Cholesky factor built in order shows."""
     factor = np.zeros(correlation.shape)
     kept: list[int] = []
     for at in range(len(correlation)):
@@ -42,6 +42,11 @@ def without_collinear(m: Matrix) -> tuple[Matrix, list[str]]:
         if rest[0] > _TOLERANCE:
             factor[at:, len(kept)] = rest / np.sqrt(rest[0])
             kept.append(at)
+    return kept
+
+
+def without_collinear(m: Matrix) -> tuple[Matrix, list[str]]:
+    kept = independent_columns(m.moments().correlation)
     # The same households often skip several questions, and one flag then serves for all.
     dropped = [f.name for at, f in enumerate(m.features) if at not in kept and f.kind != "blank"]
     notes = [f"Collinear with earlier terms, so left out: {some(dropped, 20)}."] if dropped else []

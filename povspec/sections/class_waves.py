@@ -8,7 +8,7 @@ from povspec.arrays import Floats
 from povspec.errors import PovspecError
 from povspec.exhibits import Cell, Exhibit, Figure, Note, Part, Table
 from povspec.sections.breakdown import Grouping, guarded
-from povspec.sections.profile import traits_of
+from povspec.sections.profile import paired_traits
 from povspec.study.results import ModelResult, Study, WaveResult
 from povspec.survey.survey import Survey
 from povspec.validation.bootstrap import Interval, Replicates
@@ -56,7 +56,7 @@ def _shares(sides: list[Side], wave: str) -> Table:
 
 def _profiles(model: ModelResult, sides: list[Side], wave: str) -> list[Exhibit]:
     shown: list[Exhibit] = []
-    for pair in zip(*(traits_of(side[0], model.tool.scored) for side in sides), strict=True):
+    for pair in paired_traits(sides[0][0], sides[1][0], model.tool.scored):
         means, counts = [], []
         for side, trait in zip(sides, pair, strict=True):
             with np.errstate(invalid="ignore", divide="ignore"):

@@ -6,12 +6,16 @@ import numpy as np
 
 from povspec.errors import some
 from povspec.exhibits import Cell, Exhibit, Figure, Note, Table, counted, readable
+from povspec.limits import FEWEST_HOUSEHOLDS
 from povspec.study.ledger import ledger_of
 from povspec.study.plan import Plan
 from povspec.study.results import Study, poverty_rates
 from povspec.survey import weighted
-from povspec.survey.question import Question
+from povspec.survey.anonymity import has_anonymous_mean
+from povspec.survey.question import WITHHELD, Question
+from povspec.survey.ranges import Range
 from povspec.survey.survey import Survey
+from povspec.survey.tallies import tally
 from povspec.validation.bootstrap import MOST_UNITS
 
 
@@ -39,6 +43,7 @@ def understood(plan: Plan) -> list[Exhibit]:
         Table(
             "The indicators", ["Indicator", "Question", "Type", "Answers", "Missing (%)"], questions
         ),
+        *_rare_answers(plan),
     ]
 
 
@@ -69,7 +74,10 @@ def _question(survey: Survey, question: Question) -> list[Cell]:
     blank = question.is_blank(stored)
     if question.kind == "number":
         mean = weighted.mean(stored, survey.weight)
-        answers = f"mean {readable(mean)}" if np.sum(~blank) >= 2 else ""
+        answers = f"mean {readable(mean)}" if has_anonymous_mean(stored) else ""
+        if question.allowed != Range():
+            answers += f"; allowed: {question.allowed}"
+        answers = answers.removeprefix("; ")
     elif question.kind == "binary":
         yes, no = (
             some([a.text for a in question.answers if a.value == v], 6) or "nobody" for v in (1, 0)
@@ -77,7 +85,30 @@ def _question(survey: Survey, question: Question) -> list[Cell]:
         answers = f"yes: {yes}; no: {no}"
     else:
         answers = some(question.answer_names(), 10)
+    if question.valid:
+        answers += f"; valid if {question.valid}"
     return [question.name, question.wording, question.kind, answers, Figure(100 * blank.mean())]
+
+
+def _rare_answers(plan: Plan) -> list[Exhibit]:
+    questions = plan.survey.questions
+    listed = [name for name in plan.indicators if questions[name].kind != "number"]
+    households = tally(plan.survey, listed, None)
+    withheld = [name for name in listed if questions[name].withheld is not None]
+    rare = [n for n in listed if n in withheld or households[n].min() < FEWEST_HOUSEHOLDS]
+    if not rare:
+        return []
+    text = (
+        f"Fewer than {FEWEST_HOUSEHOLDS} households gave some answers to {some(rare, 20)}. Such an "
+        "answer has no effect of its own: it is pooled with other rare answers or with its "
+        "neighbour on a scale, or takes the question's average effect."
+    )
+    if withheld:
+        text += (
+            f" Those of {some(withheld, 20)} have no value label, so they appear only as "
+            f'"{WITHHELD.label}". In scoring, an unknown answer to these counts as that too.'
+        )
+    return [Note(text)]
 
 
 def provenance(study: Study) -> list[Exhibit]:

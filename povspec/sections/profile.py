@@ -8,8 +8,10 @@ import numpy as np
 
 from povspec.arrays import Floats
 from povspec.exhibits import Cell, Figure
+from povspec.limits import FEWEST_HOUSEHOLDS
 from povspec.sections.breakdown import Grouping, guarded
 from povspec.survey import weighted
+from povspec.survey.anonymity import has_anonymous_mean
 from povspec.survey.question import Question
 from povspec.survey.survey import Survey
 from povspec.survey.tallies import tally
@@ -35,9 +37,17 @@ class Trait:
         return mean, float(np.sqrt(weighted.mean((self.values - mean) ** 2, weight)))
 
 
+def paired_traits(first: Survey, later: Survey, names: Sequence[str]) -> list[tuple[Trait, Trait]]:
+    """The traits that both surveys can show."""
+    in_later = {trait.name: trait for trait in traits_of(later, names)}
+    return [(t, in_later[t.name]) for t in traits_of(first, names) if t.name in in_later]
+
+
 def traits_of(survey: Survey, names: Iterable[str]) -> Iterator[Trait]:
+    """Without those that only a household or two have."""
     for name in names:
-        yield from _traits(survey.questions[name], survey.answers[name])
+        traits = _traits(survey.questions[name], survey.answers[name])
+        yield from (trait for trait in traits if has_anonymous_mean(trait.values))
 
 
 def _traits(question: Question, stored: Any) -> Iterator[Trait]:
@@ -57,20 +67,22 @@ def profile_of(survey: Survey, names: Sequence[str], by: Grouping) -> dict[str, 
         weights = tally(survey, listed, survey.weight, by.member, len(by.labels))
     found = {}
     for name in names:
-        question = survey.questions[name]
+        question, stored = survey.questions[name], survey.answers[name]
         if question.kind == "number":
-            answered = by.counts(~np.isnan(survey.answers[name]))
+            answered = by.counts(~np.isnan(stored))
             means = [
-                (
-                    Trait(question, name, survey.answers[name], False),
-                    by.means(survey.answers[name], survey.weight),
-                )
+                (trait, by.means(stored, survey.weight)) for trait in traits_of(survey, [name])
             ]
         else:
             answered, table = counts[name].sum(axis=1).tolist(), weights[name]
             shares = table / np.where(table.any(axis=1), table.sum(axis=1), np.nan)[:, None]
-            traits = _traits(question, np.arange(len(question.answers)))
-            means = [(trait, shares @ trait.values) for trait in traits]
+            # Three households for each answer stand in for all of them, to say which are rare.
+            households = counts[name].sum(axis=0).clip(max=FEWEST_HOUSEHOLDS).astype(int)
+            means = [
+                (trait, shares @ trait.values)
+                for trait in _traits(question, np.arange(len(question.answers)))
+                if has_anonymous_mean(np.repeat(trait.values, households))
+            ]
         found[name] = [
             [
                 trait.label,

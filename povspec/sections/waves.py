@@ -5,7 +5,7 @@ import numpy as np
 from povspec.errors import some
 from povspec.exhibits import Cell, Exhibit, Figure, Note, Part, Table
 from povspec.sections.glossary import TITLES, explained, figure, unit
-from povspec.sections.profile import traits_of
+from povspec.sections.profile import paired_traits
 from povspec.study.results import Study, WaveResult, poverty_rates
 from povspec.survey import weighted
 
@@ -58,9 +58,7 @@ def _drift(study: Study, results: list[WaveResult]) -> list[Table]:
     }
     rows: list[tuple[float, list[Cell]]] = []
     for name, survey in later.items():
-        for then, now in zip(
-            traits_of(study.survey, [name]), traits_of(survey, [name]), strict=True
-        ):
+        for then, now in paired_traits(study.survey, survey, [name]):
             (before, sd), after = (
                 then.spread(study.survey.weight),
                 weighted.mean(now.values, survey.weight),

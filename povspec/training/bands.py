@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
-from povspec.arrays import Floats
+from povspec.arrays import Floats, Ints
 from povspec.disk.sorting import tallied
+from povspec.limits import FEWEST_HOUSEHOLDS
 from povspec.survey import weighted
 
 SHARES = np.array([0.04, 0.125, 0.25, 0.375, 0.5, 0.625, 0.75, 0.875, 0.96])
@@ -14,7 +15,7 @@ _THINNEST = 0.01
 
 def band_edges(values: Floats, weights: Floats) -> tuple[float, ...]:
     """Each edge is the first value of its band. `values` has no blanks."""
-    distinct, _, weights = tallied(values, weights)
+    distinct, households, weights = tallied(values, weights)
     below = np.concatenate([[0], np.cumsum(weights)]) / weights.sum()
     # A heap, such as "none", is set apart from both its neighbours.
     at = np.searchsorted(distinct, weighted.quantile(distinct, weights, SHARES))
@@ -29,7 +30,22 @@ def band_edges(values: Floats, weights: Floats) -> tuple[float, ...]:
         if share - reached >= _THINNEST - 1e-12 and 1 - share >= _THINNEST - 1e-12:
             edges.append(edge)
             reached = share
-    return tuple(edges)
+    return without_thin_bands(edges, distinct, households)
+
+
+def without_thin_bands(edges: list[float], distinct: Floats, households: Ints) -> tuple[float, ...]:
+    """The edges that leave enough households in every band for none to stand out.
+
+    `distinct` has the different values in order, and `households` how many gave each.
+    """
+    running = np.append(0, np.cumsum(households))
+    kept, reached = [], 0
+    for edge in edges:
+        below = running[np.searchsorted(distinct, edge)]
+        if min(below - reached, running[-1] - below) >= FEWEST_HOUSEHOLDS:
+            kept.append(edge)
+            reached = below
+    return tuple(kept)
 
 
 def _round(lower: float, upper: float, spread: float, whole: bool) -> float:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from povspec import limits
-from povspec.arrays import Floats
+from povspec.arrays import Floats, Ints
 from povspec.errors import PovspecError
 from povspec.plugin.matrix import Feature
 from povspec.plugin.records import Encoding
@@ -17,7 +17,8 @@ from povspec.survey.question import NO_ANSWER, Question
 from povspec.survey.survey import Survey
 from povspec.survey.tallies import tally
 from povspec.tool.pieces import Bands, Lookup, Piece, Points, Value, band_names
-from povspec.training.bands import band_edges
+from povspec.training.bands import band_edges, without_thin_bands
+from povspec.training.rare_answers import AVERAGE, POOLED, answer_groups
 from povspec.training.recipe import Term
 
 _GRID = 200
@@ -34,6 +35,7 @@ class Encoder:
     def __init__(self, survey: Survey, w: Floats, style: Encoding, banded: bool) -> None:
         self.survey, self.w, self.style = survey, w, style
         self.weights: Mapping[str, Floats] = {}  # of each question's answers
+        self.households: Mapping[str, Floats] = {}  # that gave each
         self.banded = banded or style == "bands"
         self.regression = style in ("regression", "bands")
 
@@ -41,9 +43,10 @@ class Encoder:
         present = {frozenset(), *(frozenset(term.questions) for term in terms)}
         found: list[Feature] = []
         names = {name: self.survey.questions[name] for term in terms for name in term.questions}
-        self.weights = tally(
-            self.survey, [n for n, q in names.items() if q.kind != "number"], self.w
-        )
+        listed = [name for name, question in names.items() if question.kind != "number"]
+        self.weights = self.households = tally(self.survey, listed, self.w)
+        if (self.w != 1).any():
+            self.households = tally(self.survey, listed, None)
         for term in terms:
             questions = [self.survey.questions[name] for name in term.questions]
             if self.banded and self._is_shape_of_a_number(term, present):
@@ -79,8 +82,13 @@ class Encoder:
         shares = self.weights[question.name][0]
         table = Lookup(question.name, (), 0.0)
         if question.kind == "category" or (question.kind == "ordinal" and self.regression):
-            names = question.answer_names()
-            return _dummies(table, names, shares, "answer", flagged, reference)
+            groups = answer_groups(
+                self.households[question.name][0],
+                ordered=question.kind == "ordinal",
+                withheld=question.withheld,
+            )
+            names = [*question.answer_names(), POOLED]
+            return _dummies(table, names, groups, shares, "answer", flagged, reference)
         values = np.array([answer.value for answer in question.answers])
         if self.style == "percentiles" and question.kind == "ordinal":
             values = weighted.midranks(values, shares)
@@ -95,17 +103,16 @@ class Encoder:
         name, values, w = question.name, stored[given], self.w[given]
         if not self.banded and self.style != "percentiles":
             flag = Bands(name, (), (0.0,), 1.0)
-            return [
-                _Coded(name, "number", Value(name, self._fill(values, w))),
-                *_flag(flag, flagged),
-            ]
+            fill = self._fill(values, w) if len(values) >= limits.FEWEST_HOUSEHOLDS else 0.0
+            return [_Coded(name, "number", Value(name, fill)), *_flag(flag, flagged)]
         edges = band_edges(values, w) if self.banded else _percentile_grid(values, w)
         table = Bands(name, edges, (), 0.0)
         band = table.band(values)
         shares = np.bincount(band, w, len(edges) + 1)
         if self.regression:
             names = band_names(edges, question.count)
-            return _dummies(table, names, shares, "band", flagged, reference)
+            groups = np.arange(len(shares))
+            return _dummies(table, names, groups, shares, "band", flagged, reference)
         if self.banded:
             levels = np.bincount(band, w * values) / shares
         else:
@@ -121,7 +128,7 @@ class Encoder:
 
     def _estimable(self, blank: Any) -> bool:
         """Whether enough households gave no answer for that to have an effect of its own."""
-        if not blank.any():
+        if np.count_nonzero(blank) < limits.FEWEST_HOUSEHOLDS:
             return False
         return self.w[blank].sum() >= 0.05 * self.w.sum() or self.survey.distinct(blank) >= 10
 
@@ -131,25 +138,36 @@ def _flag(piece: Piece, wanted: bool) -> list[_Coded]:
 
 
 def _dummies(
-    table: Points, names: list[str], weights: Floats, kind: str, flagged: bool, reference: bool
+    table: Points,
+    names: list[str],
+    groups: Ints,
+    weights: Floats,
+    kind: str,
+    flagged: bool,
+    reference: bool,
 ) -> list[_Coded]:
-    """An answer that no row gave, and a rare blank, take the question's average effect."""
-    shares, seen = weights / weights.sum(), np.flatnonzero(weights > 0)
-    columns = []
-    for at in seen[1 if reference and len(seen) > 1 else 0 :]:
-        values = np.where(weights > 0, np.arange(len(shares)) == at, shares[at])
-        piece = replace(table, values=tuple(values.tolist()), blank=float(shares[at]))
-        piece = replace(piece, blank=0.0) if flagged else piece
-        columns.append(_Coded(f"{table.question}[{names[at]}]", kind, piece))
-    return [*columns, *_flag(replace(table, values=(0.0,) * len(shares), blank=1.0), flagged)]
+    """A column for each group of answers, less the first if that is the `reference`.
+
+    An answer in no group, and a blank without a flag, have each column's mean. They therefore take
+    the question's average effect.
+    """
+    grouped = groups != AVERAGE
+    leaders, columns = np.unique(groups[grouped]), []
+    for leader in leaders[1 if reference and len(leaders) > 1 else 0 :]:
+        share = float(weights[groups == leader].sum() / weights[grouped].sum())
+        values = np.where(grouped, groups == leader, share)
+        piece = replace(table, values=tuple(values.tolist()), blank=0.0 if flagged else share)
+        columns.append(_Coded(f"{table.question}[{names[leader]}]", kind, piece))
+    return [*columns, *_flag(replace(table, values=(0.0,) * len(weights), blank=1.0), flagged)]
 
 
 def _percentile_grid(values: Floats, weights: Floats) -> tuple[float, ...]:
     """Edges between groups of about half a percent, rounded so as to be nobody's own value."""
-    distinct = np.unique(values)
+    distinct, households = np.unique(values, return_counts=True)
     shares = np.arange(1, _GRID) / _GRID
     at = np.searchsorted(distinct, weighted.quantile(values, weights, shares))
     heaps = at[1:][np.diff(at) == 0]
     gaps = np.arange(1, len(distinct)) if len(distinct) <= _GRID else np.union1d(at + 1, heaps)
     gaps = gaps[(gaps > 0) & (gaps < len(distinct))]
-    return tuple(sorted({float(f"{(distinct[i - 1] + distinct[i]) / 2:.6g}") for i in gaps}))
+    edges = sorted({float(f"{(distinct[i - 1] + distinct[i]) / 2:.6g}") for i in gaps})
+    return without_thin_bands(edges, distinct, households)

@@ -17,6 +17,7 @@ from povspec.tool.rule import Rule
 from povspec.tool.tool import Tool
 from povspec.training.calibration import decide, require_both
 from povspec.training.card import as_points
+from povspec.training.disclosure import without_singling_columns, without_thin_columns
 from povspec.training.groups import fit_by_group
 from povspec.training.learned import Equation, Learned, learned_from, rule_of, run_method
 from povspec.training.recipe import Recipe, Target
@@ -53,8 +54,10 @@ def train(
     if recipe.by:
         narrowed = replace(recipe, terms=tuple(t for t in recipe.terms if t.indicator in chosen))
         learned = fit_by_group(recipe, rows, partial(_learn, narrowed, seed))
+    elif last.fit:
+        learned = learned_from(recipe, m, last.fit)
     else:
-        learned = learned_from(recipe, *((m, last.fit) if last.fit else run_method(recipe, m)))
+        learned = _fitted(recipe, m)
     if last.fit:
         chosen = tuple(name for name in chosen if name in (*last.indicators, *recipe.keep))
     rule = as_points(learned.rule, survey.questions) if recipe.card else learned.rule
@@ -84,6 +87,8 @@ def _prepared(recipe: Recipe, survey: Survey, seed: int) -> tuple[Matrix, list[s
     if recipe.method.style == "given":
         return m, []
     m, notes = without_constants(m, quietly=recipe.by)
+    m, thin = without_thin_columns(m)
+    notes += thin
     if recipe.method.style != "regression":
         m, copies = without_copies(m)
         notes += copies
@@ -96,6 +101,15 @@ def _learn(recipe: Recipe, seed: int, survey: Survey) -> Learned:
     if recipe.is_index:  # a group's index is turned by the national one, not by a target
         recipe = replace(recipe, target=Target())
     m, notes = _prepared(recipe, survey, seed)
+    learned = _fitted(recipe, m)
+    return replace(learned, notes=(*notes, *learned.notes))
+
+
+def _fitted(recipe: Recipe, m: Matrix) -> Learned:
+    """The method's fit on the chosen columns."""
+    notes: list[str] = []
+    if recipe.method.style == "regression":
+        m, notes = without_singling_columns(m)
     learned = learned_from(recipe, *run_method(recipe, m))
     return replace(learned, notes=(*notes, *learned.notes))
 
@@ -124,7 +138,7 @@ def _select(
 def _tool(
     recipe: Recipe, survey: Survey, rule: Rule, chosen: Sequence[str], decision: Decision
 ) -> Tool:
-    """Only the questions that the rule reads, and their inputs, are asked."""
+    """Only the questions that the rule reads, their inputs, and what `valid` needs are asked."""
     scored = {piece.question for piece in rule.pieces()}
     used = [t for t in recipe.terms if t.indicator in chosen and set(t.questions) <= scored]
     counted: dict[str, str] = {}
@@ -142,6 +156,10 @@ def _tool(
 
     for name in [*(q for term in used for q in term.questions), *sorted(loose)]:
         ask(name)
+    while unasked := [
+        n for q in asked for n in survey.questions[q].checked_against if n not in asked
+    ]:
+        ask(unasked[0])
     return Tool(
         recipe.name,
         recipe.text,

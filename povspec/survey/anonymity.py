@@ -1,0 +1,32 @@
+"""Whether a statistic of some values would describe a household or two, not a group."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+
+from povspec.arrays import Floats
+from povspec.disk.sizes import blocks
+from povspec.limits import FEWEST_HOUSEHOLDS
+
+
+def enough_differ(chunks: Iterable[Floats]) -> bool:
+    """Whether three or more values differ from the commonest one. NaN is not counted.
+
+    It reads no more chunks than it needs.
+    """
+    households = Counter[float]()
+    for values in chunks:
+        distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+        households.update(dict(zip(distinct.tolist(), counts.tolist(), strict=True)))
+        if households.total() - max(households.values(), default=0) >= FEWEST_HOUSEHOLDS:
+            return True
+    return False
+
+
+def has_anonymous_mean(values: Floats) -> bool:
+    """Whether enough households differ from the rest, or else enough agree and none differs."""
+    if enough_differ(values[rows] for rows in blocks(len(values), 100)):
+        return True
+    answered = values[~np.isnan(values)]
+    return len(answered) >= FEWEST_HOUSEHOLDS and not np.ptp(answered)
