@@ -1,5 +1,6 @@
-"""The one gate between a new file and a tool: known answers in, or the reason why not."""
+"""The gate for one household: its answers as the tool knows them, or why it cannot be scored."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -12,24 +13,25 @@ from povspec.errors import Faults, PovspecError, nearest, some
 from povspec.survey.column import Column, Origin, decode
 from povspec.survey.names import Names
 from povspec.survey.question import Question
-
-TOO_MANY_BLANKS = "no answer to more than half of the questions"
-
-
-def unknown_answer(name: str) -> tuple[str, str]:
-    """The text before and after the answer."""
-    return f'{name}: unknown answer "', '"'
-
-
-def unexpected_blank(name: str) -> str:
-    return f"{name}: no answer, and the survey had no blanks here"
+from povspec.tool import reasons as wording
 
 
 @dataclass(frozen=True, eq=False)
 class Responses:
+    """Some households' answers. One that is refused is stored as a blank."""
+
     answers: dict[str, Any]
-    reasons: pa.Array  # null where the household can be scored
+    reasons: pa.Array  # why a household is not scored, or a remark on its score; otherwise null
     unscored: Flags
+    refused: dict[str, Flags]  # for each question with any unknown or impossible answer
+    columns: dict[str, Column]  # what each question's answers were read from
+
+    def causes(self) -> Counter[str]:
+        """How many households are not scored for each cause: the reason, less what it quotes."""
+        if not self.unscored.any():
+            return Counter()
+        reasons = self.reasons.filter(self.unscored).to_pylist()
+        return Counter(reason.partition(' "')[0] for reason in reasons)
 
 
 def sources(
@@ -51,9 +53,9 @@ def sources(
             return
         inputs = questions[name].inputs
         if derivable[name]:
+            plan[name] = None
             for needed in inputs:
                 visit(needed)
-            plan[name] = None
         elif name in names:
             plan[name] = names.resolve(name)
         else:
@@ -64,12 +66,66 @@ def sources(
                 + (f", nor {some(absent)} to work it out from" if absent else "")
                 + (f". Is it {close}? Rename that column" if close else ", which the tool needs")
             )
+        for needed in questions[name].checked_against:
+            visit(needed)
 
     for name in scored:
         with faults.at():
             visit(name)
     faults.stop()
-    return plan
+    return {name: plan[name] for name in questions if name in plan}
+
+
+def read_responses(
+    questions: Mapping[str, Question],
+    scored: Collection[str],
+    counted: Collection[str],
+    plan: Mapping[str, str | None],
+    column_of: Callable[[str], Column],
+    origin: Origin,
+) -> Responses:
+    """Read each question in `plan`. export/program.py makes the same checks in the same order."""
+    answers: dict[str, Any] = {}
+    columns: dict[str, Column] = {}
+    refused: dict[str, Flags] = {}
+    reasons = _Reasons(len(origin.rows))
+    for name, source in plan.items():
+        question = questions[name]
+        columns[name] = (
+            column_of(source) if source else question.derived(questions, answers, origin)
+        )
+        answers[name], impossible = question.read(columns[name])
+        if impossible is not None:
+            refused[name] = impossible
+            reasons.add_quoting(impossible, columns[name], *wording.refused_answer(question))
+
+    for name in plan:
+        question = questions[name]
+        if question.valid and (broken := question.breaks_rule(questions, answers, origin)).any():
+            refused[name] = broken | refused.get(name, False)
+            reasons.add_quoting(broken, columns[name], *wording.broken_rule(question))
+
+    blank = {name: questions[name].is_blank(answers[name]) for name in scored}
+    for name in scored:
+        if not questions[name].blanks:
+            reasons.add(blank[name], wording.unexpected_blank(questions[name]))
+    gaps = [blank[name] for name in counted if questions[name].blanks]
+    if gaps:
+        reasons.add(2 * np.sum(gaps, axis=0) > len(counted), wording.TOO_MANY_BLANKS)
+    unscored = reasons.index >= 0
+
+    for name in plan:
+        question = questions[name]
+        if question.withheld is not None:
+            reasons.add(answers[name] == question.withheld, wording.pooled_answer(question))
+    texts = pa.array(reasons.texts, pa.string())
+    return Responses(answers, decode(reasons.index, texts), unscored, refused, columns)
+
+
+def cell_texts(column: Column, entries: Collection[int]) -> list[str]:
+    """Those of the column's different cells, each by its value label if it has one."""
+    cells = column.entries
+    return [column.labels.get(cells.codes[at]) or cells.spellings[at] for at in entries]
 
 
 class _Reasons:
@@ -84,37 +140,9 @@ class _Reasons:
             self.index[rows & (self.index < 0)] = len(self.texts)
             self.texts.append(reason)
 
-    def add_unknown(self, rows: Flags, name: str, column: Column) -> None:
+    def add_quoting(self, rows: Flags, column: Column, before: str, after: str) -> None:
+        """A reason that has each row's own cell between two texts."""
         rows = rows & (self.index < 0)
-        entries, (before, after) = column.entries, unknown_answer(name)
-        different, which = np.unique(entries.index[rows], return_inverse=True)
+        different, which = np.unique(column.entries.index[rows], return_inverse=True)
         self.index[rows] = len(self.texts) + which
-        for i in different:
-            label = column.labels.get(entries.codes[i])
-            self.texts.append(f"{before}{label or entries.spellings[i]}{after}")
-
-
-def read_responses(
-    questions: Mapping[str, Question],
-    scored: Collection[str],
-    counted: Collection[str],
-    plan: Mapping[str, str | None],
-    column_of: Callable[[str], Column],
-    origin: Origin,
-) -> Responses:
-    answers: dict[str, Any] = {}
-    reasons = _Reasons(len(origin.rows))
-    for name in (name for name in questions if name in plan):
-        question, source = questions[name], plan[name]
-        column = column_of(source) if source else question.derived(questions, answers, origin)
-        answers[name], unknown = question.read(column)
-        if unknown is not None:
-            reasons.add_unknown(unknown, name, column)
-    blank = {name: questions[name].is_blank(answers[name]) for name in scored}
-    for name in scored:
-        if not questions[name].blanks:
-            reasons.add(blank[name], unexpected_blank(name))
-    if gaps := [blank[name] for name in counted if questions[name].blanks]:
-        reasons.add(2 * np.sum(gaps, axis=0) > len(counted), TOO_MANY_BLANKS)
-    texts = pa.array(reasons.texts, pa.string())
-    return Responses(answers, decode(reasons.index, texts), reasons.index >= 0)
+        self.texts += [f"{before}{cell}{after}" for cell in cell_texts(column, different)]

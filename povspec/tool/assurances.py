@@ -1,0 +1,72 @@
+"""What the user may tell a tool about a file, where the file itself leaves a doubt."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
+
+from povspec.errors import Faults, PovspecError, unknown
+from povspec.language.words import fold
+from povspec.survey.question import Question
+from povspec.tool.labels_or_codes import holds_labels, spellings_of
+
+Questions = Mapping[str, Question]
+Columns = str | Iterable[str] | None  # one name, several, or "a,b"
+
+
+@dataclass(frozen=True)
+class Assurances:
+    """Each is a set of the tool's questions."""
+
+    accepted: frozenset[str] = frozenset()  # right as they are, however unlike the survey's
+    labels: frozenset[str] = frozenset()  # whose column holds labels that look like codes
+    codes: frozenset[str] = frozenset()  # whose column holds the codes
+
+    @classmethod
+    def of(
+        cls, questions: Questions, accept: Columns, labels: Columns, codes: Columns
+    ) -> "Assurances":
+        """From names as the user typed them."""
+        assurances = cls(*(_named(questions, names) for names in (accept, labels, codes)))
+        if both := assurances.labels & assurances.codes:
+            raise PovspecError(f"{min(both)} holds labels or codes, not both")
+        return assurances
+
+    def unclear_columns(
+        self, questions: Questions, plan: Mapping[str, str | None]
+    ) -> dict[str, str]:
+        """By question, the columns whose cells must show whether they are labels or codes."""
+        return {
+            name: column
+            for name, column in plan.items()
+            if column and name not in self.labels | self.codes
+            if spellings_of(questions[name]).unclear
+        }
+
+    def as_read(
+        self, questions: Questions, cells: Mapping[str, Collection[str]]
+    ) -> tuple[Question, ...]:
+        """The questions, set to read labels where their column holds those.
+
+        `cells` has the different cells of each of the `unclear_columns`.
+        """
+        by_label, faults = set(self.labels), Faults()
+        for name, different in cells.items():
+            with faults.at():
+                if holds_labels(questions[name], different):
+                    by_label.add(name)
+        faults.stop()
+        return tuple(
+            replace(question, by_label=True) if name in by_label else question
+            for name, question in questions.items()
+        )
+
+
+def _named(questions: Questions, names: Columns) -> frozenset[str]:
+    """Letter case does not matter, and commas part names unless the whole text is one."""
+    spelled = {fold(name): name for name in questions}
+    found = set()
+    for item in [names] if isinstance(names, str) else names or ():
+        for name in [item] if fold(item) in spelled else item.split(","):
+            if fold(name) not in spelled:
+                raise unknown("question", name.strip(), questions)
+            found.add(spelled[fold(name)])
+    return frozenset(found)

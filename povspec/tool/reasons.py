@@ -1,0 +1,45 @@
+"""The words of the `reason` column, which `povspec score` and every export share."""
+
+from povspec.errors import some
+from povspec.language import words
+from povspec.survey.question import Question
+
+TOO_MANY_BLANKS = "no answer to more than half of the questions"
+_MOST_ANSWERS_SHOWN = 8
+
+
+def allowed_answers(question: Question) -> str:
+    """Such as "whole numbers from 1 to 30", or "1 = Thatch, 2 = Iron"."""
+    if question.kind == "number":
+        return str(question.allowed)
+    shown = []
+    for answer, name in zip(question.answers, question.answer_names(), strict=True):
+        is_coded = answer.code != words.code(name) and f"({answer.code})" not in name
+        shown.append(f"{answer.code} = {name}" if is_coded else name)
+    return some(shown, _MOST_ANSWERS_SHOWN)
+
+
+def refused_answer(question: Question) -> tuple[str, str]:
+    """The text before and after an answer that the question cannot have."""
+    is_listed = question.kind != "number" or question.allowed.ends_only
+    before = f'{question.name}: {"unknown" if is_listed else "impossible"} answer "'
+    return before, f'" (allowed: {allowed_answers(question)})'
+
+
+def broken_rule(question: Question) -> tuple[str, str]:
+    """The text before and after an answer that fails the question's `valid` rule."""
+    return f'{question.name}: impossible answer "', f'" (the rule is {question.valid})'
+
+
+def label_or_code(question: Question) -> str:
+    """Only SQL gives this. `povspec score` stops and asks."""
+    return f"{question.name}: the column does not show whether it holds labels or codes"
+
+
+def unexpected_blank(question: Question) -> str:
+    return f"{question.name}: no answer, and the survey had no blanks here"
+
+
+def pooled_answer(question: Question) -> str:
+    """The one reason that goes with a score."""
+    return f"{question.name}: a rare or unknown answer, scored with the pooled effect"
