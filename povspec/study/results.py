@@ -13,6 +13,7 @@ from povspec.exhibits import Exhibit
 from povspec.study.plan import Plan
 from povspec.survey.design import Estimate
 from povspec.survey.survey import Survey
+from povspec.tool.miscoding import Miscoding
 from povspec.tool.tool import Tool
 from povspec.training.learned import Equation
 from povspec.training.recipe import Recipe
@@ -41,6 +42,7 @@ class WaveResult:
     # their cross-table with the classes that the wave itself gives.
     carried: Ints | None = None
     refitted: Callable[[], Floats] | None = None
+    miscodings: Sequence[Miscoding] = ()  # for which `povspec score` would refuse this wave
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,11 +16,12 @@ from povspec.study.crossing import HeldOut, cross_validate, reach_by_length
 from povspec.study.judging import cuts_for_other_lines, judge
 from povspec.study.plan import Plan
 from povspec.study.results import Judged, ModelResult, Study, WaveResult
-from povspec.study.transfer import apply_to_wave
+from povspec.study.transfer import apply_to_wave, miscoding_warnings
 from povspec.survey import weighted
 from povspec.survey.survey import Survey
 from povspec.survey.workers import Tell, silently
 from povspec.tool.storage import can_save, to_json
+from povspec.training.baseline import learn_baseline
 from povspec.training.model_error import model_error
 from povspec.training.recipe import Recipe
 from povspec.training.train import Training, train
@@ -87,6 +88,7 @@ class _Runner:
             raise PovspecError(f"it takes the choice of {failed[0]}, which failed")
         training = train(recipe, survey, seed, {n: self.models[n].chosen for n in recipe.after})
         tool = replace(training.tool, id=self.plan.id, provenance=self.provenance)
+        tool = replace(tool, baseline=learn_baseline(tool, survey, training.score))
         if recipe.target.status:
             tool = replace(tool, model_error=model_error(tool, survey, training.score))
         notes, details = list(training.notes), dict(training.details)
@@ -105,6 +107,7 @@ class _Runner:
         if held and (status := recipe.target.status):
             boot, rows = self.replicates(), folds != NEVER
             held_out = judge(survey, status, rows, held.columns, held.selected_for, folds, boot)
+        waves = self._waves(recipe, replace(training, tool=tool))
         return ModelResult(
             recipe=recipe,
             tool=tool,
@@ -112,7 +115,7 @@ class _Runner:
             households=training.households,
             details=details,
             notes=notes,
-            warnings=self._giveaways(recipe, tool.scored),
+            warnings=[*self._giveaways(recipe, tool.scored), *miscoding_warnings(waves)],
             equations=training.equations(),
             exhibits=training.exhibits,
             in_sample=in_sample,
@@ -123,7 +126,7 @@ class _Runner:
                 if held
                 else {}
             ),
-            waves=self._waves(recipe, training),
+            waves=waves,
         )
 
     def _in_sample(self, recipe: Recipe, training: Training) -> Judged:

@@ -1,5 +1,6 @@
 """A frozen tool applied to a wave."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,7 @@ from povspec.disk.array import full
 from povspec.errors import PovspecError, some
 from povspec.study.judging import accuracy_of, cut_again, judge
 from povspec.study.results import Judged, WaveResult
-from povspec.study.waves import Wave
+from povspec.study.waves import Wave, WaveAnswers
 from povspec.tool.decision import nearest_class
 from povspec.tool.rule import outputs_of
 from povspec.training.calibration import is_mixed
@@ -24,7 +25,8 @@ _MOST_UNSCORED = 0.2
 def apply_to_wave(
     recipe: Recipe, training: Training, wave: Wave, boot: Replicates, seed: int
 ) -> WaveResult:
-    result = _frozen(recipe, training, wave, boot)
+    read = wave.responses(training.tool)
+    result = replace(_frozen(recipe, training, wave, read, boot), miscodings=read.miscodings)
     if recipe.ranks or not training.tool.scored:
         return result
     rows = np.flatnonzero(result.frozen.rows & (result.survey.weight > 0))
@@ -44,15 +46,27 @@ def apply_to_wave(
     return replace(result, carried=carried, refitted=refitted)
 
 
-def _frozen(recipe: Recipe, training: Training, wave: Wave, boot: Replicates) -> WaveResult:
+def miscoding_warnings(waves: Mapping[str, WaveResult]) -> list[str]:
+    """A wave is judged against its own welfare, so its figures show what miscoding would cost."""
+    return [
+        f"wave {name} may have miscoded {', '.join(miscoding.columns)}: {miscoding.cause}. "
+        "Its figures are for the file as it is."
+        for name, wave in waves.items()
+        for miscoding in wave.miscodings
+    ]
+
+
+def _frozen(
+    recipe: Recipe, training: Training, wave: Wave, read: WaveAnswers, boot: Replicates
+) -> WaveResult:
     tool = training.tool
-    answers, unscored, reasons = wave.responses(tool.by_name, tool.scored, tool.counted)
+    answers, unscored = read.answers, read.unscored
     questions = {
         name: replace(tool.by_name[name], blanks=bool(tool.by_name[name].is_blank(stored).any()))
         for name, stored in answers.items()
     }
     survey = replace(wave.survey, questions=tool.by_name | questions, answers=answers)
-    why = dict(reasons.most_common())
+    why = dict(read.causes.most_common())
     if unscored.mean() > _MOST_UNSCORED:
         raise PovspecError(
             f"{unscored.sum():,} of {len(survey):,} households cannot be scored "

@@ -1,7 +1,7 @@
 """Other surveys, read through the questions of the first and scored by its frozen tools."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -19,12 +19,16 @@ from povspec.survey.evaluation import Scope, inputs_of
 from povspec.survey.frame import Ledger, Source
 from povspec.survey.names import Names
 from povspec.survey.outline import Outline, outline_of
-from povspec.survey.question import Question
 from povspec.survey.reading import read_parts
 from povspec.survey.slabs import Slabs
 from povspec.survey.survey import Survey
 from povspec.survey.whole import Whole
-from povspec.tool.responses import read_responses, sources
+from povspec.tool.assurances import Assurances
+from povspec.tool.audit import Audit, audit_of
+from povspec.tool.labels_or_codes import unlabelled_cells
+from povspec.tool.miscoding import Miscoding, find_miscodings
+from povspec.tool.responses import sources
+from povspec.tool.tool import Tool
 from povspec.training.recipe import Recipe
 
 
@@ -38,19 +42,36 @@ class Wave:
     ledger: Ledger
     paths: tuple[Path, ...]
 
-    def responses(
-        self, questions: Mapping[str, Question], scored: Sequence[str], counted: Sequence[str] = ()
-    ) -> tuple[dict[str, Any], Flags, Counter[str]]:
-        """The answers and who cannot be scored, in the order of `survey`; and the reasons."""
-        plan, reasons = sources(questions, scored, self.names, self.own), Counter[str]()
+    def responses(self, tool: Tool) -> "WaveAnswers":
+        """The wave's households through both of the tool's gates."""
+        plan, assurances = tool.sources(self.names, self.own), Assurances()
+        cells = {
+            name: unlabelled_cells(self.whole.digest(Name(column), thinned=True).column)
+            for name, column in assurances.unclear_columns(tool.by_name, plan).items()
+        }
+        tool = replace(tool, questions=assurances.as_read(tool.by_name, cells))
+        causes, audits = Counter[str](), list[Audit]()
 
         def read(scope: Scope) -> dict[str, Any]:
-            own = read_responses(questions, scored, counted, plan, scope.column, scope.frame.origin)
-            reasons.update(own.reasons.drop_null().to_pylist())
-            return {**own.answers, "": own.unscored}
+            responses = tool.read(plan, scope.column, scope.frame.origin)
+            causes.update(responses.causes())
+            audits.append(audit_of(tool.expected, plan, responses))
+            return {**responses.answers, "": responses.unscored}
 
         answers = {name: self.order.of(own) for name, own in self.whole.gather(read).items()}
-        return answers, answers.pop(""), reasons
+        unscored = answers.pop("")
+        miscodings = find_miscodings(tool.expected, sum(audits, Audit()))
+        return WaveAnswers(answers, unscored, causes, miscodings)
+
+
+@dataclass(frozen=True, eq=False)
+class WaveAnswers:
+    """Rows are in the order of the wave's `survey`."""
+
+    answers: dict[str, Any]
+    unscored: Flags
+    causes: Counter[str]  # why households are not scored, without any household's answer
+    miscodings: list[Miscoding]
 
 
 def load_wave(

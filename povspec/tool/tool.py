@@ -1,7 +1,8 @@
 """The Tool: all that is needed to score a household, and no household's record."""
 
+import warnings
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,13 +12,18 @@ import pyarrow as pa
 
 from povspec.arrays import Floats
 from povspec.disk.array import each
-from povspec.errors import PovspecError
+from povspec.errors import PovspecError, RepeatedIdsWarning
 from povspec.survey.column import Column, Origin
 from povspec.survey.evaluation import Scope
 from povspec.survey.formats.memory import source_of
 from povspec.survey.names import Names
 from povspec.survey.question import Question
+from povspec.tool.assurances import Assurances, Columns
+from povspec.tool.audit import audit_of
+from povspec.tool.baseline import Baseline, Expected
 from povspec.tool.decision import Decision
+from povspec.tool.file_gate import refuse_miscoded_file
+from povspec.tool.labels_or_codes import unlabelled_cells
 from povspec.tool.pieces import Answers
 from povspec.tool.responses import Responses, read_responses, sources
 from povspec.tool.rule import Additive, Effect, Rule, outputs_of
@@ -25,7 +31,7 @@ from povspec.tool.rule import Additive, Effect, Rule, outputs_of
 if TYPE_CHECKING:
     import pandas as pd
 
-_MOST_EFFECTS = 60
+MOST_EFFECTS_CORRECTED = 60  # with more, `ModelError` corrects the score as a whole
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,7 @@ class Tool:
     decision: Decision
     id: str = ""
     model_error: ModelError | None = None
+    baseline: Baseline = field(default_factory=Baseline)
     provenance: dict[str, str | int] = field(default_factory=dict)
 
     @cached_property
@@ -60,6 +67,10 @@ class Tool:
         """The questions that the rule reads. The others are inputs to these."""
         read = {piece.question for piece in self.rule.pieces()}
         return tuple(name for name in self.by_name if name in read)
+
+    @property
+    def expected(self) -> Expected:
+        return Expected(self.by_name, self.scored, self.baseline)
 
     def sources(self, names: Names, own: Collection[str] = ()) -> dict[str, str | None]:
         return sources(self.by_name, self.scored, names, own)
@@ -92,18 +103,40 @@ class Tool:
         columns = [own] if effects is None else [effect.of(answers, rows) for effect in effects]
         return np.array([np.ones(len(own)), *columns]).T
 
-    def score(self, households: "pd.DataFrame") -> "pd.DataFrame":
-        """One row for each of the frame's, under the same index."""
-        source = source_of(households)
+    def score(
+        self,
+        households: "pd.DataFrame",
+        *,
+        accept: Columns = None,
+        labels: Columns = None,
+        codes: Columns = None,
+    ) -> "pd.DataFrame":
+        """One row for each of the frame's, under the same index.
+
+        The keywords are those of `povspec.score`. As there, a miscoded column is a fault.
+        """
+        source, assurances = (
+            source_of(households),
+            Assurances.of(self.by_name, accept, labels, codes),
+        )
         plan = self.sources(source.names)
         frame = next(source.parts([name for name in plan.values() if name]))()
         if not len(frame):
             raise PovspecError("the data has no rows")
-        scores = to_pandas(pa.table(self.table(self.read(plan, Scope(frame).column, frame.origin))))
+        unclear = assurances.unclear_columns(self.by_name, plan)
+        cells = {name: unlabelled_cells(frame.columns[column]) for name, column in unclear.items()}
+        tool = replace(self, questions=assurances.as_read(self.by_name, cells))
+        responses = tool.read(plan, Scope(frame).column, frame.origin)
+        audit = audit_of(tool.expected, plan, responses)
+        refuse_miscoded_file(tool.expected, audit, assurances.accepted, source.file)
+        scores = to_pandas(pa.table(tool.table(responses)))
         scores.index = households.index
         if self.id in (columns := Names(map(str, households.columns))):
             ids = households.rename(columns=str)[columns.resolve(self.id)]
             scores.insert(0, self.id, ids.array, allow_duplicates=True)
+            if repeated := int(ids.duplicated(keep=False).sum()):
+                text = f"{repeated:,} rows have an id that is repeated"
+                warnings.warn(text, RepeatedIdsWarning, stacklevel=2)
         return scores
 
     def save(self, path: str | Path) -> None:
@@ -121,7 +154,8 @@ class Tool:
 def basis_effects(rule: object) -> tuple[Effect, ...] | None:
     """None where the score must stand in for them."""
     if isinstance(rule, Additive) and len(rule.sums) == 1:
-        return effects if len(effects := rule.sums[0].effects) <= _MOST_EFFECTS else None
+        effects = rule.sums[0].effects
+        return effects if len(effects) <= MOST_EFFECTS_CORRECTED else None
     return None
 
 

@@ -1,0 +1,99 @@
+"""What a tool remembers of its survey's answers, so that it can tell a miscoded file.
+
+All of it is shares and means over three or more households.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from povspec.arrays import Floats, Ints
+from povspec.survey.question import Question
+from povspec.tool.pieces import Answers, Bands, band_names
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """How the survey answered one question. A number's answers are grouped in bands."""
+
+    edges: tuple[float, ...]  # of a number's bands
+    shares: tuple[float, ...]  # of those who answered, for each answer or band
+    signals: tuple[float, ...]  # the mean score of each, less the mean of all who answered
+    blank: float  # the share with no answer
+    most_blank: float  # the same in whichever fifth of the scores has most
+
+    def positions(self, question: Question, stored: Any) -> Ints:
+        """Each household's answer or band; -1 for a blank."""
+        if question.kind != "number":
+            return stored
+        return Bands(question.name, self.edges, (), 0.0).band(stored)
+
+    def names(self, question: Question) -> list[str]:
+        if question.kind != "number":
+            return question.answer_names()
+        if question.allowed.ends_only and self.edges:
+            return [f"{end:g}" for end in (question.allowed.low, question.allowed.high)]
+        return band_names(self.edges, question.count)
+
+    def signal(self, question: Question, stored: Any) -> Floats:
+        """What each household's answer alone says of its score. A blank says nothing."""
+        return np.append(self.signals, 0.0)[self.positions(question, stored)]
+
+
+@dataclass(frozen=True)
+class Relation:
+    """How the signal of some questions went with that of the rest of the score, in the survey.
+
+    Better answers to one question go with better answers to the others. Where a file has them
+    the other way about, its codes are swapped.
+    """
+
+    questions: tuple[str, ...]  # one, or all that share a pair of codes
+    overlapping: tuple[str, ...]  # the scored questions that depend on these, so are not "the rest"
+    means: tuple[float, float]  # of their signal, and of the rest's
+    deviations: tuple[float, float]
+    correlation: float
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """Empty in a tool that was saved in format 1."""
+
+    households: int = 0
+    distributions: Mapping[str, Distribution] = field(default_factory=dict)
+    relations: tuple[Relation, ...] = ()
+
+
+@dataclass(frozen=True)
+class Expected:
+    """All that a tool expects of a file."""
+
+    questions: Mapping[str, Question]
+    scored: tuple[str, ...]  # the questions that its rule reads
+    baseline: Baseline
+
+
+class Signals:
+    """The signal of each question that some households answered."""
+
+    def __init__(
+        self,
+        distributions: Mapping[str, Distribution],
+        questions: Mapping[str, Question],
+        scored: tuple[str, ...],
+        answers: Answers,
+    ) -> None:
+        self._of = {
+            name: distribution.signal(questions[name], answers[name])
+            for name, distribution in distributions.items()
+            if name in answers
+        }
+        self._total = sum(self._of[name] for name in scored if name in self._of)
+
+    def pair(self, questions: tuple[str, ...], overlapping: tuple[str, ...]) -> Floats:
+        """Two rows: the summed signal of these questions, and that of the rest of the score."""
+        these = sum(self._of[name] for name in questions)
+        rest = self._total - sum(self._of[name] for name in overlapping)
+        return np.array([these, rest])

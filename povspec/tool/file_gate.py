@@ -1,0 +1,115 @@
+"""What the user is told of a file's answers: a fault if it is miscoded, and a summary if not."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from povspec.errors import PovspecError
+from povspec.survey.question import NO_ANSWER
+from povspec.tool.audit import Audit
+from povspec.tool.baseline import Expected
+from povspec.tool.miscoding import Miscoding, find_miscodings
+from povspec.tool.reasons import allowed_answers
+
+_MOST_ANSWERS_SHOWN = 10
+_MOST_EXAMPLES_SHOWN = 4
+_MOST_DIFFERENCES_SHOWN = 3
+
+
+def refuse_miscoded_file(
+    expected: Expected, audit: Audit, accepted: Collection[str], file: str
+) -> None:
+    """Raise a fault for each column that looks miscoded, unless the user has accepted it."""
+    faults = [
+        _fault(expected, audit, miscoding, file)
+        for miscoding in find_miscodings(expected, audit, accepted)
+    ]
+    if faults:
+        raise PovspecError(*faults)
+
+
+def _fault(expected: Expected, audit: Audit, miscoding: Miscoding, file: str) -> str:
+    names = miscoding.columns
+    subject = f"column {names[0]} looks" if len(names) == 1 else f"columns {', '.join(names)} look"
+    option = ",".join(names)
+    option = option if option.replace(",", "").isidentifier() else f'"{option}"'
+    lines = [f"{file}: {subject} miscoded, so nothing was scored: {miscoding.cause}."]
+    for name in names[:_MOST_ANSWERS_SHOWN]:
+        lines += _side_by_side(expected, audit, name)
+    lines.append(
+        f"  {miscoding.cure}, in the file or under the derive of a --spec. "
+        f"If the file is right as it is, go on with --accept {option}"
+    )
+    return "\n".join(lines)
+
+
+def _side_by_side(expected: Expected, audit: Audit, name: str) -> list[str]:
+    """The lines of a table with each answer's share in the survey and in the file."""
+    question, counts = expected.questions[name], audit.counts[name]
+    survey, households = expected.baseline.distributions.get(name), audit.households
+    rows = [(name, "Survey", "File")]
+    if survey:
+        in_survey = np.array(survey.shares) * (1 - survey.blank)
+        in_file = counts.known / households
+        commonest = np.argsort(-np.maximum(in_survey, in_file))[:_MOST_ANSWERS_SHOWN]
+        answers = survey.names(question)
+        rows += [
+            (answers[at], f"{in_survey[at]:.0%}", f"{in_file[at]:.0%}") for at in sorted(commonest)
+        ]
+    if counts.blank or question.blanks:
+        usual = f"{survey.blank:.0%}" if survey else "some" if question.blanks else "0%"
+        rows.append((NO_ANSWER, usual, f"{counts.blank / households:.0%}"))
+    if counts.unknown_cells:
+        examples = ", ".join(
+            f'"{c}"' for c, _ in counts.unknown_cells.most_common(_MOST_EXAMPLES_SHOWN)
+        )
+        share = (counts.refused + counts.pooled) / households
+        rows.append((f"others, such as {examples}", "", f"{share:.0%}"))
+    width = min(max(len(answer) for answer, _, _ in rows), 60)
+    lines = [f"  {answer:<{width}}  {before:>6}  {after:>6}" for answer, before, after in rows]
+    if counts.refused:
+        rule = f", with {question.valid}" if question.valid else ""
+        lines.append(f"  Allowed: {allowed_answers(question)}{rule}.")
+    return lines
+
+
+def answer_summary(expected: Expected, audit: Audit) -> list[str]:
+    """In sentences: each question's blanks and refusals, and the answers that differ most."""
+
+    def by_question(kind: str) -> str:
+        counts = {name: getattr(counts, kind) for name, counts in audit.counts.items()}
+        ranked = sorted(counts.items(), key=lambda item: -item[1])
+        return "; ".join(f"{name} {count:,}" for name, count in ranked if count)
+
+    sentences = [
+        f"Blank answers: {by_question('blank') or 'none'}.",
+        f"Refused answers: {by_question('refused') or 'none'}.",
+    ]
+    if pooled := by_question("pooled"):
+        sentences.append(f"Rare or unknown answers, given the pooled effect: {pooled}.")
+    if not expected.baseline.households:
+        sentences.append(
+            "This tool was saved in format 1. It knows neither the range of each number nor its "
+            "survey's answers, so most miscoding goes unseen. Fit it again to have them checked."
+        )
+    elif differences := _largest_differences(expected, audit):
+        sentences.append(f"The answers that differ most from the survey's: {differences}.")
+    return sentences
+
+
+def _largest_differences(expected: Expected, audit: Audit) -> str:
+    """In words, the questions whose shares are furthest from the survey's, in total variation."""
+    distances = []
+    for name, survey in expected.baseline.distributions.items():
+        question, counts = expected.questions[name], audit.counts.get(name)
+        if not counts or not counts.known.sum() or question.formula == name:
+            continue
+        in_file = counts.known / counts.known.sum()
+        gaps = in_file - np.array(survey.shares)
+        at = int(np.argmax(gaps))
+        text = (
+            f'{name} ("{survey.names(question)[at]}" is {in_file[at]:.0%} here, and '
+            f"{survey.shares[at]:.0%} in the survey)"
+        )
+        distances.append((-np.abs(gaps).sum(), text))
+    return "; ".join(text for _, text in sorted(distances)[:_MOST_DIFFERENCES_SHOWN])

@@ -1,0 +1,193 @@
+"""The gate for a file: columns whose answers are so unlike the survey's that they are miscoded.
+
+A registry is poorer than the country, and may be a handful of rows. Neither counts against it.
+docs/field.md states each test.
+"""
+
+import math
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from povspec.arrays import Floats
+from povspec.language import words
+from povspec.survey.question import Question
+from povspec.tool.audit import AnswerCounts, Audit
+from povspec.tool.baseline import Distribution, Expected, Relation
+
+FEWEST_ODD_ANSWERS = 10  # fewer are slips, however short the file
+TOLERATED_SHARE = 0.05  # of refused answers; and of blanks, beyond three times the survey's share
+LARGE_FILE = 200  # households, from which relations between answers are tested
+
+_TOLERATED_UNKNOWN_ANSWER = 0.01  # the share of any one answer that may take the pooled effect
+_FEWEST_SHARING_CODES = 4
+_LARGE_SHIFT = 0.2
+
+_RECODE = "Give the answers the survey's codes and units"
+_FILL_IN = "Fill in the answers"
+_SWAP = "Check whether the codes are swapped, such as 1 and 2 for yes and no"
+
+
+@dataclass(frozen=True)
+class Miscoding:
+    columns: tuple[str, ...]
+    cause: str
+    cure: str
+
+
+def find_miscodings(
+    expected: Expected, audit: Audit, accepted: Collection[str] = ()
+) -> list[Miscoding]:
+    """Those outside the `accepted` columns. Relations mean little until odd answers are mended."""
+
+    def not_accepted(miscodings: list[Miscoding]) -> list[Miscoding]:
+        return [each for each in miscodings if not set(each.columns) <= set(accepted)]
+
+    found = not_accepted(
+        [
+            Miscoding((name,), cause, cure)
+            for name, counts in audit.counts.items()
+            for cause, cure in islice(_odd_answers(expected, name, counts, audit.households), 1)
+        ]
+    )
+    if found or audit.households < LARGE_FILE:
+        return found
+    return not_accepted(_mirrored_sets(expected, audit) or _reversed_relations(expected, audit))
+
+
+def _odd_answers(
+    expected: Expected, name: str, counts: AnswerCounts, households: int
+) -> Iterator[tuple[str, str]]:
+    """The cause and the cure, for each kind of answer of which there are too many."""
+    question, survey = expected.questions[name], expected.baseline.distributions.get(name)
+
+    def share_of(count: int) -> str:
+        return f"{count:,} of {households:,} answers ({count / households:.0%})"
+
+    if _clearly_over(counts.refused, households, TOLERATED_SHARE):
+        cause = f"{share_of(counts.refused)} are unknown or impossible, and the survey had none"
+        yield cause, _RECODE
+    if survey and _codes_are_shifted(question, survey, counts):
+        yield "its codes seem to be the survey's, moved up or down by one", _RECODE
+    if survey and question.withheld is not None:
+        rare = survey.shares[question.withheld]
+        if _clearly_over(counts.pooled, households, _tolerated(rare)):
+            yield f"{share_of(counts.pooled)} are unknown, and the survey had {rare:.1%}", _RECODE
+        for _, count in counts.unknown_cells.most_common(1):
+            # One that two of the survey's households gave could truly be some times as common.
+            most = _TOLERATED_UNKNOWN_ANSWER + 6 / expected.baseline.households
+            if _clearly_over(count, households, most):
+                yield f"{share_of(count)} are one and the same unknown answer", _RECODE
+    if survey or not question.blanks:  # a tool of format 1 knows only whether it had any
+        usual, most = (survey.blank, survey.most_blank) if survey else (0.0, 0.0)
+        if _clearly_over(counts.blank, households, _tolerated(most)):
+            yield f"{share_of(counts.blank)} are blank, and the survey had {usual:.1%}", _FILL_IN
+
+
+def _tolerated(survey_share: float) -> float:
+    """Three times the survey's share and a margin, but no more than halfway from it to all."""
+    return min(3 * survey_share + TOLERATED_SHARE, (1 + survey_share) / 2)
+
+
+def _clearly_over(count: int, households: int, share: float) -> bool:
+    """Whether a count exceeds that share by more than two binomial standard errors."""
+    mean = min(share, 1) * households
+    standard_error = math.sqrt(mean * (1 - mean / households))
+    return count >= FEWEST_ODD_ANSWERS and count > mean + 2 * standard_error
+
+
+def _codes_are_shifted(question: Question, survey: Distribution, counts: AnswerCounts) -> bool:
+    """Whether the code at one end has vanished, and a new one has appeared past the other end.
+
+    The best answer is rare among the poor, so a shift may leave very few unknown answers.
+    """
+    codes = {
+        float(answer.code): at
+        for at, answer in enumerate(question.answers)
+        if words.is_numeral(answer.code) and question.kind != "number"
+    }
+    if not codes:
+        return False
+    unknown = {words.code(cell) for cell in counts.unknown_cells}
+    for vanished, new in ((min(codes), max(codes) + 1), (max(codes), min(codes) - 1)):
+        due = survey.shares[codes[vanished]] * counts.known.sum()
+        absent = not counts.known[codes[vanished]] and due >= FEWEST_ODD_ANSWERS
+        if absent and words.code(new) in unknown:
+            return True
+    return False
+
+
+def _reversed_relations(expected: Expected, audit: Audit) -> list[Miscoding]:
+    correlations = {
+        relation: correlation
+        for relation in expected.baseline.relations
+        if relation.questions in audit.products
+        if (correlation := _reversed_correlation(relation, audit.products[relation.questions]))
+    }
+    if not correlations:
+        return []
+    # Against a whole set that is swapped, the sound columns look reversed too.
+    clearest = max(correlations, key=lambda relation: abs(correlations[relation]))
+    single = [relation for relation in correlations if len(relation.questions) == 1]
+    return [
+        Miscoding(
+            relation.questions,
+            f"the relation to the other answers has reversed (a correlation of "
+            f"{correlations[relation]:+.2f}, and {relation.correlation:+.2f} in the survey)",
+            _SWAP,
+        )
+        for relation in (single if clearest in single else [clearest])
+    ]
+
+
+def _reversed_correlation(relation: Relation, products: Floats) -> float | None:
+    """The file's correlation, if it is clearly the reverse of the survey's."""
+    households = products[0, 0]
+    means = products[0, 1:] / households
+    covariance = products[1:, 1:] / households - np.outer(means, means)
+    deviations = np.sqrt(np.diag(covariance).clip(min=0))
+    if (deviations < 1e-6 * np.array(relation.deviations)).any():
+        return None
+    correlation = float(covariance[0, 1] / deviations.prod())
+    if correlation * np.sign(relation.correlation) > -max(0.1, 3.5 / math.sqrt(households)):
+        return None
+
+    # A list of the poorest by some score reverses correlations too: whoever is on it despite good
+    # answers elsewhere must have a bad one here. But such a list cannot give its very poorest
+    # better answers than the survey's very poorest have, as swapped codes do. Likewise the richest.
+    side = 1 if means[1] > relation.means[1] else -1
+    in_file = means[0] + side * correlation * deviations[0]
+    rest = (means[1] + side * deviations[1] - relation.means[1]) / relation.deviations[1]
+    in_survey = relation.means[0] + relation.correlation * relation.deviations[0] * rest
+    against_selection = side * np.sign(relation.correlation) * (in_survey - in_file)
+    return correlation if against_selection > 0.5 * relation.deviations[0] else None
+
+
+def _mirrored_sets(expected: Expected, audit: Audit) -> list[Miscoding]:
+    """Yes/no questions in which what was common has become rare, and what was rare, common.
+
+    Swapped all together, they keep their relations to each other. But a poorer or richer file
+    moves all their shares the same way, and leaves the commonest items the commonest.
+    """
+    sets: dict[tuple[str, str], list[tuple[str, float, float]]] = {}
+    for name, survey in expected.baseline.distributions.items():
+        codes, counts = expected.questions[name].pair_of_codes, audit.counts.get(name)
+        if codes and counts and counts.known.sum() and not expected.questions[name].formula:
+            better = int(np.argmax(survey.signals))
+            in_file = counts.known[better] / counts.known.sum()
+            sets.setdefault(codes, []).append((name, survey.shares[better], in_file))
+    found = []
+    for members in sets.values():
+        names, before, after = zip(*members, strict=True)
+        shifts = np.subtract(after, before)
+        both_ways = shifts.max() > _LARGE_SHIFT and shifts.min() < -_LARGE_SHIFT
+        if len(names) >= _FEWEST_SHARING_CODES and both_ways and _opposite(before, after):
+            cause = "the survey's common answers are rare, and its rare answers common"
+            found.append(Miscoding(names, cause, _SWAP))
+    return found
+
+
+def _opposite(before: tuple[float, ...], after: tuple[float, ...]) -> bool:
+    return bool(np.ptp(after) and np.ptp(before) and np.corrcoef(before, after)[0, 1] < -0.7)

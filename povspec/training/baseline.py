@@ -1,0 +1,119 @@
+"""Learns a tool's Baseline: how its survey answered, and how those answers went together."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from povspec.arrays import Floats
+from povspec.limits import FEWEST_HOUSEHOLDS
+from povspec.survey import weighted
+from povspec.survey.question import Question
+from povspec.survey.survey import Survey
+from povspec.tool.baseline import Baseline, Distribution, Relation, Signals
+from povspec.tool.tool import Tool
+from povspec.training.bands import band_edges
+
+_ENOUGH_HOUSEHOLDS = 50_000
+_FEW_IN_A_FIFTH = 20  # households, which are too few to give a share of blanks
+_WEAK_CORRELATION = 0.15  # which a real group of households could well reverse
+
+
+def learn_baseline(tool: Tool, survey: Survey, score: Floats) -> Baseline:
+    """From the survey's households, or evenly spaced ones of a census."""
+    spaced = slice(None, None, len(survey) // _ENOUGH_HOUSEHOLDS + 1)
+    weight = np.asarray(survey.weight[spaced])
+    rows = weight > 0
+    weight, score = weight[rows], np.asarray(score[spaced])[rows]
+    answers = {name: np.asarray(survey.answers[name][spaced])[rows] for name in tool.by_name}
+    fifth = weighted.quantile_groups(score.round(10), weight, 5).astype(int) - 1
+    distributions = {
+        question.name: _distribution(question, answers[question.name], score, fifth, weight)
+        for question in tool.questions
+    }
+    signals = Signals(distributions, tool.by_name, tool.scored, answers)
+    relations = (_relation(tool, names, signals, weight) for names in _questions_to_watch(tool))
+    return Baseline(len(survey), distributions, tuple(filter(None, relations)))
+
+
+def _distribution(
+    question: Question, stored: Floats, score: Floats, fifth: Floats, weight: Floats
+) -> Distribution:
+    blank = question.is_blank(stored)
+    blank_share = np.average(blank, weights=weight)
+    fifths = [fifth == k for k in range(5) if np.sum(fifth == k) >= _FEW_IN_A_FIFTH]
+    most_blank = max([blank_share, *(np.average(blank[f], weights=weight[f]) for f in fifths)])
+
+    stored, score, weight = stored[~blank], score[~blank], weight[~blank]
+    edges: tuple[float, ...] = ()
+    positions, size = stored, len(question.answers)
+    if question.kind == "number":
+        if question.allowed.ends_only and question.allowed.high is not None:
+            edges = (question.allowed.high,)
+        elif len(stored):
+            edges = band_edges(stored, weight)
+        positions, size = np.searchsorted(edges, stored, side="right"), len(edges) + 1
+
+    common = np.bincount(positions, minlength=size) >= FEWEST_HOUSEHOLDS
+    totals = np.bincount(positions, weight, size)
+    shares, signals = np.zeros(size), np.zeros(size)
+    if common.any():
+        shares[common] = totals[common] / totals.sum()
+        means = np.bincount(positions, weight * score, size)[common] / totals[common]
+        signals[common] = means - np.average(means, weights=totals[common])
+    return Distribution(
+        edges=edges,
+        shares=tuple(shares.round(4).tolist()),
+        signals=tuple(map(_rounded, signals.round(10))),
+        blank=round(float(blank_share), 4),
+        most_blank=round(float(most_blank), 4),
+    )
+
+
+def _questions_to_watch(tool: Tool) -> list[tuple[str, ...]]:
+    """Each question that a file may hold, and each set that shares a pair of codes.
+
+    A registry that codes yes and no the other way does so in all such questions at once.
+    """
+    in_files = [question for question in tool.questions if question.formula != question.name]
+    by_codes = defaultdict(list)
+    for question in in_files:
+        if question.pair_of_codes and not question.formula:
+            by_codes[question.pair_of_codes].append(question.name)
+    sets = [tuple(names) for names in by_codes.values() if len(names) > 1]
+    return [*((question.name,) for question in in_files), *sets]
+
+
+def _relation(
+    tool: Tool, names: tuple[str, ...], signals: Signals, weight: Floats
+) -> Relation | None:
+    """None where the relation is too weak for a reversal to mean anything."""
+    roots = {root for name in names for root in _raw_inputs(tool, name)}
+    overlapping = tuple(name for name in tool.scored if roots & _raw_inputs(tool, name))
+    if len(overlapping) == len(tool.scored):
+        return None
+    pair = signals.pair(names, overlapping)
+    correlation = weighted.correlation(pair[0].round(10), pair[1].round(10), weight)
+    if abs(correlation) < _WEAK_CORRELATION:
+        return None
+    means = np.average(pair, axis=1, weights=weight)
+    deviations = np.sqrt(np.average((pair - means[:, None]) ** 2, axis=1, weights=weight))
+    return Relation(
+        questions=names,
+        overlapping=overlapping,
+        means=(_rounded(means[0].round(10)), _rounded(means[1].round(10))),
+        deviations=(_rounded(deviations[0]), _rounded(deviations[1])),
+        correlation=round(correlation, 3),
+    )
+
+
+def _raw_inputs(tool: Tool, name: str) -> set[str]:
+    """The questions without a formula that this one is worked out from; or itself."""
+    reached = {name}
+    for question in reversed(tool.questions):  # a derived question follows its inputs
+        if question.name in reached:
+            reached |= set(question.inputs)
+    return {name for name in reached if not tool.by_name[name].formula}
+
+
+def _rounded(number: float) -> float:
+    return float(f"{number:.4g}") + 0.0
