@@ -1,0 +1,97 @@
+"""Whether the parts of a saved tool fit each other. Each check raises ValueError if not."""
+
+from collections.abc import Mapping
+from itertools import pairwise
+
+from povspec.survey.question import Question
+from povspec.tool import schema
+from povspec.tool.conversion import question_from
+from povspec.tool.tool import MOST_EFFECTS_CORRECTED
+
+Questions = Mapping[str, Question]
+
+
+def check_consistency(saved: schema.Tool) -> None:
+    questions = _checked_questions(saved)
+    scored = _check_rule(saved, questions)
+    _check_decision(saved)
+    _check_baseline(saved.baseline, questions, scored)
+
+
+def _require(holds: object, fault: str) -> None:
+    if not holds:
+        raise ValueError(fault)
+
+
+def _ascending(edges: schema.Numbers) -> bool:
+    return all(lower < upper for lower, upper in pairwise(edges))
+
+
+def _checked_questions(saved: schema.Tool) -> Questions:
+    questions: dict[str, Question] = {}
+    for question in map(question_from, saved.questions):
+        name, allowed = question.name, question.allowed
+        is_new = name not in questions and set(question.inputs) <= set(questions)
+        _require(is_new, f"question {name} is repeated, or lacks an input")
+        has_ends = allowed.low is not None and allowed.high is not None
+        _require(has_ends or not allowed.ends_only, f"the range of {name} lacks an end")
+        questions[name] = question
+    for name, question in questions.items():
+        is_whole = set(question.checked_against) <= set(questions)
+        _require(is_whole, f"the rule for valid answers to {name} lacks a question")
+    return questions
+
+
+def _check_rule(saved: schema.Tool, questions: Questions) -> set[str]:
+    """Gives the questions that the rule reads."""
+    if isinstance(saved.rule, schema.Opaque):
+        products = list(saved.rule.columns)
+    else:
+        products = [effect.pieces for total in saved.rule.sums for effect in total.effects]
+        one_each = len(saved.rule.sums) == max(saved.decision.classes, 1)
+        _require(one_each, "the rule does not have one sum for each class")
+    pieces = [piece for product in products for piece in product]
+    for piece in pieces:
+        name = piece.question
+        _require(name in questions, f"the rule reads {name}, which is not among the questions")
+        fits = isinstance(piece, schema.Lookup) == (questions[name].kind != "number")
+        if isinstance(piece, schema.Bands):
+            fits &= len(piece.values) == len(piece.edges) + 1 and _ascending(piece.edges)
+        _require(fits, f"the rule does not fit question {name}")
+        if isinstance(piece, schema.Lookup):
+            codes = {answer.code for answer in questions[name].answers}
+            _require(set(piece.values) == codes, f"the values of {name} do not match its answers")
+    scored = {piece.question for piece in pieces}
+    _require(set(saved.counted) <= scored, "the rule lacks a question")
+    return scored
+
+
+def _check_decision(saved: schema.Tool) -> None:
+    decision, error = saved.decision, saved.model_error
+    is_whole = len(decision.quintiles) in (0, 4) and (decision.classes or not decision.poor_class)
+    _require(is_whole, "the decision is not whole")
+    if decision.lookups:
+        _require(saved.target in decision.lookups, "there is no look-up for the tool's own line")
+        complete = all(len(table) == 101 for table in decision.lookups.values())
+        _require(complete, "a look-up does not run from 0 to 100 points")
+    if error:
+        size = 2
+        if isinstance(saved.rule, schema.Additive) and len(saved.rule.sums) == 1:
+            effects = len(saved.rule.sums[0].effects)
+            size = 1 + effects if effects <= MOST_EFFECTS_CORRECTED else 2
+        sizes = {len(error.correction), len(error.covariance), *map(len, error.covariance)}
+        _require(sizes == {size}, "the model error does not fit the rule")
+
+
+def _check_baseline(baseline: schema.Baseline, questions: Questions, scored: set[str]) -> None:
+    described = set(baseline.distributions)
+    wanted = set(questions) if baseline.households else set()
+    _require(described == wanted, "the survey's answers are not those of the tool's questions")
+    for name, distribution in baseline.distributions.items():
+        question = questions[name]
+        size = len(distribution.edges) + 1 if question.kind == "number" else len(question.answers)
+        fits = len(distribution.shares) == len(distribution.signals) == size
+        _require(fits and _ascending(distribution.edges), f"the survey's answers do not fit {name}")
+    for relation in baseline.relations:
+        fits = set(relation.questions) <= described and set(relation.overlapping) <= scored
+        _require(fits and min(relation.deviations) > 0, "a relation does not fit the questions")

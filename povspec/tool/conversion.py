@@ -1,0 +1,131 @@
+"""Between a Tool and its saved format."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import asdict
+from typing import Any
+
+from povspec.arrays import Floats
+from povspec.survey.question import Answer, Question
+from povspec.survey.ranges import Range
+from povspec.tool import schema
+from povspec.tool.baseline import Baseline, Distribution, Relation
+from povspec.tool.decision import Curve, Decision
+from povspec.tool.pieces import Bands, Lookup, Piece, Value
+from povspec.tool.rule import Additive, Effect, Opaque, Rule, Sum
+from povspec.tool.tool import ModelError, Tool
+
+Restore = Callable[[str, Any], Callable[[Floats], Floats]]  # from a method's name and its state
+Questions = Mapping[str, Question]
+
+
+def to_saved(tool: Tool) -> schema.Tool:
+    questions = [
+        {key: value for key, value in asdict(question).items() if key != "by_label"}
+        for question in tool.questions
+    ]
+    return schema.Tool.model_validate(
+        {
+            "format": schema.FORMAT,
+            "name": tool.name,
+            "model": tool.model,
+            "method": tool.method,
+            "target": tool.target,
+            "indicators": tool.indicators,
+            "questions": questions,
+            "counted": tool.counted,
+            "rule": _saved_rule(tool.rule, tool.by_name),
+            "decision": asdict(tool.decision),
+            "id": tool.id,
+            "model_error": tool.model_error and asdict(tool.model_error),
+            "baseline": asdict(tool.baseline),
+            "provenance": tool.provenance,
+        }
+    )
+
+
+def _saved_rule(rule: Rule, questions: Questions) -> dict[str, Any]:
+    def product(pieces: tuple[Piece, ...]) -> list[dict[str, Any]]:
+        return [_saved_piece(piece, questions[piece.question]) for piece in pieces]
+
+    if isinstance(rule, Opaque):
+        return {"columns": list(map(product, rule.columns)), "state": rule.state}
+    sums = []
+    for total in rule.sums:
+        effects = [
+            {"pieces": product(e.pieces), "weight": e.weight, "shape": e.shape, "centre": e.centre}
+            for e in total.effects
+        ]
+        sums.append({"constant": total.constant, "effects": effects})
+    return {"sums": sums}
+
+
+def _saved_piece(piece: Piece, question: Question) -> dict[str, Any]:
+    if isinstance(piece, Lookup):
+        codes = [answer.code for answer in question.answers]
+        by_code = dict(zip(codes, piece.values, strict=True))
+        return {"kind": "lookup", **asdict(piece), "values": by_code}
+    return {"kind": "bands" if isinstance(piece, Bands) else "value", **asdict(piece)}
+
+
+def from_saved(saved: schema.Tool, restore: Restore) -> Tool:
+    """`saved` must have passed `check_consistency`."""
+    questions = tuple(map(question_from, saved.questions))
+    baseline = Baseline(
+        saved.baseline.households,
+        {name: Distribution(**vars(each)) for name, each in saved.baseline.distributions.items()},
+        tuple(Relation(**vars(relation)) for relation in saved.baseline.relations),
+    )
+    return Tool(
+        name=saved.name,
+        model=saved.model,
+        method=saved.method,
+        target=saved.target,
+        indicators=saved.indicators,
+        questions=questions,
+        counted=saved.counted,
+        rule=_rule_from(saved, {question.name: question for question in questions}, restore),
+        decision=_decision_from(saved.decision, saved.target),
+        id=saved.id,
+        model_error=ModelError(**vars(saved.model_error)) if saved.model_error else None,
+        baseline=baseline,
+        provenance=saved.provenance,
+    )
+
+
+def question_from(saved: schema.Question) -> Question:
+    fields = dict(saved)
+    fields["answers"] = tuple(Answer(**vars(answer)) for answer in saved.answers)
+    fields["allowed"] = Range(**vars(saved.allowed))
+    return Question(**fields)
+
+
+def _rule_from(saved: schema.Tool, questions: Questions, restore: Restore) -> Rule:
+    def product(pieces: schema.Product) -> tuple[Piece, ...]:
+        return tuple(_piece_from(piece, questions[piece.question]) for piece in pieces)
+
+    rule = saved.rule
+    if isinstance(rule, schema.Opaque):
+        columns = tuple(map(product, rule.columns))
+        return Opaque(columns, restore(saved.method, rule.state), rule.state)
+    sums = []
+    for total in rule.sums:
+        effects = (Effect(product(e.pieces), e.weight, e.shape, e.centre) for e in total.effects)
+        sums.append(Sum(total.constant, tuple(effects)))
+    return Additive(tuple(sums))
+
+
+def _piece_from(saved: schema.Piece, question: Question) -> Piece:
+    if isinstance(saved, schema.Lookup):
+        values = tuple(saved.values[answer.code] for answer in question.answers)
+        return Lookup(saved.question, values, saved.blank)
+    if isinstance(saved, schema.Bands):
+        return Bands(saved.question, saved.edges, saved.values, saved.blank)
+    return Value(saved.question, saved.blank)
+
+
+def _decision_from(saved: schema.Decision, target: str) -> Decision:
+    """The look-up for the tool's own line comes first, whatever order the keys were in."""
+    fields = dict(saved)
+    fields["lookups"] = {target: saved.lookups[target], **saved.lookups} if saved.lookups else {}
+    fields["curve"] = Curve(**vars(saved.curve)) if saved.curve else None
+    return Decision(**fields)

@@ -1,0 +1,163 @@
+"""The saved format of a tool. Every key is required, so that a damaged file cannot pass for whole.
+
+The runtime classes may change freely. A change here needs a new `FORMAT` and a migration.
+"""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag
+
+FORMAT = 2
+
+Numbers = tuple[float, ...]
+Names = tuple[str, ...]
+
+
+class Saved(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Answer(Saved):
+    code: str
+    label: str
+    value: float
+    aliases: Names
+
+
+class Range(Saved):
+    low: float | None
+    high: float | None
+    whole: bool
+    ends_only: bool
+    refuses_codes: bool
+
+
+class Question(Saved):
+    name: str
+    kind: Literal["number", "binary", "ordinal", "category"]
+    wording: str
+    answers: tuple[Answer, ...]
+    no_answer: Names
+    blanks: bool
+    count: bool
+    allowed: Range
+    valid: str
+    formula: str
+    sign: int
+    dimension: str
+    cost: float
+    importance: float
+
+
+class Value(Saved):
+    kind: Literal["value"]
+    question: str
+    blank: float
+
+
+class Lookup(Saved):
+    kind: Literal["lookup"]
+    question: str
+    values: dict[str, float]  # by the answer's code
+    blank: float
+
+
+class Bands(Saved):
+    kind: Literal["bands"]
+    question: str
+    edges: Numbers
+    values: Numbers
+    blank: float
+
+
+Piece = Annotated[Value | Lookup | Bands, Field(discriminator="kind")]
+Product = Annotated[tuple[Piece, ...], Field(min_length=1)]
+
+
+class Effect(Saved):
+    pieces: Product
+    weight: float
+    shape: Literal["identity", "absolute", "square"]
+    centre: float
+
+
+class Sum(Saved):
+    constant: float
+    effects: tuple[Effect, ...]
+
+
+class Additive(Saved):
+    sums: tuple[Sum, ...]
+
+
+class Opaque(Saved):
+    columns: tuple[Product, ...]
+    state: Any  # the plugin's own
+
+
+def _kind_of_rule(rule: Any) -> str:
+    return "opaque" if isinstance(rule, dict) and "columns" in rule else "additive"
+
+
+class Curve(Saved):
+    link: Literal["probit", "logit"]
+    intercept: float
+    slope: float
+
+
+class Decision(Saved):
+    cut: float | None
+    curve: Curve | None
+    lookups: dict[str, Numbers]
+    points: bool
+    quintiles: Numbers
+    classes: int
+    poor_class: bool
+    unusual: float | None
+
+
+class ModelError(Saved):
+    correction: Numbers
+    covariance: tuple[Numbers, ...]
+
+
+class Distribution(Saved):
+    edges: Numbers
+    shares: Numbers
+    signals: Numbers
+    blank: float
+    most_blank: float
+
+
+class Relation(Saved):
+    questions: Names
+    overlapping: Names
+    means: tuple[float, float]
+    deviations: tuple[float, float]
+    correlation: float
+
+
+class Baseline(Saved):
+    households: int
+    distributions: dict[str, Distribution]
+    relations: tuple[Relation, ...]
+
+
+class Tool(Saved):
+    format: int
+    name: str
+    model: str
+    method: str
+    target: str
+    indicators: Names
+    questions: tuple[Question, ...]
+    counted: Names
+    rule: Annotated[
+        Annotated[Additive, Tag("additive")] | Annotated[Opaque, Tag("opaque")],
+        Discriminator(_kind_of_rule),
+    ]
+    decision: Decision
+    id: str
+    model_error: ModelError | None
+    baseline: Baseline
+    provenance: dict[str, str | int]
