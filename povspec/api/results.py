@@ -104,8 +104,8 @@ class Results(Shown):
             raise PovspecError(f"there are several tools: pick from .tools ({some(self.tools, 9)})")
         return next(iter(self.tools.values()))
 
-    def score(self, households: "pd.DataFrame") -> "pd.DataFrame":
-        return self.tool.score(households)
+    def score(self, households: "pd.DataFrame", **options: Columns) -> "pd.DataFrame":
+        return self.tool.score(households, **options)
 
     def page(self) -> Page:
         parts = []

@@ -1,15 +1,16 @@
 """`povspec.load`, `score`, `estimate` and `export_tool`. These import nothing that only fits."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
 from povspec.api.inputs import Columns, DataLike, PathName, SpecLike, document_of, listed
-from povspec.errors import PovspecError
-from povspec.field.intake import open_intake
+from povspec.errors import PovspecError, RepeatedIdsWarning
+from povspec.field.intake import Intake
+from povspec.field.opening import open_intake
 from povspec.field.scoring import Scoring, Tally
 from povspec.field.writers import writer_for
 from povspec.language.document import Document
@@ -20,6 +21,7 @@ from povspec.plugin.registry import Plugin, Registry
 from povspec.survey.frame import Source
 from povspec.survey.workers import Tell, silently, workers_at
 from povspec.tool import storage
+from povspec.tool.assurances import Assurances
 from povspec.tool.rule import Additive
 from povspec.tool.tool import Tool, to_pandas
 
@@ -61,16 +63,24 @@ def score(
     explain: bool = False,
     quota: float | None = None,
     seed: int = 1,
+    accept: Columns = None,
+    labels: Columns = None,
+    codes: Columns = None,
     plugins: Iterable[Plugin] = (),
     scheduler: str | None = None,
     tell: Tell = silently,
 ) -> "pd.DataFrame | Tally":
-    """Score households: as a frame, or streamed to the file `out`, which gives a Tally."""
+    """Score households: as a frame, or streamed to the file `out`, which gives a Tally.
+
+    A column that looks miscoded is a fault, unless it is named in `accept`. `labels` and `codes`
+    name columns that hold those, where a question's labels are numbers too.
+    """
     registry, tally = Registry(plugins), Tally()
     (tool, inputs), (document, given) = _opened(tool, registry), _households(data, spec, data_dir)
     write = writer_for(Path(out)) if out is not None else None
     ids = {"id": [own for own in [id or document.spec.survey.id] if own]}
-    intake, source = open_intake(tool, document, registry, given, ids, with_id=True)
+    assurances = Assurances.of(tool.by_name, accept, labels, codes)
+    intake, source = open_intake(tool, document, registry, given, ids, assurances)
     with workers_at(scheduler):
         tables = Scoring(intake, source, explain, quota, seed).tables(tally, tell)
         if write and out is not None:
@@ -83,8 +93,21 @@ def score(
             warnings.warn(f"{count:,} {what}", stacklevel=2)
     if given is not None and spec is None:
         scores.index = data.index  # type: ignore[union-attr, assignment]
-    scores.attrs["ledger"] = dict(tally.ledger)
+    scores.attrs = {"ledger": dict(tally.ledger), **_findings(intake)}
     return scores
+
+
+def _findings(intake: Intake) -> dict[Hashable, Any]:
+    """What was found of the file's ids and answers, for a frame's `attrs`."""
+    repeated = str(intake.repeated_ids or "")
+    if repeated:
+        warnings.warn(repeated, RepeatedIdsWarning, stacklevel=3)
+    counts = intake.audit.counts if intake.audit else {}
+    answers = {
+        name: {"blank": each.blank, "refused": each.refused, "pooled": each.pooled}
+        for name, each in counts.items()
+    }
+    return {"answers": answers, "summary": intake.summary(), "repeated_ids": repeated}
 
 
 def estimate(
@@ -100,6 +123,9 @@ def estimate(
     cluster: Columns = None,
     by: Columns = None,
     census: bool = False,
+    accept: Columns = None,
+    labels: Columns = None,
+    codes: Columns = None,
     plugins: Iterable[Plugin] = (),
     scheduler: str | None = None,
     tell: Tell = silently,
@@ -122,7 +148,8 @@ def estimate(
         "cluster": listed(cluster) or said.cluster,
         "by": listed(by),
     }
-    intake, source = open_intake(tool, document, registry, given, extras)
+    assurances = Assurances.of(tool.by_name, accept, labels, codes)
+    intake, source = open_intake(tool, document, registry, given, extras, assurances)
     with workers_at(scheduler):
         table, ledger = estimate_rates(intake, source, census, tell)
     if write and out is not None:
@@ -131,6 +158,7 @@ def estimate(
             write(iter([pa.Table.from_pandas(plain, preserve_index=False)]), draft)
     table.attrs = {
         "ledger": dict(ledger),
+        **_findings(intake),
         "counts": "people" if size else "households",
         "fitted_on": tool.provenance.get("counts", "households"),
         "weighted": bool(extras["weight"]),

@@ -1,5 +1,6 @@
 """score, estimate and export."""
 
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,6 +9,7 @@ import typer
 
 import povspec
 from povspec.cli import console as c
+from povspec.errors import RepeatedIdsWarning
 from povspec.exhibits import Cell, Figure, Note, Table
 
 Tool = Annotated[Path, typer.Argument(help="A saved tool, from tools/.")]
@@ -16,6 +18,15 @@ Spec = Annotated[Path | None, typer.Option(help="Read the households through thi
 Out = Annotated[Path, typer.Option("--out", "-o", help="The file; its suffix picks the format.")]
 Reading = Annotated[
     str | None, typer.Option(help="As under a spec's data.", rich_help_panel="Reading")
+]
+Accept = Annotated[list[str] | None, typer.Option(help="Go on, though this column looks miscoded.")]
+Labels = Annotated[
+    list[str] | None,
+    typer.Option(help="This column holds labels that look like codes.", rich_help_panel="Reading"),
+]
+Codes = Annotated[
+    list[str] | None,
+    typer.Option(help="This column holds codes that look like labels.", rich_help_panel="Reading"),
 ]
 
 
@@ -29,6 +40,11 @@ def _ledger(entries: Mapping[str, int]) -> list[Note]:
     return [Note(f"{what[0].upper()}{what[1:]}: {count:,}.") for what, count in entries.items()]
 
 
+def _findings(repeated_ids: object, summary: list[str]) -> list[Note]:
+    warning = Note(f"{repeated_ids}. Each row counts as a household.", "warning")
+    return [*([warning] if repeated_ids else []), *map(Note, summary)]
+
+
 def score(
     tool: Tool,
     out: Out,
@@ -39,6 +55,9 @@ def score(
     explain: Annotated[bool, typer.Option("--explain", help="Add each question's part.")] = False,
     quota: Annotated[float | None, typer.Option(help="Select this share, poorest first.")] = None,
     seed: Annotated[int, typer.Option(help="Seeds the lottery among ties under --quota.")] = 1,
+    accept: Accept = None,
+    labels: Labels = None,
+    codes: Codes = None,
     sheet: Reading = None,
     encoding: Reading = None,
     separator: Reading = None,
@@ -51,7 +70,8 @@ def score(
     with c.progress() as tell:
         tally: Any = povspec.score(
             tool, households, out, spec=spec, data_dir=data_dir, id=id, explain=explain,
-            quota=quota, seed=seed, plugins=plugins or (), scheduler=scheduler, tell=tell,
+            quota=quota, seed=seed, accept=accept, labels=labels, codes=codes,
+            plugins=plugins or (), scheduler=scheduler, tell=tell,
         )  # fmt: skip
     selected = "" if tally.selected is None else f"; {tally.selected:,} are selected"
     scored = tally.rows - tally.unscored.total()
@@ -66,7 +86,8 @@ def score(
     notes += [
         Note(f"{n:,} not scored: {why}.", "warning") for why, n in tally.unscored.most_common()
     ]
-    c.show([*notes, *map(Note, tally.notes), *_ledger(tally.ledger)], aside=True)
+    notes += [*map(Note, tally.notes), *_ledger(tally.ledger)]
+    c.show([*notes, *_findings(tally.repeated_ids, tally.summary)], aside=True)
 
 
 def estimate(
@@ -81,6 +102,9 @@ def estimate(
     cluster: c.Cluster = None,
     by: c.By = None,
     census: Annotated[bool, typer.Option("--census", help="The data is the whole group.")] = False,
+    accept: Accept = None,
+    labels: Labels = None,
+    codes: Codes = None,
     sheet: Reading = None,
     encoding: Reading = None,
     separator: Reading = None,
@@ -90,11 +114,14 @@ def estimate(
 ) -> None:
     """The poverty rate of a group, with its interval."""
     households = _data(data, sheet=sheet, encoding=encoding, separator=separator, decimal=decimal)
-    with c.progress() as tell:
+    with (
+        c.progress() as tell,
+        warnings.catch_warnings(action="ignore", category=RepeatedIdsWarning),
+    ):
         table = povspec.estimate(
             tool, households, out, spec=spec, data_dir=data_dir, weight=weight, size=size,
-            strata=strata, cluster=cluster, by=c.columns(by), census=census, plugins=plugins or (),
-            scheduler=scheduler, tell=tell,
+            strata=strata, cluster=cluster, by=c.columns(by), census=census, accept=accept,
+            labels=labels, codes=codes, plugins=plugins or (), scheduler=scheduler, tell=tell,
         )  # fmt: skip
     rows: list[list[Cell]] = [
         [
@@ -124,7 +151,8 @@ def estimate(
     if said["counts"] != said["fitted_on"]:
         note += f" The tool's own survey counted {said['fitted_on']}; --size counts people."
     title = f"Poverty rate of {said['counts']}, by the line {said['line']}"
-    c.show([Table(title, header, rows, note), *_ledger(said["ledger"])])
+    findings = _findings(said["repeated_ids"], said["summary"])
+    c.show([Table(title, header, rows, note), *_ledger(said["ledger"]), *findings])
 
 
 def export(

@@ -1,24 +1,35 @@
-"""New households on their way into a tool, a part at a time."""
+"""New households on their way into a tool, a part at a time, through both gates."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import partial
+from typing import Generic
 
-from povspec.errors import Faults, PovspecError, located
-from povspec.language.document import Document
-from povspec.language.tree import Name, Tree, text
-from povspec.language.words import fold
-from povspec.plugin.registry import Registry
-from povspec.survey.dataset import open_data
+import pyarrow as pa
+
+from povspec.arrays import Ints
+from povspec.disk.array import Collector
+from povspec.errors import PovspecError
+from povspec.field.ids import RepeatedIds, find_repeats, ids_of, keys_of
+from povspec.language.tree import Name, Tree
 from povspec.survey.evaluation import Scope, inputs_of
 from povspec.survey.frame import Part, Source
-from povspec.survey.outline import derived
 from povspec.survey.workers import Result, at_hand
+from povspec.tool.audit import Audit, audit_of
+from povspec.tool.file_gate import answer_summary, refuse_miscoded_file
 from povspec.tool.responses import Responses
 from povspec.tool.tool import Tool
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
+class _PartRead(Generic[Result]):
+    result: Result
+    decimal_marks: dict[str, str]  # that its columns were taken to have
+    audit: Audit
+    id_keys: Ints | None
+
+
+@dataclass
 class Intake:
     """Small and picklable, so that it travels to workers with each part."""
 
@@ -26,71 +37,71 @@ class Intake:
     plan: dict[str, str | None]
     derive: Mapping[str, Tree]
     extras: Mapping[str, tuple[Tree, ...]]  # such as the id, the weight or the groups
-
+    accepted: frozenset[str] = frozenset()  # questions that the gate for a file lets pass
     mixed: bool = False  # whether the parts are in several formats
 
-    def map(self, work: "Work[Result]", source: Source) -> Iterator[Result]:
-        """Each part's result, in order."""
-        trees: list[Tree] = [Name(column) for column in self.plan.values() if column]
-        trees += [tree for own in self.extras.values() for tree in own]
-        parts, seen = source.parts(inputs_of(trees, self.derive)), dict[str, str]()
-        for result, marks in at_hand().map(partial(self._read, work), parts):
-            # A part knows only its own cells, so 1.250 may have been taken for a decimal too soon.
-            for place, mark in marks.items():
-                if seen.setdefault(place, mark) != mark:
-                    raise PovspecError(
-                        f"{place}: some rows suggest a decimal point, and others a decimal comma. "
-                        "Say which it is, with --decimal or the spec's decimal"
-                    )
-            yield result
+    # Found by the first pass over the file.
+    audit: Audit | None = None
+    repeated_ids: RepeatedIds | None = None
 
-    def _read(self, work: "Work[Result]", part: Part) -> tuple[Result, dict[str, str]]:
+    def map(self, work: "Work[Result]", source: Source) -> Iterator[Result]:
+        """Each part's result, in order. A miscoded file is a fault after its last part."""
+        trees: list[Tree] = [Name(column) for column in self.plan.values() if column]
+        trees += [tree for extra in self.extras.values() for tree in extra]
+        parts = source.parts(inputs_of(trees, self.derive))
+        is_first_pass = self.audit is None
+        decimal_marks, audit, id_keys = dict[str, str](), Audit(), Collector()
+        for part in at_hand().map(partial(self._read, work, is_first_pass), parts):
+            _check_decimal_marks(part.decimal_marks, decimal_marks)
+            audit += part.audit
+            if part.id_keys is not None:
+                id_keys.add(part.id_keys)
+            yield part.result
+        if is_first_pass:
+            refuse_miscoded_file(self.tool.expected, audit, self.accepted, source.file)
+            self.audit = audit
+        if id_keys.size:
+            self.repeated_ids = find_repeats(id_keys.column(), self._ids_by_part(source))
+
+    def summary(self) -> list[str]:
+        """In sentences, what the pass over the file found of its answers."""
+        return answer_summary(self.tool.expected, self.audit or Audit())
+
+    def ids(self, scope: Scope) -> pa.Array | None:
+        """The ids of a part's households, if the data has any."""
+        if not self.extras.get("id"):
+            return None
+        return ids_of(scope.evaluate(self.extras["id"][0]), as_text=self.mixed)
+
+    def _ids_by_part(self, source: Source) -> Iterator[pa.Array]:
+        for part in source.parts(inputs_of(list(self.extras["id"]), self.derive)):
+            yield self.ids(Scope(part(), self.derive))
+
+    def _read(self, work: "Work[Result]", with_checks: bool, part: Part) -> _PartRead[Result]:
         frame = part()
-        scope, ids = Scope(frame, self.derive), self.extras.get("id", ())
-        marks = {
+        scope = Scope(frame, self.derive)
+        decimal_marks = {
             f"{frame.origin.files[0]}, column {name}": mark
             for name, column in frame.columns.items()
-            if Name(name) not in ids and (mark := column.guessed_mark)
+            if Name(name) not in self.extras.get("id", ()) and (mark := column.guessed_mark)
         }
-        return work(self, scope, self.tool.read(self.plan, scope.column, frame.origin)), marks
+        responses = self.tool.read(self.plan, scope.column, frame.origin)
+        audit, id_keys = Audit(), None
+        if with_checks and len(frame):
+            audit = audit_of(self.tool.expected, self.plan, responses)
+            ids = self.ids(scope)
+            id_keys = None if ids is None else keys_of(ids)
+        return _PartRead(work(self, scope, responses), decimal_marks, audit, id_keys)
 
 
 Work = Callable[[Intake, Scope, Responses], Result]
 
 
-def open_intake(
-    tool: Tool,
-    document: Document,
-    registry: Registry,
-    given: Source | None,
-    extras: Mapping[str, Sequence[str]],
-    with_id: bool = False,
-) -> tuple[Intake, Source]:
-    """What the spec derives in its own way outranks the tool's formula for it."""
-    asked = [*tool.by_name, tool.id, *(source for own in extras.values() for source in own)]
-    words = frozenset(filter(None, asked))
-    source = open_data(document, registry.reader, given, words=words, strict=False)
-    faults, formulas = Faults(document.faults), document.spec.derive
-    supplied = {name for name in formulas if name in source.names}
-    spec = document.spec.model_copy(
-        update={"derive": {n: f for n, f in formulas.items() if n not in supplied}}
-    )
-    derive, names = derived(replace(document, spec=spec), source.names, faults, optional=formulas)
-    own = [
-        n
-        for n, tree in derive.items()
-        if n in tool.by_name and fold(text(tree)) != fold(tool.by_name[n].formula)
-    ]
-    bound: dict[str, tuple[Tree, ...]] = {}
-    for key, sources in extras.items():
-        with faults.at(key):
-            bound[key] = tuple(names.expression(source) for source in sources)
-    if with_id and not bound.get("id") and tool.id in names:
-        with located("id"):
-            bound["id"] = (Name(names.resolve(tool.id)),)
-    with faults.at():
-        plan = tool.sources(names, own)
-    if faults.found:
-        raise PovspecError(*faults.found)
-    mixed = len({path.suffix.lower() for path in source.paths}) > 1
-    return Intake(tool, plan, derive, bound, mixed), source
+def _check_decimal_marks(marks: Mapping[str, str], earlier: dict[str, str]) -> None:
+    """A part knows only its own cells, so 1.250 may have been taken for a decimal too soon."""
+    for place, mark in marks.items():
+        if earlier.setdefault(place, mark) != mark:
+            raise PovspecError(
+                f"{place}: some rows suggest a decimal point, and others a decimal comma. "
+                "Say which it is, with --decimal or the spec's decimal"
+            )

@@ -11,7 +11,6 @@ import pyarrow as pa
 from povspec.arrays import Flags, Floats
 from povspec.disk.array import collected
 from povspec.disk.sorting import tallied
-from povspec.errors import PovspecError
 
 Chunk = tuple[Floats, pa.Array]  # scores, NaN where unscored; and each household's id or row
 
@@ -53,8 +52,4 @@ def find_quota(passes: Callable[[], Iterable[Chunk]], share: float, seed: int) -
     margin, tied = float(levels[edge]), int(counts[edge])
     drawn = (_tickets(keys.filter(_level(score) == margin), seed) for score, keys in passes())
     tickets = tallied(collected(drawn))[0]
-    if max(places, len(tickets)) < tied:
-        raise PovspecError(
-            "--quota draws lots by id, and some ids are blank or repeated. Mend them"
-        )
-    return Quota(margin, int(tickets[min(places, len(tickets)) - 1]), tied, places, seed)
+    return Quota(margin, int(tickets[places - 1]), tied, places, seed)

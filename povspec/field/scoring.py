@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from povspec.errors import PovspecError
 from povspec.field.explaining import contributions
+from povspec.field.ids import RepeatedIds
 from povspec.field.intake import Intake
 from povspec.field.quota import Chunk, Quota, find_quota
 from povspec.language.tree import name_of
@@ -31,6 +32,8 @@ class Tally:
     rows: int = 0
     selected: int | None = None
     unscored: Counter[str] = field(default_factory=Counter)  # by the question at fault
+    summary: list[str] = field(default_factory=list)  # of each question's answers
+    repeated_ids: RepeatedIds | None = None
     ledger: Ledger = field(default_factory=Counter)
     quota: Quota | None = None
     notes: list[str] = field(default_factory=list)
@@ -51,20 +54,18 @@ class Scoring:
         if self.share is not None:
             if not 0 < self.share <= 1:
                 raise PovspecError(f"--quota is a share above 0 and up to 1, not {self.share:g}")
-            tally.quota = find_quota(
-                partial(self.intake.map, _scores, self.source), self.share, self.seed
-            )
+            tally.quota = find_quota(self._scores_for_quota, self.share, self.seed)
         tally.notes += self.source.notes
         if not self.intake.extras.get("id"):
             lacks = f"The data has no column {tool.id}" if tool.id else "The tool names no id"
             tally.notes.append(f"{lacks}, so the rows have only their order. Name one with --id.")
         schema = None
         work = partial(_table, explain=self.explain, quota=tally.quota)
-        for table, ledger, unscored in self.intake.map(work, self.source):
+        for table, ledger, causes in self.intake.map(work, self.source):
             tally.ledger += ledger
             if table is not None:
                 tally.rows += table.num_rows
-                tally.unscored += unscored
+                tally.unscored += causes
                 if "poor" in table.column_names:
                     tally.selected = (tally.selected or 0) + (pc.sum(table["poor"]).as_py() or 0)
                 tell("Scoring", tally.rows, self.source.rows)
@@ -72,6 +73,15 @@ class Scoring:
                 yield _conformed(table, schema)
         if not tally.rows:
             raise no_rows(self.source)
+        tally.summary, tally.repeated_ids = self.intake.summary(), self.intake.repeated_ids
+
+    def _scores_for_quota(self) -> Iterator[Chunk]:
+        yield from self.intake.map(_scores, self.source)
+        if self.intake.repeated_ids:
+            raise PovspecError(
+                f"{self.source.file}: {self.intake.repeated_ids}. --quota gives each household "
+                "one place and draws lots by id. Remove the copies, or mend the ids"
+            )
 
 
 def _conformed(table: pa.Table, schema: pa.Schema) -> pa.Table:
@@ -82,21 +92,9 @@ def _conformed(table: pa.Table, schema: pa.Schema) -> pa.Table:
     return table.cast(schema)
 
 
-def _ids(intake: Intake, scope: Scope) -> pa.Array | None:
-    """Whole numbers and text pass through, so that no digit or leading zero is lost."""
-    if not intake.extras.get("id"):
-        return None
-    column = scope.evaluate(intake.extras["id"][0])
-    if pa.types.is_integer(column.cells.type):
-        return column.cells.cast(pa.string()) if intake.mixed else column.cells
-    if column.is_text:
-        return pc.utf8_trim_whitespace(column.cells.cast(pa.string()))
-    return column.texts()
-
-
 def _keys(intake: Intake, scope: Scope) -> pa.Array:
     """What a lottery ticket is drawn from: the id, or without one the file and row."""
-    ids, origin = _ids(intake, scope), scope.frame.origin
+    ids, origin = intake.ids(scope), scope.frame.origin
     if ids is None:
         return pc.binary_join_element_wise(
             origin.files[0], pa.array(origin.rows).cast(pa.string()), ":"
@@ -126,10 +124,7 @@ def _table(
     if explain and isinstance(tool.rule, Additive):
         parts = contributions(tool.rule, responses.answers, len(mask))
         columns |= {name: pa.array(values, mask=mask) for name, values in parts.items()}
-    if (ids := _ids(intake, scope)) is not None:
+    if (ids := intake.ids(scope)) is not None:
         name = name_of(intake.extras["id"][0])
         columns = {f"id_{name}" if name in columns else name: ids, **columns}
-    causes = Counter(
-        reason.partition(' "')[0] for reason in responses.reasons.drop_null().to_pylist()
-    )
-    return pa.table(columns), ledger, causes
+    return pa.table(columns), ledger, responses.causes()

@@ -1,0 +1,109 @@
+"""Opens the data to be scored, and finds in it the column for each of a tool's questions."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from povspec.errors import Faults, PovspecError, located
+from povspec.field.intake import Intake
+from povspec.language.document import Document
+from povspec.language.expressions import parse
+from povspec.language.tree import Name, Tree, names, text
+from povspec.language.words import fold
+from povspec.plugin.registry import Registry
+from povspec.survey.dataset import open_data
+from povspec.survey.evaluation import Scope, inputs_of
+from povspec.survey.frame import Source
+from povspec.survey.names import Names
+from povspec.survey.outline import derived
+from povspec.tool.assurances import Assurances
+from povspec.tool.labels_or_codes import unlabelled_cells
+from povspec.tool.tool import Tool
+
+
+def open_intake(
+    tool: Tool,
+    document: Document,
+    registry: Registry,
+    given: Source | None,
+    extras: Mapping[str, Sequence[str]],
+    assurances: Assurances,
+) -> tuple[Intake, Source]:
+    """`extras` are the expressions wanted beside the answers, such as the id or the weight."""
+    asked = [*tool.by_name, tool.id, *(source for extra in extras.values() for source in extra)]
+    words = frozenset(filter(None, asked))
+    source = open_data(document, registry.reader, given, words=words, strict=False)
+    faults = Faults(document.faults)
+    derive, known = _derived_columns(tool, document, source.names, faults)
+    bound: dict[str, tuple[Tree, ...]] = {}
+    for key, sources in extras.items():
+        with faults.at(key):
+            bound[key] = tuple(known.expression(source) for source in sources)
+    if not bound.get("id") and tool.id in known:
+        with located("id"):
+            bound["id"] = (Name(known.resolve(tool.id)),)
+    # What the spec derives in its own way outranks the tool's formula for it.
+    redefined = [
+        name
+        for name, tree in derive.items()
+        if name in tool.by_name and fold(text(tree)) != fold(tool.by_name[name].formula)
+    ]
+    with faults.at():
+        plan = tool.sources(known, redefined)
+    faults.stop()
+
+    unclear = assurances.unclear_columns(tool.by_name, plan)
+    cells = _different_cells(unclear, source, derive)
+    with located(source.file):
+        tool = replace(tool, questions=assurances.as_read(tool.by_name, cells))
+    mixed = len({path.suffix.lower() for path in source.paths}) > 1
+    return Intake(tool, plan, derive, bound, assurances.accepted, mixed), source
+
+
+def _derived_columns(
+    tool: Tool, document: Document, columns: Names, faults: Faults
+) -> tuple[dict[str, Tree], Names]:
+    """The spec's `derive`, with the faults that `check` finds in it, and all the names then known.
+
+    A registry need not have the inputs of a line, if it has the result or the tool has no use
+    for it.
+    """
+    lines, known = {}, columns
+    for name, formula in document.spec.derive.items():
+        has_inputs = _binds(formula, known)
+        # A line that reads its own name means to change the column, so it is never passed over.
+        if name not in columns or has_inputs or _mentions(formula, name):
+            lines[name] = formula
+        if has_inputs:
+            known = known.plus(name)
+    optional = [name for name in lines if name not in columns and name not in tool.by_name]
+    spec = document.spec.model_copy(update={"derive": lines})
+    return derived(replace(document, spec=spec), columns, faults, optional)
+
+
+def _binds(formula: str, known: Names) -> bool:
+    try:
+        known.expression(formula)
+    except PovspecError:
+        return False
+    return True
+
+
+def _mentions(formula: str, name: str) -> bool:
+    try:
+        return fold(name) in map(fold, names(parse(formula)))
+    except PovspecError:
+        return False
+
+
+def _different_cells(
+    columns: Mapping[str, str], source: Source, derive: Mapping[str, Tree]
+) -> dict[str, set[str]]:
+    """For each of these questions, the different cells of its whole column."""
+    cells: dict[str, set[str]] = defaultdict(set)
+    if columns:
+        for part in source.parts(inputs_of(list(map(Name, columns.values())), derive)):
+            scope = Scope(part(), derive)
+            for question, column in columns.items():
+                cells[question] |= unlabelled_cells(scope.column(column))
+    return cells
