@@ -6,6 +6,7 @@ Steps are expression trees over `+ - * / ^`, comparisons, `and`, `or`, `ifelse`,
 - `pick(i, a, b, ...)`: the i-th constant, from 0.
 - `spelling(q)`: which of question q's spellings the cell has, from 1; 0 for none.
 - `is_number(q)`, `number(q)`: whether the cell is a number, and that number or 0.
+- `in_any_row(flag)`: whether it is 1 in any row of the table. Only SQL is given this.
 """
 
 from collections.abc import Iterable, Sequence

@@ -30,8 +30,9 @@ def xlsx(
     rows: Annotated[int, Field(ge=1, le=20_000)] = 1000,
 ) -> bytes:
     """A calculator with drop-downs and live formulas, for one household and a list of `rows`."""
+    program = lower(tool, ask, form=True, cells="labels")
     with workbook(buffer := io.BytesIO()) as book:
-        calculator = _Calculator(book, tool, lower(tool, ask, form=True), hide_points)
+        calculator = _Calculator(book, tool, program, hide_points)
         calculator.one_household()
         calculator.many(rows)
     return buffer.getvalue()
@@ -118,21 +119,23 @@ class _Calculator:
         }
         for name in self.outputs:
             found[name] = f'=IF(AND({used},{fault}=0),{there.print(self.program.outputs[name])},"")'
-        reasons = self.program.reasons
-        quoted = "".join(
-            f'&IF({fault}={at},TRIM({{{r.asked}}})&"""","")'
-            for at, r in enumerate(reasons, 1)
-            if r.asked is not None
-        )
+        reasons, which = self.program.reasons, there.print(self.program.reason)
         texts = self._range([reason.text for reason in reasons] or [""])
-        found["reason"] = f'=IF(AND({used},{fault}>0),INDEX({texts},{fault}){quoted},"")'
+        endings = self._range([reason.ending for reason in reasons] or [""])
+        quoting = self._range([0 if r.asked is None else r.asked + 1 for r in reasons] or [0])
+        # A household's answers lie side by side, so INDEX finds the one that a reason quotes.
+        place_quoted = f"INDEX({quoting},{which})"
+        quote = f"TRIM(INDEX({{answers}},{place_quoted}))&INDEX({endings},{which})"
+        sentence = f'INDEX({texts},{which})&IF({place_quoted}>0,{quote},"")'
+        found["reason"] = f'=IF(AND({used},{which}>0),{sentence},"")'
         return found
 
     def _work(self, row: int, inputs: str, answers: Sequence[str]) -> Callable[[str], str]:
         """Writes one household's workings, and gives the formula of any of its outputs."""
+        together = f"{answers[0]}:{answers[-1].partition('!')[2]}" if answers else inputs
 
         def formula(name: str) -> str:
-            return self.templates[name].format(*answers, row=row + 1)
+            return self.templates[name].format(*answers, row=row + 1, answers=together)
 
         self.workings.write_formula(row, 0, f"=COUNTA({inputs})>0", None, False)
         for at, name in enumerate(self.program.steps, 1):
@@ -140,14 +143,18 @@ class _Calculator:
         return formula
 
     def _restrict(self, sheet: Any, cells: tuple[int, int, int, int], question: Question) -> None:
-        rule: dict[str, Any] = {"validate": "decimal", "criteria": ">=", "value": -1e15}
-        if question.count:
-            rule["value"] = int(question.positive)
+        """A number only draws a warning: it may be a code for no answer, and else has a reason."""
+        allowed = question.allowed
+        rule: dict[str, Any] = {
+            "validate": "integer" if allowed.whole else "decimal",
+            "criteria": "between",
+            "minimum": -1e15 if allowed.low is None else allowed.low,
+            "maximum": 1e15 if allowed.high is None else allowed.high,
+            "error_type": "warning",
+            "error_message": f"Allowed: {allowed}."[:255],
+        }
         if question.kind != "number":
-            rule = {
-                "validate": "list",
-                "source": "=" + self._range([*question.answer_names(), wording.NOT_LISTED]),
-            }
+            rule = {"validate": "list", "source": "=" + self._range(wording.choices_of(question))}
         sheet.data_validation(*cells, rule)
 
     def _entry_format(self, question: Question | None) -> Any:
@@ -191,7 +198,7 @@ class _Calculator:
             sheet.write_string(
                 row,
                 0,
-                wording.OUTPUTS.get(name, "Not scored, because"),
+                wording.OUTPUTS.get(name, "Reason"),
                 self.book.add_format({"bold": True}),
             )
             sheet.write_formula(row, 1, formula(name), self.shapes.get(name), "")

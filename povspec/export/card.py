@@ -11,6 +11,7 @@ from povspec.export.program import lower
 from povspec.report.latex import wrapping
 from povspec.report.templating import Templates
 from povspec.survey.question import NO_ANSWER
+from povspec.survey.ranges import Range
 from povspec.tool.listing import Entry, entries_of, exact
 from povspec.tool.rule import Additive
 from povspec.tool.tool import Tool
@@ -97,7 +98,8 @@ def _blank_items(tool: Tool) -> list[Item]:
 def _instructions(tool: Tool, hide_points: bool) -> list[str]:
     decision = tool.decision
     if hide_points:
-        return ["Tick one answer to each question. If the answer is not listed, write it down."]
+        ticking = "Tick one answer to each question. If the answer is not listed, write it down."
+        return [ticking, *_possible_answers(tool)]
     found = [
         "Tick one answer to each question, and add up "
         + ("each column." if decision.classes else "the points.")
@@ -124,7 +126,19 @@ def _instructions(tool: Tool, hide_points: bool) -> list[str]:
         "Do not score the household if an answer is not listed, if a question without a "
         f'"{NO_ANSWER}" line is unanswered, or if more than half are unanswered.'
     )
-    return found
+    return [*found, *_possible_answers(tool)]
+
+
+def _possible_answers(tool: Tool) -> list[str]:
+    """The range of each number that is asked, and each `valid` rule."""
+    questions = [asked.question for asked in lower(tool, form=True).asked]
+    checks = [f"{q.name}: {q.allowed}" for q in questions if q.allowed != Range()]
+    checks += [question.valid for question in tool.questions if question.valid]
+    return (
+        [f"Only these answers are possible, and can be scored. {'; '.join(checks)}."]
+        if checks
+        else []
+    )
 
 
 def _lookup(tool: Tool) -> dict[str, object] | None:

@@ -28,7 +28,7 @@ def html(tool: Tool, suffix: str, *, ask: str = "", hide_points: bool = False) -
     steps = [
         Markup(f"const {name} = {script.print(tree)};") for name, tree in program.steps.items()
     ]
-    results = {**program.outputs, "fault": program.fault}
+    results = {**program.outputs, "fault": program.fault, "reason": program.reason}
     return (
         Templates()
         .render(

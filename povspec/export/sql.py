@@ -15,6 +15,7 @@ Engine = Literal["sqlite", "duckdb", "postgresql", "postgres"]
 _PATTERNS = {
     "==": "({} = {})", "!=": "({} <> {})", "and": "({} AND {})", "or": "({} OR {})",
     "ifelse": "CASE WHEN {} THEN {} ELSE {} END", "^": "power({}, {})", "log": "ln({})",
+    "in_any_row": "max({}) OVER ()",
 }  # fmt: skip
 
 
@@ -28,7 +29,10 @@ def sql(
     ask: str = "",
 ) -> bytes:
     """One SELECT that gives the id and the columns of `povspec score`."""
-    program, engine = lower(tool, ask), "postgresql" if dialect == "postgres" else dialect
+    program, engine = (
+        lower(tool, ask, cells="either"),
+        "postgresql" if dialect == "postgres" else dialect,
+    )
     key = "" if id == "none" else id or tool.id
     printer = _dialect(program, engine)
     # Without these, SQLite and PostgreSQL would paste each step into every later one.
@@ -56,7 +60,8 @@ def sql(
         + ("" if reason.asked is None else f" || t{reason.asked} || {_text(reason.ending, engine)}")
         for at, reason in enumerate(program.reasons, 1)
     ]
-    shown.append(f"CASE {fault}{''.join(reasons)} END AS reason" if reasons else "NULL AS reason")
+    which = printer.print(program.reason)
+    shown.append(f"CASE {which}{''.join(reasons)} END AS reason" if reasons else "NULL AS reason")
     body = ",\n".join(stages)
     last = f"povspec_{len(stages) - 1}"
     return (
@@ -77,7 +82,7 @@ def _levels(program: Program) -> list[tuple[list[str], list[str]]]:
         depth[name] = 1 + max((depth[used] for used in names(tree)), default=0)
         last_use |= {used: max(last_use.get(used, 0), depth[name]) for used in names(tree)}
         levels[depth[name]].append(name)
-    for result in (*program.outputs.values(), program.fault):
+    for result in (*program.outputs.values(), program.fault, program.reason):
         last_use |= dict.fromkeys(names(result), float("inf"))
     return [
         ([n for n in depth if depth[n] < at < last_use[n]], levels[at]) for at in sorted(levels)

@@ -20,8 +20,15 @@ def title_of(tool: Tool) -> str:
     return f"{survey}{' (simulated data)' * simulated}: {tool.name}".removeprefix(": ")
 
 
+def choices_of(question: Question) -> list[str]:
+    """Its answers, and a way out, so that nobody must tick a wrong one."""
+    return question.answer_names() + ([NOT_LISTED] if question.withheld is None else [])
+
+
 def hint_of(question: Question) -> str:
-    parts = (
-        ["A whole number." if question.count else "A number."] if question.kind == "number" else []
-    )
-    return " ".join([*parts, "Leave it blank if there is no answer." * question.blanks]).strip()
+    sentences = []
+    if question.kind == "number":
+        sentences.append(f"Allowed: {question.allowed}.")
+    if question.blanks:
+        sentences.append("Leave it blank if there is no answer.")
+    return " ".join(sentences)

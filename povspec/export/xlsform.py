@@ -7,10 +7,12 @@ from collections.abc import Iterable, Sequence
 
 from povspec.export import wording
 from povspec.export.printing import Dialect, positional
-from povspec.export.program import Asked, Program, lower
+from povspec.export.program import Program, lower
+from povspec.export.reading import Asked
 from povspec.language.words import is_numeral
 from povspec.report.page import slug_of
 from povspec.report.spreadsheet import workbook
+from povspec.survey.ranges import Range
 from povspec.tool.tool import Tool
 
 _PATTERNS = {
@@ -47,9 +49,7 @@ def xlsform(tool: Tool, suffix: str, *, ask: str = "", hide_points: bool = False
     options = [
         {"list_name": name, "name": choice, "label": _label(label)}
         for asked, name, own in zip(program.asked, names, choices, strict=True)
-        for choice, label in zip(
-            [*own, _OTHER], [*asked.question.answer_names(), wording.NOT_LISTED], strict=False
-        )
+        for choice, label in zip([*own, _OTHER], wording.choices_of(asked.question), strict=False)
         if own
     ]
     title, version = wording.title_of(tool), hashlib.sha256(repr(survey).encode()).hexdigest()[:10]
@@ -111,14 +111,20 @@ def _question(asked: Asked, name: str) -> Row:
     row = {"type": f"select_one {name}", "name": name, "label": _label(question.text)}
     row |= {"hint": wording.hint_of(question), "required": "no" if question.blanks else "yes"}
     if question.kind == "number":
-        row["type"] = "integer" if question.count else "decimal"
-    if question.count:
-        least = int(question.positive)
-        row |= {
-            "constraint": f". >= {least}",
-            "constraint_message": f"This must be {least} or more.",
-        }
+        row["type"] = "integer" if question.allowed.whole else "decimal"
+        if tests := _constraints(question.allowed):
+            row["constraint"] = " and ".join(tests)
+            row["constraint_message"] = f"Allowed: {question.allowed}."
     return row
+
+
+def _constraints(allowed: Range) -> list[str]:
+    """They stop a slip as it is typed. The calculations check again, and give the reason."""
+    low, high = (None if end is None else positional(end) for end in (allowed.low, allowed.high))
+    if allowed.ends_only:
+        return [f"(. = {low} or . = {high})"]
+    tests = [f". {test} {end}" for test, end in ((">=", low), ("<=", high)) if end is not None]
+    return tests + [f". != {positional(code)}" for code in allowed.refused_codes]
 
 
 def _calculations(program: Program, names: list[str], choices: list[list[str]]) -> list[Row]:
@@ -144,9 +150,9 @@ def _calculations(program: Program, names: list[str], choices: list[list[str]]) 
         return "'" + text.replace("'", "\u2019").replace("$", "$\u2060") + "'"
 
     xpath = Dialect(_PATTERNS, lambda name: f"number(${{povspec_{name}}})", pick, cell)
-    fault = xpath.print(program.fault)
+    fault, which = xpath.print(program.fault), xpath.print(program.reason)
     reasons = [
-        f"if({fault} = {at}, concat({quoted(r.text)}, "
+        f"if({which} = {at}, concat({quoted(r.text)}, "
         + ("''" if r.asked is None else f"${{{names[r.asked]}}}, {quoted(r.ending)}")
         + "), '')"
         for at, r in enumerate(program.reasons, 1)
@@ -171,13 +177,13 @@ def _notes(program: Program) -> list[Row]:
         {
             "type": "note",
             "name": "result",
-            "label": "\n\n".join(lines),
-            "relevant": "${reason} = ''",
+            "label": "\n\n".join([*lines, "${reason}"]),
+            "relevant": "string(${score}) != ''",
         },
         {
             "type": "note",
             "name": "unscored",
             "label": "Not scored. ${reason}",
-            "relevant": "${reason} != ''",
+            "relevant": "string(${score}) = ''",
         },
     ]

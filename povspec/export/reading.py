@@ -1,0 +1,206 @@
+"""The gate for one household as arithmetic: each cell read as an answer, or a reason not to score.
+
+It makes the checks of tool/responses.py, in the same order.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from povspec.export.arithmetic import ZERO, Steps, flag, holds, op, pick, when
+from povspec.export.formulas import Formulas, Quantity, options_of
+from povspec.language import words
+from povspec.language.tree import Call, Tree
+from povspec.survey.evaluation import SEVERAL
+from povspec.survey.question import BLANK, UNKNOWN, Question
+from povspec.survey.ranges import Range
+from povspec.tool import reasons
+from povspec.tool.labels_or_codes import spellings_of as kinds_of_spelling
+from povspec.tool.tool import Tool
+
+# What the cells hold, where a question's labels look like its codes. A form gives codes and a
+# drop-down labels. In a table it is either, and each column must show which.
+Cells = Literal["codes", "labels", "either"]
+
+_WORKED_OUT = "as worked out"
+
+
+@dataclass(frozen=True)
+class Asked:
+    question: Question
+    spellings: tuple[str, ...]  # trimmed and in lower case; the empty one is among them
+
+
+@dataclass(frozen=True)
+class Reason:
+    text: str
+    asked: int | None = None  # the question whose cell is quoted after the text
+    ending: str = ""
+
+
+def is_one_of(question: Question) -> bool:
+    return (
+        bool(question.formula) and isinstance(question.tree, Call) and question.tree.op == "one_of"
+    )
+
+
+def spellings_of(question: Question) -> dict[str, int]:
+    """Those that Python accepts, and each as a simple lower-casing would leave it."""
+    found = {text: at for text, at in question.accepted.items() if not words.is_numeral(text)}
+    for answer in question.answers:
+        for label in (answer.text, *answer.aliases):
+            at = question.accepted.get(words.code(label), UNKNOWN)
+            if at >= 0 and not words.is_numeral(label):
+                for case in (label, label.upper(), label.lower()):
+                    found.setdefault(" ".join(case.split()).encode().lower().decode(), at)
+    for at, name in enumerate(question.answer_names() if question.kind != "number" else ()):
+        if not words.is_numeral(name):
+            found.setdefault(name.lower(), at)  # as a spreadsheet's drop-down gives it
+    return found
+
+
+class Reading:
+    """The steps that read the questions in `plan`, and the tests that give each reason."""
+
+    def __init__(
+        self, tool: Tool, plan: Mapping[str, str | None], steps: Steps, cells: Cells
+    ) -> None:
+        self.steps, self.cells = steps, cells
+        self.known: dict[str, Quantity] = {}
+        self.asked: list[Asked] = []
+        self.faults: list[tuple[Tree, Reason]] = []  # each leaves a household unscored
+        self.formulas = Formulas(steps, tool.by_name, self.known)
+        questions = [tool.by_name[name] for name in plan]
+        for question in questions:
+            if plan[question.name]:
+                self._read(question)
+            else:
+                self._derive(question)
+        for question in questions:
+            if question.valid:
+                self._check_rule(question)
+        self._check_blanks(tool)
+        self.remarks = [
+            (op("and", holds(answer.known), op("==", answer.value, question.withheld)), reason)
+            for question in questions
+            if question.withheld is not None
+            for answer in [self.known[question.name]]
+            for reason in [Reason(reasons.pooled_answer(question))]
+        ]
+
+    def _read(self, question: Question) -> None:
+        steps, at = self.steps, len(self.asked)
+        spellings = spellings_of(question)
+        self.asked.append(Asked(question, tuple(spellings)))
+        spelled = steps.let(op("spelling", at))
+        is_number, number = holds(steps.let(op("is_number", at))), steps.let(op("number", at))
+        worded = steps.let(pick(spelled, [UNKNOWN, *spellings.values()]))
+        if question.kind == "number":
+            values = [0, *(question.answers[i].value if i >= 0 else 0 for i in spellings.values())]
+            value = steps.let(when(is_number, number, pick(spelled, values)))
+            has_value = op("or", is_number, op(">=", worded, 0))
+            state = when(has_value, self._number_state(question, value), worded)
+        else:
+            position = self._position_in_cell(question, is_number, number, worded)
+            value = state = steps.let(when(is_number, position, worded))
+        self._settle(question, value, steps.let(state), reasons.refused_answer(question))
+
+    def _position_in_cell(
+        self, question: Question, is_number: Tree, number: Tree, worded: Tree
+    ) -> Tree:
+        """The position of the answer that a number stands for, as a code or as a label."""
+        kinds = kinds_of_spelling(question)
+        if not kinds.unclear or self.cells == "codes":
+            return self._position(question, number)
+        by_label = self._position(replace(question, by_label=True), number)
+        if self.cells == "labels":
+            return by_label
+
+        def is_among(spellings: frozenset[str]) -> Tree:
+            numerals = sorted(float(text) for text in spellings if words.is_numeral(text))
+            matches = self.steps.sum(flag(op("==", number, value)) for value in numerals)
+            return op("and", is_number, holds(matches))
+
+        is_worded = op("and", op("==", flag(is_number), 0), op(">=", worded, 0))
+        is_label = self.steps.let(flag(op("or", is_worded, is_among(kinds.only_labels))))
+        is_code = self.steps.let(flag(is_among(kinds.only_codes)))
+        has_labels, has_codes = (self.steps.let(op("in_any_row", t)) for t in (is_label, is_code))
+        cannot_tell = op("and", op("==", has_labels, has_codes), is_among(kinds.unclear))
+        self.faults.append((cannot_tell, Reason(reasons.label_or_code(question))))
+        return when(op(">", has_labels, has_codes), by_label, self._position(question, number))
+
+    def _derive(self, question: Question) -> None:
+        steps = self.steps
+        if question.kind == "number":
+            found = self.formulas.number(question.tree)
+            value, state = found.value, self._number_state(question, found.value)
+        elif (found := self.formulas.lower(question.tree)).options is None:
+            value = state = self._position(question, found.value)
+        else:
+            stored, strange = question.read(found.options)
+            positions = stored if strange is None else np.where(strange, UNKNOWN, stored)
+            value = state = steps.let(pick(found.value, positions.tolist()))
+        state = steps.let(when(holds(found.known), state, BLANK))
+        self._settle(question, value, state, reasons.refused_answer(question))
+
+    def _number_state(self, question: Question, number: Tree) -> Tree:
+        """0 for a possible answer, and otherwise BLANK or UNKNOWN."""
+        missing = [float(code) for code in question.no_answer if words.is_numeral(code)]
+        cases = [(op("==", number, code), BLANK) for code in missing]
+        cases += [(test, UNKNOWN) for test in _impossible(question.allowed, number)]
+        return self.steps.first(cases, 0)
+
+    def _position(self, question: Question, number: Tree) -> Tree:
+        coded = [(float(c), at) for c, at in question.accepted.items() if words.is_numeral(c)]
+        return self.steps.first([(op("==", number, code), at) for code, at in coded], UNKNOWN)
+
+    def _settle(self, question: Question, value: Tree, state: Tree, texts: tuple[str, str]) -> None:
+        """`state` is negative for a blank or an unknown answer."""
+        if question.withheld is None:
+            self.faults.append((op("==", state, UNKNOWN), self._quoting(question, *texts)))
+        else:
+            is_unknown = op("==", state, UNKNOWN)
+            value = state = self.steps.let(when(is_unknown, question.withheld, state))
+        options = None if question.kind == "number" else options_of(question)
+        there = op(">=", state, 0)
+        self.known[question.name] = Quantity(
+            self.steps.let(when(there, value, ZERO)), self.steps.let(flag(there)), options
+        )
+
+    def _quoting(self, question: Question, before: str, after: str) -> Reason:
+        """A reason with the question's cell between two texts. A derived one has no cell."""
+        for at, asked in enumerate(self.asked):
+            if asked.question.name == question.name:
+                return Reason(before, at, after)
+        return Reason(before + (SEVERAL if is_one_of(question) else _WORKED_OUT) + after)
+
+    def _check_rule(self, question: Question) -> None:
+        test = self.formulas.test(question.rule)
+        is_broken = op("and", holds(test.known), op("==", test.value, 0))
+        self.faults.append((is_broken, self._quoting(question, *reasons.broken_rule(question))))
+
+    def _check_blanks(self, tool: Tool) -> None:
+        for question in (tool.by_name[name] for name in tool.scored):
+            if not question.blanks:
+                is_blank = op("==", self.known[question.name].known, 0)
+                self.faults.append((is_blank, Reason(reasons.unexpected_blank(question))))
+        if any(tool.by_name[name].blanks for name in tool.counted):
+            answered = self.steps.sum(self.known[name].known for name in tool.counted)
+            too_few = op("<", answered, len(tool.counted) / 2)
+            self.faults.append((too_few, Reason(reasons.TOO_MANY_BLANKS)))
+
+
+def _impossible(allowed: Range, number: Tree) -> list[Tree]:
+    """The tests of `Range.refuses`. The ends come first, which spares `floor` a huge number."""
+    if allowed.ends_only and allowed.low is not None and allowed.high is not None:
+        return [op("and", op("!=", number, allowed.low), op("!=", number, allowed.high))]
+    tests = []
+    if allowed.low is not None:
+        tests.append(op("<", number, allowed.low))
+    if allowed.high is not None:
+        tests.append(op(">", number, allowed.high))
+    if allowed.whole:
+        tests.append(op("!=", number, op("floor", number)))
+    return tests + [op("==", number, code) for code in allowed.refused_codes]
