@@ -1,5 +1,6 @@
 """The `survey` block evaluated: checked weights, ids, strata and clusters."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,7 +19,7 @@ from povspec.survey.whole import Whole
 
 @dataclass(frozen=True, eq=False)
 class Sampling:
-    weight: Floats  # as `count` says
+    weight: Floats  # as `count` says, and rescaled: only their ratios mean anything
     size: Floats | None
     id: Ints | None
     stratum: Ints
@@ -32,13 +33,13 @@ def sampling_of(document: Document, outline: Outline, whole: Whole, faults: Faul
     counts_people = document.spec.survey.count == "people"
     with faults.at(document.where("survey", "weight")):
         if trees["weight"]:
-            weight = _weights(whole, trees["weight"][0], "weight")
+            weight = rescaled(_weights(whole, trees["weight"][0], "weight"))
     with faults.at(document.where("survey", "size")):
         if counts_people and not document.spec.survey.size:
             raise PovspecError("count: people needs size, the number of members")
         if trees["size"] and counts_people:
             size = _weights(whole, trees["size"][0], "size")
-            weight = weight * size
+            weight = rescaled(weight * size)
         elif trees["size"]:
             size = whole.numbers(trees["size"][0])
     with faults.at(document.where("survey", "id")):
@@ -51,6 +52,15 @@ def sampling_of(document: Document, outline: Outline, whole: Whole, faults: Faul
         if trees["cluster"]:
             cluster = keys.combined([stratum, _ranks(whole, trees["cluster"])])
     return Sampling(weight, size, ids, stratum, cluster)
+
+
+def rescaled(weights: Floats) -> Floats:
+    """The same weights with the largest near 1, so that their sums and squares stay in range.
+
+    The factor is a power of four. That changes no binary digit of a weight, or of its square root.
+    """
+    _, exponent = math.frexp(np.max(weights))
+    return np.ldexp(weights, -2 * (exponent // 2))
 
 
 def checked_weights(values: Floats, origin: Origin, tree: Tree, noun: str) -> Floats:
