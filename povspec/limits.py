@@ -2,6 +2,8 @@
 
 FEWEST_HOUSEHOLDS = 3  # behind any coefficient, weight or mean in a report or a tool
 
+import sys
+
 SPEC_BYTES = 1_000_000
 SPEC_NESTING = 20
 EXPRESSION_CHARACTERS = 50_000
@@ -17,6 +19,10 @@ UNPACKED_FREELY = 200_000_000
 WORKBOOK_BYTES = 2_000_000_000
 MATRIX_CELLS = 200_000_000
 TOOL_BYTES = 100_000_000
+
+# Evaluating, comparing, exporting or pickling an expression takes several calls for each operation
+# in a row, and Python's usual 1,000 are too few for the longest that is allowed.
+sys.setrecursionlimit(max(sys.getrecursionlimit(), 12 * EXPRESSION_DEPTH))
 
 MEANINGS = {
     "SPEC_BYTES": "Bytes in a spec",

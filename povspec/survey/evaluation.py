@@ -1,7 +1,8 @@
 """Evaluates expression trees on the rows of a frame. A missing input gives a missing result."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial, reduce
 from typing import Any
@@ -13,7 +14,7 @@ import pyarrow.compute as pc
 from povspec import limits
 from povspec.arrays import Floats
 from povspec.errors import PovspecError
-from povspec.language.tree import Call, Name, Number, Text, Tree, names, text
+from povspec.language.tree import Call, Name, Number, Text, Tree, names, text, walk
 from povspec.survey import comparison
 from povspec.survey.column import Column
 from povspec.survey.frame import Frame, Ledger
@@ -59,11 +60,31 @@ class Scope:
     def column(self, name: str) -> Column:
         if name not in self._known:
             if name in self.derive:
+                self._derive_inputs(self.derive[name])
                 column = replace(self.evaluate(self.derive[name]), name=name)
             else:
                 column = self.frame.columns[name]
             self._known[name] = self._in_whole(self.dress(column), Name(name))
         return self._known[name]
+
+    def _derive_inputs(self, tree: Tree) -> None:
+        """Work out first the derived columns that `tree` reads.
+
+        Met in the middle of it, each would add the depth of its own expression to Python's stack.
+        """
+        guarded = {name for node in walk(tree) for arm in _branches(node) for name in names(arm)}
+        for name in names(tree):
+            if name in self.derive:
+                with self._guarding() if name in guarded else nullcontext():
+                    self.column(name)
+
+    @contextmanager
+    def _guarding(self) -> Iterator[None]:
+        self._guards += 1
+        try:
+            yield
+        finally:
+            self._guards -= 1
 
     def _in_whole(self, column: Column, tree: Tree) -> Column:
         return replace(column, whole=partial(self.whole, tree, True)) if self.whole else column
@@ -157,12 +178,9 @@ class Scope:
         return same
 
     def _choose(self, tree: Call) -> Column:
-        branches = tree.args[1:] if tree.op == "ifelse" else tree.args
-        self._guards += 1
-        try:
+        branches = _branches(tree)
+        with self._guarding():
             options = [self.evaluate(branch) for branch in branches]
-        finally:
-            self._guards -= 1
         if tree.op == "ifelse":
             test = self.test(tree.args[0])
             chosen = np.where(np.isnan(test), len(options), test == 0)
@@ -200,6 +218,16 @@ def one_of_answers(tree: Call) -> list[str]:
     answers = [name[len(prefix) :] or name for name in names(tree)]
     taken = NONE_OF_THESE in (answer.casefold() for answer in answers)
     return [*answers, f"({NONE_OF_THESE})" if taken else NONE_OF_THESE]
+
+
+def _branches(tree: Tree) -> tuple[Tree, ...]:
+    """What an `ifelse` or a `coalesce` chooses among. Anything else has none."""
+    match tree:
+        case Call("ifelse", arguments):
+            return arguments[1:]
+        case Call("coalesce", arguments):
+            return arguments
+    return ()
 
 
 def _shared_labels(options: list[Column], branches: tuple[Tree, ...]) -> Mapping[str, str]:
