@@ -12,7 +12,7 @@ from povspec.api.fitting import run
 from povspec.api.inputs import Columns, PathName, document_of
 from povspec.api.results import DEFAULT_FORMATS, FORMATS, Shown, as_json, formats_of, rendered
 from povspec.errors import PovspecError, one_line
-from povspec.output import check_folder, write_folder
+from povspec.output import Output, check_folder, write_folders
 from povspec.plugin.registry import Plugin, Registry
 from povspec.report.page import lay_out
 from povspec.resources import release
@@ -58,7 +58,10 @@ def run_countries(
     scheduler: str | None = None,
     tell: Tell = silently,
 ) -> Countries:
-    """Write each spec's files to `out/<stem>/`. One that fails does not lose the others."""
+    """Write each spec's files to `out/<stem>/`. One that fails does not lose the others.
+
+    All are written together at the end, so the comparison is always of the files beside it.
+    """
     paths, folder = [Path(spec).absolute() for spec in specs], Path(out)
     if len({path.stem.casefold() for path in paths}) < len(paths):
         raise PovspecError("two specs have the same name, and each needs a folder of its own")
@@ -67,6 +70,7 @@ def run_countries(
     settings = _Settings(whole[0], formats_of(formats), whole[1], files)
     check_folder(folder, [FORMATS[name] for name in (*settings.formats, "json")])
     summaries, failures, lesser = {}, {}, dict[str, str]()
+    outputs = []
     with workers_at(scheduler) as workers:
         each: Any = workers.map if scheduler else map
         tell(f"Running {paths[0].stem}", 0, len(paths))
@@ -76,7 +80,8 @@ def run_countries(
             try:
                 if isinstance(found, str):
                     raise PovspecError(found)
-                write_folder(folder / path.stem, found.files, found.inputs)
+                check_folder(folder / path.stem, found.files, found.inputs)
+                outputs.append(Output(folder / path.stem, found.files, found.inputs))
                 summaries[path.stem] = found.summary
                 lesser |= {f"{path.stem}: {name}": why for name, why in found.failures.items()}
             except PovspecError as error:
@@ -98,7 +103,8 @@ def run_countries(
         "common_assets": {"items": common, "agreement": reproduced},
     }
     reports = rendered(page, settings.formats, settings.templates)
-    write_folder(folder, {**reports, "results.json": as_json(plain(summary))}, paths)
+    comparison = Output(folder, {**reports, "results.json": as_json(plain(summary))}, paths)
+    write_folders(*outputs, comparison)
     shown = Countries(title, parts[0].exhibits)
     shown.summaries, shown.failures = summaries, failures | lesser
     return shown

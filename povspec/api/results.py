@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from povspec.api.inputs import Columns, PathName, listed
 from povspec.errors import PovspecError, one_line, some, unknown
 from povspec.exhibits import Exhibit, Note, Part
-from povspec.output import write_folder
+from povspec.output import Output, write_folders
 from povspec.plugin.records import Section
 from povspec.plugin.registry import Registry
 from povspec.report.page import Page, lay_out
@@ -143,4 +143,4 @@ class Results(Shown):
         self, out: PathName, formats: Columns = DEFAULT_FORMATS, templates: PathName | None = None
     ) -> None:
         """The reports, results.json and tools/, whole or not at all."""
-        write_folder(Path(out), self.files(formats, templates), self.inputs)
+        write_folders(Output(Path(out), self.files(formats, templates), self.inputs))

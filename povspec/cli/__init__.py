@@ -4,11 +4,15 @@ import atexit
 import gc
 import io
 import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NoReturn
 
 import typer
 
 from povspec.cli import authoring, fitting, tools
-from povspec.errors import PovspecError, printable
+from povspec.errors import PovspecError, one_line, printable
+from povspec.output.drafts import is_disk_full
 
 app = typer.Typer(
     help="Find poor households: fit, validate and compare targeting tools, then use them.",
@@ -45,8 +49,28 @@ def main(arguments: list[str] | None = None) -> None:
             stream.reconfigure(errors="replace")  # a narrow console must not stop a run
     atexit.register(gc.freeze)  # or leaving takes a quarter of a second to sweep the libraries
     try:
-        app(arguments, prog_name="povspec")
+        try:
+            app(arguments, prog_name="povspec")
+        finally:
+            print(end="", flush=True)  # a full disk may show only now
     except PovspecError as error:
-        for fault in error.faults:
+        _stop(error.faults)
+    except BrokenPipeError:  # the reader has seen enough, as with `| head`
+        _stop([])
+    except OSError as error:
+        place = f"use {error.filename}" if error.filename else "go on"
+        cure = ". Free some room on the disk, and run again" if is_disk_full(error) else ""
+        _stop([f"cannot {place}: {error.strerror or one_line(error)}{cure}"])
+
+
+def _stop(faults: Iterable[str]) -> NoReturn:
+    with suppress(OSError):  # the log may be on the full disk
+        for fault in faults:
             print(printable(fault, "\n"), file=sys.stderr)
-        sys.exit(2)
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            with suppress(OSError):
+                stream.close()  # or Python tries again as it leaves, and complains
+    sys.exit(2)

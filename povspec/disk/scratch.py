@@ -4,7 +4,8 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from io import BufferedRandom
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,9 +15,21 @@ from povspec.errors import PovspecError
 _PAGE = 2**20
 
 
+@contextmanager
+def _needing_room() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        folder = tempfile.tempdir or "a temporary folder"  # unset if none had any room
+        raise PovspecError(
+            f"data this large needs room in {folder} ({error.strerror}). "
+            "Free some, or set TMPDIR to a folder on a larger disk"
+        ) from None
+
+
 class _File:
-    def __init__(self) -> None:
-        self.handle = tempfile.TemporaryFile()  # noqa: SIM115
+    def __init__(self, handle: BufferedRandom) -> None:
+        self.handle = handle
         self.lock, self.width = threading.Lock(), _PAGE
         self.pages, self.free = 0, list[int]()
 
@@ -38,7 +51,8 @@ class Tape:
     """Written at its end, and read anywhere. Its pages are used again once it goes."""
 
     def __init__(self) -> None:
-        self._file = next(iter(_open), None) or _File()
+        with _needing_room():
+            self._file = next(iter(_open), None) or _File(tempfile.TemporaryFile())  # noqa: SIM115
         _open.add(self._file)
         self._pages: list[int] = []
         self.size = 0
@@ -46,23 +60,17 @@ class Tape:
 
     def append(self, data: NDArray[np.uint8]) -> None:
         file = self._file
-        with file.lock:
+        with file.lock, _needing_room():
             while len(self._pages) * file.width < self.size + len(data):
                 self._pages.append(file.page())
-            try:
-                for piece in self._seeking(self.size, data):
-                    file.handle.write(piece)
-                file.handle.flush()
-            except OSError as error:
-                raise PovspecError(
-                    f"data this large needs room in {tempfile.gettempdir()} ({error.strerror}). "
-                    "Free some, or set TMPDIR to a folder on a larger disk"
-                ) from None
+            for piece in self._seeking(self.size, data):
+                file.handle.write(piece)
+            file.handle.flush()
         self.size += len(data)
 
     def read(self, start: int, stop: int) -> NDArray[np.uint8]:
         data = np.empty(stop - start, np.uint8)
-        with self._file.lock:
+        with self._file.lock, _needing_room():  # a seek retries any write that failed
             for piece in self._seeking(start, data):
                 self._file.handle.readinto(piece)
         return data

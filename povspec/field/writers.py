@@ -1,7 +1,13 @@
 """Tables to a file whose suffix picks the format. Users' text is never a live formula."""
 
+import errno
+import io
 import re
+import shutil
+import tempfile
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -29,6 +35,21 @@ def writer_for(path: Path) -> Callable[[Iterator[pa.Table], Path], None]:
     return write
 
 
+@contextmanager
+def _unnamed_until_whole(path: Path) -> Iterator[pa.NativeFile]:
+    """A stream that is copied to `path` at the end.
+
+    Until then its file has no name, so a run that is killed while it scores leaves no scores.
+    """
+    with tempfile.TemporaryFile(dir=path.parent) as file:
+        # Arrow closes the stream that it is given, so it gets a second one on the same file.
+        with open(file.fileno(), "wb", closefd=False) as stream:
+            yield pa.PythonFile(stream, "w")
+        file.seek(0)
+        with path.open("wb") as named:
+            shutil.copyfileobj(file, named)
+
+
 def _inert(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     """A leading apostrophe keeps a spreadsheet from running text. A negative number needs none."""
     if not (pa.types.is_string(cells.type) or pa.types.is_dictionary(cells.type)):
@@ -41,17 +62,21 @@ def _inert(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.if_else(risky, pc.binary_join_element_wise("'", cells, ""), cells)
 
 
-def _delimited(schema: pa.Schema, tables: Iterator[pa.Table], path: Path) -> None:
+def _delimited(
+    separator: str,
+    compression: str | None,
+    schema: pa.Schema,
+    tables: Iterator[pa.Table],
+    path: Path,
+) -> None:
     import pyarrow.csv
 
-    name = path.name.lower()
-    separator = "\t" if ".tsv" in name[-7:] else ","
     names = ["'" + own if re.match(_FORMULA, own) else own for own in schema.names]
     quoted = [
         own if re.fullmatch(r"\w+", own) else '"' + own.replace('"', '""') + '"' for own in names
     ]
     options = pyarrow.csv.WriteOptions(include_header=False, delimiter=separator)
-    with pa.output_stream(str(path), "gzip" if name.endswith(".gz") else None) as stream:
+    with _unnamed_until_whole(path) as file, pa.output_stream(file, compression) as stream:
         stream.write((separator.join(quoted) + "\n").encode())
         for table in tables:
             pyarrow.csv.write_csv(pa.table([*map(_inert, table.columns)], names), stream, options)
@@ -62,13 +87,17 @@ def _parquet(schema: pa.Schema, tables: Iterator[pa.Table], path: Path) -> None:
 
     repeating = [own.name for own in schema if own.name == "reason" or own.type == pa.int8()]
     options = {"use_dictionary": repeating, "store_schema": False, "write_statistics": False}
-    with pyarrow.parquet.ParquetWriter(path, schema, **options) as writer:
+    with (
+        _unnamed_until_whole(path) as file,
+        pyarrow.parquet.ParquetWriter(file, schema, **options) as writer,
+    ):
         for table in tables:
             writer.write_table(table)
 
 
 def _workbook(schema: pa.Schema, tables: Iterator[pa.Table], path: Path) -> None:
-    with workbook(str(path), streaming=True) as book:
+    packed = io.BytesIO()
+    with workbook(packed, scratch=path.parent) as book:
         sheet, row = book.add_worksheet("Scores"), 0
         for at, name in enumerate(schema.names):
             sheet.write_string(0, at, name)
@@ -82,9 +111,10 @@ def _workbook(schema: pa.Schema, tables: Iterator[pa.Table], path: Path) -> None
                         sheet.write_string(row, at, str(cell))
                     elif cell is not None:
                         sheet.write_number(row, at, cell)
+    path.write_bytes(packed.getvalue())
 
 
-def _labelled(schema: pa.Schema, tables: Iterator[pa.Table], path: Path) -> None:
+def _labelled(suffix: str, schema: pa.Schema, tables: Iterator[pa.Table], path: Path) -> None:
     import pyreadstat
 
     table = pa.concat_tables(tables)
@@ -92,18 +122,42 @@ def _labelled(schema: pa.Schema, tables: Iterator[pa.Table], path: Path) -> None
         long = own.type in (pa.int64(), pa.uint64()) and (pc.max(table[at]).as_py() or 0) > 2**53
         if long or pa.types.is_dictionary(own.type):
             table = table.set_column(at, own.name, table[at].cast(pa.string()).fill_null(""))
-    write = pyreadstat.write_dta if path.suffix.lower() == ".dta" else pyreadstat.write_sav
+    write = pyreadstat.write_dta if suffix == ".dta" else pyreadstat.write_sav
     names = [re.sub(r"\W", "_", name) for name in schema.names]
     try:
         write(table.rename_columns(names).to_pandas(), str(path))
     except (pyreadstat.PyreadstatError, pyreadstat.ReadstatError) as error:
-        raise PovspecError(f"cannot write {path.name} ({one_line(error)}). Write .csv") from None
+        if "Unable to write data" in str(error):  # all that ReadStat says of a full disk
+            raise OSError(errno.ENOSPC, str(error)) from None
+        raise PovspecError(
+            f"cannot write a {suffix} file ({one_line(error)}). Write .csv"
+        ) from None
+    if not _is_complete(suffix, path, names[0], table.num_rows):
+        raise OSError(errno.ENOSPC, "the file was cut short")
+
+
+def _is_complete(suffix: str, path: Path, column: str, rows: int) -> bool:
+    """ReadStat reports a write that is cut short, but not one that fails outright. So read back."""
+    import pyreadstat
+
+    read = pyreadstat.read_dta if suffix == ".dta" else pyreadstat.read_sav
+    try:
+        cells, _ = read(str(path), usecols=[column], output_format="dict")
+    except pyreadstat.ReadstatError:
+        return False
+    ending = b"</stata_dta>" if suffix == ".dta" else b""  # Stata needs it, and ReadStat does not
+    with path.open("rb") as file:
+        file.seek(-len(ending), io.SEEK_END)
+        return len(cells[column]) == rows and file.read() == ending
 
 
 _WRITERS: dict[str, Writer] = {
-    **dict.fromkeys((".csv", ".tsv", ".csv.gz", ".tsv.gz"), _delimited),
+    ".csv": partial(_delimited, ",", None),
+    ".tsv": partial(_delimited, "\t", None),
+    ".csv.gz": partial(_delimited, ",", "gzip"),
+    ".tsv.gz": partial(_delimited, "\t", "gzip"),
     ".parquet": _parquet,
     ".xlsx": _workbook,
-    ".dta": _labelled,
-    ".sav": _labelled,
+    ".dta": partial(_labelled, ".dta"),
+    ".sav": partial(_labelled, ".sav"),
 }
