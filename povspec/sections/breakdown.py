@@ -6,15 +6,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from povspec.arrays import Flags, Floats, Ints
-from povspec.disk.array import full
+from povspec.disk.array import full, lookup
 from povspec.exhibits import Cell, Figure
 from povspec.study.results import Study
 from povspec.survey import weighted
+from povspec.survey.intervals import Limits, share_limits
 from povspec.survey.question import NO_ANSWER
-from povspec.validation.bootstrap import Interval, Replicates
+from povspec.survey.survey import Survey
+from povspec.survey.variance import GroupMeans
 
 FEW, TOO_FEW = 30, 5
 SMALL_CELLS = f"* Fewer than {FEW} households; a cell with fewer than {TOO_FEW} is withheld."
+ONE_CLUSTER = "A figure whose households are all in one cluster has no interval."
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,20 +37,34 @@ class Grouping:
         with np.errstate(invalid="ignore"):
             return np.bincount(at, weight * values, size)[1:] / np.bincount(at, weight, size)[1:]
 
-    def cells(
-        self, values: Floats, weight: Floats, boot: Replicates | None, rows: Flags | None = None
-    ) -> list[Cell]:
-        """Each group's mean over these rows, in percent."""
-        usable = (self.member >= 0) & ~np.isnan(values) & (True if rows is None else rows)
-        if boot is None:
-            draws = self.means(np.where(usable, values, np.nan), weight)[:, None]
-        else:
-            own, at, w = boot.take(usable), self.member[usable], weight[usable]
-            with np.errstate(invalid="ignore", divide="ignore"):
-                draws = own.totals(w * values[usable], at, len(self.labels))
-                draws /= own.totals(w, at, len(self.labels))
-        figures = [Interval(100 * own).figure() for own in draws]
-        return [guarded(*pair) for pair in zip(figures, self.counts(usable), strict=True)]
+    def estimates(self, survey: Survey, values: Floats, rows: Flags | None = None) -> GroupMeans:
+        """Each group's mean over these rows, with its standard error and degrees of freedom."""
+        member = self.member if rows is None else np.where(rows, self.member, -1)
+        return survey.design.group_means(values, survey.weight, member, len(self.labels))
+
+    def shares(self, study: Study, flags: Floats, rows: Flags | None = None) -> list[Cell]:
+        """The percent of each group, over these rows, whose flag is 1."""
+        shares = self.estimates(study.survey, flags, rows)
+        limits = share_limits(shares.mean, shares.se, shares.sample, binary=True)
+        return guarded_figures(study, limits * 100, shares.sample.households)
+
+
+def figures(study: Study, limits: Limits, digits: int = 1) -> list[Figure]:
+    """A figure for each group. `bootstrap: 0` asks for no intervals."""
+    if not study.plan.document.spec.validation.bootstrap:
+        return [Figure(float(value), digits, np.nan, np.nan) for value in limits.estimate]
+    return [
+        Figure(float(value), digits, float(low), float(high))
+        for value, low, high in zip(limits.estimate, limits.low, limits.high, strict=True)
+    ]
+
+
+def guarded_figures(
+    study: Study, limits: Limits, households: Floats, digits: int = 1
+) -> list[Cell]:
+    """As `figures`, but marked or withheld where a group has few households."""
+    pairs = zip(figures(study, limits, digits), households, strict=True)
+    return [guarded(figure, int(count)) for figure, count in pairs]
 
 
 def guarded(figure: Figure, households: int) -> Cell:
@@ -73,8 +90,18 @@ def welfare_deciles(study: Study, target: str = "") -> list[Grouping]:
         return []
     welfare = survey.welfare / survey.lines.get(target, 1.0)
     known, member = ~np.isnan(welfare), full(len(survey), -1, int)
-    member[known] = weighted.quantile_groups(welfare[known], survey.weight[known], 10) - 1
-    return [Grouping("welfare decile", ["1 (poorest)", *"23456789", "10"], member)]
+    welfare, weight = welfare[known], survey.weight[known]
+    spans = weighted.quantile_spans(welfare, weight, 10)
+    span_of_decile = np.repeat(np.arange(len(spans)), [len(span) for span in spans])
+    decile = weighted.quantile_groups(welfare, weight, 10).astype(int)
+    member[known] = lookup(span_of_decile, decile - 1)
+    return [Grouping("welfare decile", [_decile_label(span) for span in spans], member)]
+
+
+def _decile_label(span: range) -> str:
+    if len(span) > 1:
+        return f"{span[0]}-{span[-1]}"
+    return "1 (poorest)" if span[0] == 1 else str(span[0])
 
 
 def by_rows(labels: list[str], *columns: Sequence[Cell]) -> list[list[Cell]]:

@@ -4,14 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from povspec.arrays import Floats
+from povspec.disk.array import full
 from povspec.errors import PovspecError
 from povspec.exhibits import Cell, Exhibit, Figure, Note, Part, Table
-from povspec.sections.breakdown import Grouping, guarded
-from povspec.sections.profile import paired_traits
+from povspec.sections.breakdown import ONE_CLUSTER, Grouping, by_rows, figures, guarded_figures
+from povspec.sections.profile import Trait, paired_traits
 from povspec.study.results import ModelResult, Study, WaveResult
+from povspec.survey.intervals import Limits, share_limits, symmetric
 from povspec.survey.survey import Survey
-from povspec.validation.bootstrap import Interval, Replicates
+
+Side = tuple[Survey, Grouping]
 
 
 def class_waves(study: Study, model: ModelResult, by: Grouping) -> list[Exhibit]:
@@ -19,56 +21,56 @@ def class_waves(study: Study, model: ModelResult, by: Grouping) -> list[Exhibit]
     for name, wave in model.waves.items():
         if wave.carried is not None:
             later = replace(by, member=np.where(wave.frozen.rows, wave.carried, -1))
-            sides = [(study.survey, by, study.replicates()), (wave.survey, later, wave.boot)]
-            profiles = Part(f"Profiles in wave {name}", _profiles(model, sides, name), folded=True)
-            shown += [_shares(sides, name), *_stability(wave, by, name), profiles]
+            sides = [(study.survey, by), (wave.survey, later)]
+            profiles = Part(
+                f"Profiles in wave {name}", _profiles(study, model, sides, name), folded=True
+            )
+            shown += [_shares(study, sides, name), *_stability(wave, by, name), profiles]
     return shown
 
 
-Side = tuple[Survey, Grouping, Replicates]
+def _class_shares(survey: Survey, by: Grouping) -> Limits:
+    """Each class's percent of the households that have a class."""
+    everyone, limits = Grouping("", ["all"], full(len(survey), 0, int)), []
+    for number in range(len(by.labels)):
+        share = everyone.estimates(survey, 1.0 * (by.member == number), by.member >= 0)
+        limits.append(share_limits(share.mean, share.se, share.sample, binary=True))
+    return Limits(*np.hstack([[each.estimate, each.low, each.high] for each in limits])) * 100
 
 
-def _totals(side: Side, values: Floats) -> Floats:
-    survey, by, boot = side
-    rows = (by.member >= 0) & ~np.isnan(values)
-    return boot.take(rows).totals((survey.weight * values)[rows], by.member[rows], len(by.labels))
-
-
-def _change(then: Floats, now: Floats, digits: int) -> list[Figure]:
-    """Two surveys are independent, so their replicates are paired in opposite order."""
-    size = min(len(then), len(now))
-    now = np.append(now[0], now[1:size][::-1])
-    return [Interval(own).figure(digits) for own in (then[:size], now, now - then[:size])]
-
-
-def _shares(sides: list[Side], wave: str) -> Table:
-    totals = [_totals(side, np.ones(len(side[0]))) for side in sides]
-    then, now = (100 * own / own.sum(axis=0) for own in totals)
-    rows: list[list[Cell]] = [
-        [n, *_change(a, b, 1)] for n, a, b in zip(sides[0][1].labels, then, now, strict=True)
-    ]
+def _shares(study: Study, sides: list[Side], wave: str) -> Table:
+    then, now = (_class_shares(*side) for side in sides)
+    columns = [figures(study, limits) for limits in (then, now, now - then)]
     note = (
         "The same centres, with percentiles taken within each wave. A saved tool keeps the first "
-        "survey's percentiles. Ranges are 95% intervals."
+        f"survey's percentiles. Ranges are 95% intervals. {ONE_CLUSTER}"
     )
-    return Table(f"Shares in wave {wave} (%)", ["", "First survey", wave, "Change"], rows, note)
+    header = ["", "First survey", wave, "Change"]
+    return Table(f"Shares in wave {wave} (%)", header, by_rows(sides[0][1].labels, *columns), note)
 
 
-def _profiles(model: ModelResult, sides: list[Side], wave: str) -> list[Exhibit]:
-    shown: list[Exhibit] = []
-    for pair in paired_traits(sides[0][0], sides[1][0], model.tool.scored):
+def _class_means(survey: Survey, by: Grouping, trait: Trait) -> Limits:
+    """Each class's mean of the trait; in percent if that is a share."""
+    means = by.estimates(survey, trait.values)
+    if trait.is_share:
+        return share_limits(means.mean, means.se, means.sample, binary=True) * 100
+    return symmetric(means.mean, means.sample.multiplier * means.se)
+
+
+def _profiles(study: Study, model: ModelResult, sides: list[Side], wave: str) -> list[Exhibit]:
+    shown: list[Exhibit] = [Note(f"Ranges are 95% intervals. {ONE_CLUSTER}")]
+    for traits in paired_traits(sides[0][0], sides[1][0], model.tool.scored):
         means, counts = [], []
-        for side, trait in zip(sides, pair, strict=True):
-            with np.errstate(invalid="ignore", divide="ignore"):
-                mean = _totals(side, trait.values) / _totals(side, 0 * trait.values + 1)
-            means.append(100 * mean if trait.is_share else mean)
-            counts.append(side[1].counts(~np.isnan(trait.values)))
-        digits = pair[0].figure(float(np.nanmax(np.abs(means[0][:, 0])))).digits
-        rows: list[list[Cell]] = [
-            [label, *(guarded(figure, min(n)) for figure in _change(then, now, digits))]
-            for label, then, now, *n in zip(sides[0][1].labels, *means, *counts, strict=True)
+        for (survey, by), trait in zip(sides, traits, strict=True):
+            means.append(_class_means(survey, by, trait))
+            counts.append(by.counts(~np.isnan(trait.values)))
+        (then, now), households = means, np.min(counts, axis=0)
+        digits = traits[0].figure(float(np.nanmax(np.abs(then.estimate)))).digits
+        columns = [
+            guarded_figures(study, limits, households, digits) for limits in (then, now, now - then)
         ]
-        shown.append(Table(pair[0].label, ["", "First survey", wave, "Change"], rows))
+        rows = by_rows(sides[0][1].labels, *columns)
+        shown.append(Table(traits[0].label, ["", "First survey", wave, "Change"], rows))
     return shown
 
 

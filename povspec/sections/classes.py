@@ -9,6 +9,7 @@ from povspec.arrays import Floats
 from povspec.errors import some
 from povspec.exhibits import Cell, Exhibit, Figure, Note, Part, Table
 from povspec.sections.breakdown import (
+    ONE_CLUSTER,
     SMALL_CELLS,
     TOO_FEW,
     Grouping,
@@ -176,8 +177,8 @@ def _against_welfare(study: Study, in_class: Floats) -> list[Exhibit]:
     deciles = welfare_deciles(study)
     for by in [*deciles, *report_groups(study)]:
         lines = {} if by in deciles else survey.poor
-        columns = [by.cells(own, weight, study.replicates()) for own in (in_class, *lines.values())]
+        columns = [by.shares(study, flags) for flags in (in_class, *lines.values())]
         header = [by.name, "In class 1", *(f"Poor by {line}" for line in lines)]
-        note = f"Percent of the group, with 95% intervals. {SMALL_CELLS}"
+        note = f"Percent of the group, with 95% intervals. {ONE_CLUSTER} {SMALL_CELLS}"
         shown.append(Table(f"Class 1 by {by.name}", header, by_rows(by.labels, *columns), note))
     return shown

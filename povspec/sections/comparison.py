@@ -7,6 +7,7 @@ import numpy as np
 from povspec.arrays import Floats
 from povspec.exhibits import Cell, Chart, Exhibit, Series, Table
 from povspec.plugin.ranking import Ranking
+from povspec.sections.breakdown import ONE_CLUSTER
 from povspec.sections.glossary import TITLES, against, basis, explained, figure
 from povspec.study.results import ModelResult, Study
 from povspec.survey import weighted
@@ -40,9 +41,8 @@ def _figures(title: str, models: list[ModelResult], names: tuple[str, ...]) -> T
                 rows.append(
                     [model.name, sample, *(figure(judged.accuracy, name) for name in names)]
                 )
-    return Table(
-        title, ["Model", "Sample", *(TITLES[name] for name in names)], rows, explained(*names)
-    )
+    header = ["Model", "Sample", *(TITLES[name] for name in names)]
+    return Table(title, header, rows, f"{explained(*names)} {ONE_CLUSTER}")
 
 
 def predictions(study: Study, model: ModelResult, column: str) -> tuple[Floats, Floats, Floats]:
@@ -94,7 +94,7 @@ def _differences(models: list[ModelResult], end: str) -> Table:
     ]
     note = (
         "The first model less the second, on the same households and replicates. A 95% interval "
-        "that holds zero shows no clear difference."
+        f"that holds zero shows no clear difference. {ONE_CLUSTER}"
     )
     header = ["Model", "Less", *(TITLES[name] for name in names)]
     return Table(f"Paired differences, {basis(models[0])}{end}", header, rows, note)

@@ -61,10 +61,12 @@ def _design(plan: Plan) -> str:
     text = f"The design has {strata} and {counted(len(design.stratum), 'cluster')}"
     text += "." if sampling.cluster else ": none is declared, so each household is its own."
     text += "" if sampling.weight else " No weight is declared, so households count equally."
+    if len(design.stratum) == 1:
+        return f"{text} One cluster gives no standard errors or intervals."
     if lone := int(np.sum(design.sizes == 1)):
         text += (
             f" {counted(lone, 'stratum has', 'strata have')} a single cluster: standard errors "
-            "centre it on the overall mean, and the bootstrap pools such strata."
+            "and intervals centre it on the overall mean."
         )
     return text
 

@@ -2,6 +2,7 @@
 
 from povspec.exhibits import Exhibit, Table
 from povspec.sections.breakdown import (
+    ONE_CLUSTER,
     SMALL_CELLS,
     Grouping,
     by_rows,
@@ -24,26 +25,26 @@ def missed(study: Study) -> list[Exhibit]:
 
 def _tables(study: Study, models: list[ModelResult], by: Grouping) -> list[Table]:
     target, rows = models[0].target, models[0].honest.rows
-    weight, poor, boot = study.survey.weight, study.survey.poor[target], study.replicates()
+    poor = study.survey.poor[target]
     selected = [model.honest.columns["poor"].astype(float) for model in models]
     names, end = (
         [model.name for model in models],
         f"by {by.name}, {basis(models[0])}{against(study, target)}",
     )
     among_poor = rows & (poor == 1)
-    excluded = [by.cells(1 - own, weight, boot, among_poor) for own in selected]
-    chosen = [by.cells(own, weight, boot, rows) for own in (poor, *selected)]
+    excluded = [by.shares(study, 1 - flags, among_poor) for flags in selected]
+    chosen = [by.shares(study, flags, rows) for flags in (poor, *selected)]
     return [
         Table(
             f"The poor who are missed, {end}",
             [by.name, "Poor households", *names],
             [row for row in by_rows(by.labels, by.counts(among_poor), *excluded) if row[1]],
-            f"Percent of the group's poor, with 95% intervals. {SMALL_CELLS}",
+            f"Percent of the group's poor, with 95% intervals. {ONE_CLUSTER} {SMALL_CELLS}",
         ),
         Table(
             f"Who is selected, {end}",
             [by.name, "Households", "Really poor", *names],
             [row for row in by_rows(by.labels, by.counts(rows), *chosen) if row[1]],
-            f"Percent of the group, with 95% intervals. {SMALL_CELLS}",
+            f"Percent of the group, with 95% intervals. {ONE_CLUSTER} {SMALL_CELLS}",
         ),
     ]

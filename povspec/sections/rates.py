@@ -5,11 +5,19 @@ from scipy.special import ndtr, ndtri
 
 from povspec.arrays import Floats
 from povspec.exhibits import Cell, Chart, Exhibit, Figure, Note, Series, Table
-from povspec.sections.breakdown import SMALL_CELLS, by_rows, report_groups
+from povspec.sections.breakdown import (
+    ONE_CLUSTER,
+    SMALL_CELLS,
+    Grouping,
+    by_rows,
+    guarded_figures,
+    report_groups,
+)
 from povspec.sections.comparison import predictions
 from povspec.sections.glossary import against, basis
 from povspec.study.results import ModelResult, Study
-from povspec.validation.bootstrap import Interval
+from povspec.survey.intervals import Limits, share_limits
+from povspec.validation.bootstrap import PERCENT, Interval
 
 SIZES = (5, 10, 20, 40, 60, 80, 100, 150, 200, 250, 300, 400, 500, 750, 1000, 1500)
 DRAWS = 500
@@ -32,7 +40,8 @@ def rates(study: Study) -> list[Exhibit]:
 
 def _mean(study: Study, model: ModelResult, values: Floats) -> Interval:
     rows = model.honest.rows
-    return Interval(100 * study.replicates().take(rows).mean(values, study.survey.weight[rows]))
+    boot, weight = study.replicates().take(rows), study.survey.weight[rows]
+    return Interval(100 * boot.mean(values, weight), boot.sample(weight), PERCENT)
 
 
 def _headcounts(study: Study, models: list[ModelResult], end: str) -> Table:
@@ -51,7 +60,8 @@ def _headcounts(study: Study, models: list[ModelResult], end: str) -> Table:
         "Mean probability (%)",
         "Standard error",
     ]
-    return Table(f"Predicted and true headcount{end}", header, rows, "With bootstrap errors.", [0])
+    note = f"With bootstrap errors. {ONE_CLUSTER}"
+    return Table(f"Predicted and true headcount{end}", header, rows, note, [0])
 
 
 def expected_shortfalls(probability: Floats, sigma: float) -> tuple[Floats, Floats]:
@@ -84,27 +94,37 @@ def _depth(study: Study, models: list[ModelResult], end: str) -> list[Table]:
 
 
 def _by_group(study: Study, models: list[ModelResult], end: str) -> list[Table]:
-    weight, poor, rows = (
-        study.survey.weight,
-        study.survey.poor[models[0].target],
-        models[0].honest.rows,
-    )
-    columns = [poor, *(model.honest.columns["probability"] - poor for model in models)]
+    poor, rows = study.survey.poor[models[0].target], models[0].honest.rows
+    header = ["True rate (%)", *(model.name for model in models)]
     note = (
         "Estimated less true, in points, with 95% intervals. Where one excludes zero, that group "
-        f"is not like the rest, and its estimate is biased. {SMALL_CELLS}"
+        "is not like the rest, and its estimate is biased; chance alone does this to one group in "
+        f"twenty. {ONE_CLUSTER} {SMALL_CELLS}"
     )
-    return [
-        Table(
-            f"Error of the estimated rate, by {by.name}{end}",
-            [by.name, "True rate (%)", *(model.name for model in models)],
-            by_rows(
-                by.labels, *(by.cells(own, weight, study.replicates(), rows) for own in columns)
-            ),
-            note,
-        )
-        for by in report_groups(study)
-    ]
+    tables = []
+    for by in report_groups(study):
+        errors = [_errors(study, model, by) for model in models]
+        cells = by_rows(by.labels, by.shares(study, poor, rows), *errors)
+        title = f"Error of the estimated rate, by {by.name}{end}"
+        tables.append(Table(title, [by.name, *header], cells, note))
+    return tables
+
+
+def _errors(study: Study, model: ModelResult, by: Grouping) -> list[Cell]:
+    """Each group's mean probability less its true rate, in points.
+
+    The chance in this error is chance in who is poor, which shrinks as the true rate nears 0 or
+    100. So the error's standard error makes a score interval around the true rate. A symmetric
+    one would call a group biased whenever it happened to have next to no poor.
+    """
+    survey, rows = study.survey, model.honest.rows
+    poor = survey.poor[model.target]
+    error = by.estimates(survey, model.honest.columns["probability"] - poor, rows)
+    true_rate = by.means(np.where(rows, poor, np.nan), survey.weight)
+    true = share_limits(true_rate, error.se, error.sample)
+    estimated = true_rate + error.mean
+    limits = Limits(error.mean, estimated - true.high, estimated - true.low)
+    return guarded_figures(study, limits * 100, error.sample.households)
 
 
 def _sample_sizes(study: Study, models: list[ModelResult], end: str) -> list[Exhibit]:

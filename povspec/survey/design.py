@@ -1,9 +1,8 @@
-"""Strata and clusters, and standard errors by linearisation over them."""
+"""Each household's stratum and cluster. `variance` turns their totals into standard errors."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from povspec.arrays import Floats, Ints, Rows
 from povspec.disk.array import collected, lookup
 from povspec.disk.sizes import blocks, spans
 from povspec.disk.sorting import changes
+from povspec.survey import variance
 from povspec.survey.keys import dense
 
 _DEALT = 65_536  # clusters shuffled together
@@ -66,26 +66,13 @@ class Design:
 
     @property
     def degrees(self) -> int:
-        """Those clusters, less their strata."""
-        return max(len(self.occupied) - len(np.unique(lookup(self.stratum, self.occupied))), 1)
+        """Design degrees of freedom: the occupied clusters less their strata."""
+        return variance.design_degrees(lookup(self.stratum, self.occupied))
 
     def covariance(self, values: Callable[[Rows], Floats]) -> Floats:
-        """Of the totals of weighted values, which are asked for some households at a time.
-
-        Clusters are taken as drawn with replacement. A stratum's only cluster is centred on the
-        mean of all clusters.
-        """
-        sizes = self.sizes
-        scale = sizes / np.maximum(sizes - 1, 1)
-        squares: Any = 0.0
-        sums: Any = 0.0
-        for clusters, totals in self._totals(values):
-            stratum = self.stratum[clusters]
-            scaled = totals * np.sqrt(scale[stratum, None])
-            squares += scaled.T @ scaled
-            sums += np.array([np.bincount(stratum, total, len(sizes)) for total in totals.T]).T
-        lone = sums[sizes == 1] - sums.sum(axis=0) / sizes.sum()
-        return np.asarray(squares - (sums.T * scale / sizes) @ sums + lone.T @ lone)
+        """Of the totals of weighted values, which are asked for some households at a time."""
+        batches = ((self.stratum[clusters], totals) for clusters, totals in self._totals(values))
+        return variance.covariance_of_totals(batches, self.sizes)
 
     def _totals(self, values: Callable[[Rows], Floats]) -> Iterator[tuple[Ints, Floats]]:
         """Some clusters at a time, with their totals. The last waits, as it may have more rows."""
@@ -108,8 +95,40 @@ class Design:
             return Estimate(np.nan, np.nan)
         mean = float(weights @ values / total)
         influence = weights * (values - mean) / total
-        variance = max(self.covariance(influence.__getitem__)[0, 0], 0)
-        return Estimate(mean, float(np.sqrt(variance)) if len(self.stratum) > 1 else np.nan)
+        if not np.ptp(self.cluster[weights > 0]):
+            return Estimate(mean, np.nan)  # one cluster says nothing of how clusters differ
+        return Estimate(mean, float(np.sqrt(max(self.covariance(influence.__getitem__)[0, 0], 0))))
+
+    def group_means(
+        self, values: Floats, weights: Floats, group: Ints, groups: int
+    ) -> variance.GroupMeans:
+        """The weighted mean in each group, from 0. A missing value or a group of -1 is left out."""
+        cells, sums = np.zeros(0, np.int64), np.zeros((0, len(variance.TERMS)))
+        for cluster, member, totals in self._group_totals(values, weights, group, groups):
+            cell = self.stratum[cluster].astype(np.int64) * groups + member
+            cell, terms = _summed(cell, variance.cluster_terms(*totals.T))
+            cells, sums = _summed(np.append(cells, cell), np.concatenate([sums, terms]))
+        stratum, member = np.divmod(cells, groups)
+        return variance.group_means(sums, member, self.sizes[stratum], groups)
+
+    def _group_totals(
+        self, values: Floats, weights: Floats, group: Ints, groups: int
+    ) -> Iterator[tuple[Ints, Ints, Floats]]:
+        """Some pairs of cluster and group at a time, with their households, weight and total."""
+        largest = weights.max()
+        pairs, totals = np.zeros(0, np.int64), np.zeros((0, 3))
+        for span in spans(len(self.cluster)):
+            rows = span if self._order is None else self._order[span]
+            y, w, member, cluster = values[rows], weights[rows], group[rows], self.cluster[rows]
+            used = (member >= 0) & (w > 0) & ~np.isnan(y)
+            pair, w = cluster[used].astype(np.int64) * groups + member[used], w[used] / largest
+            amounts = np.array([np.ones(len(w)), w, w * y[used]]).T
+            pairs, totals = _summed(np.append(pairs, pair), np.concatenate([totals, amounts]))
+            # The last cluster waits, as it may have more rows.
+            is_last = span.stop == len(self.cluster)
+            done = len(pairs) if is_last else np.searchsorted(pairs, int(cluster[-1]) * groups)
+            yield pairs[:done] // groups, pairs[:done] % groups, totals[:done]
+            pairs, totals = pairs[done:], totals[done:]
 
     def folds(self, count: int, rng: np.random.Generator) -> Ints:
         """Each household's fold: whole clusters, dealt out at random within each stratum."""
@@ -130,6 +149,14 @@ class Design:
             return places
 
         return collected(map(shuffled, spans(len(self.stratum), _DEALT)))
+
+
+def _summed(keys: Ints, rows: Floats) -> tuple[Ints, Floats]:
+    """The different keys in order, and the sum of each one's rows."""
+    if (order := _sorter(keys)) is not None:
+        keys, rows = keys[order], rows[order]
+    starts = np.flatnonzero(changes(keys))
+    return keys[starts], rows if len(starts) == len(keys) else np.add.reduceat(rows, starts)
 
 
 def _sorter(cluster: Ints) -> Ints | None:

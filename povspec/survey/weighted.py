@@ -1,13 +1,14 @@
 """Weighted statistics. Whole-number weights give what repeated rows would."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from math import prod
 
 import numpy as np
 
 from povspec.arrays import Floats, Ints
 from povspec.disk.array import lookup, total
-from povspec.disk.sorting import tallied
+from povspec.disk.sorting import changes, tallied
 
 
 def quantile(values: Floats, weights: Floats, share: float | Floats) -> Floats:
@@ -58,6 +59,16 @@ def rank_correlation(one: Floats, other: Floats, weights: Floats) -> float:
 def quantile_groups(values: Floats, weights: Floats, groups: int) -> Floats:
     """Each value's quantile group from 1; equal values stay together."""
     return np.minimum(np.floor(midranks(values, weights) * groups + 1e-9), groups - 1) + 1
+
+
+def quantile_spans(values: Floats, weights: Floats, groups: int) -> list[range]:
+    """The quantile groups from 1, with those that one tied value fills joined in one range.
+
+    A value fills a group if it holds the group's middle.
+    """
+    middles = quantile(values, weights, (np.arange(groups) + 0.5) / groups - 1e-9)
+    firsts = (np.flatnonzero(changes(middles)) + 1).tolist()
+    return [range(first, after) for first, after in pairwise([*firsts, groups + 1])]
 
 
 def joint_totals(codes: Sequence[Ints], shape: Sequence[int], weights: Floats | None) -> Floats:

@@ -8,13 +8,14 @@ import numpy as np
 from povspec.arrays import Floats, Ints
 from povspec.disk.sorting import changes
 from povspec.plugin.ranking import Ranking
-from povspec.validation.bootstrap import Interval, Replicates
+from povspec.validation.bootstrap import PERCENT, Interval, Replicates, ratio
 
 FIGURES = (
     "total_accuracy", "poverty_accuracy", "nonpoverty_accuracy", "undercoverage", "leakage",
     "inclusion_error", "pie", "bpac", "auc", "reach",
 )  # fmt: skip
 _BINS = 250
+_BOUNDS = {"leakage": (0, np.inf), "pie": (-100, 100), "bpac": (-np.inf, 100), "auc": (0, 1)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,30 +28,62 @@ class Accuracy:
         return self.figures[name]
 
 
+def _fractions(
+    found: Floats, missed: Floats, leaked: Floats, spared: Floats
+) -> tuple[dict[str, tuple[Floats, str]], dict[str, Floats]]:
+    """Each ratio's numerator and the name of its base, then each base's weight."""
+    numerators = {
+        "total_accuracy": (found + spared, "everyone"),
+        "poverty_accuracy": (found, "poor"),
+        "nonpoverty_accuracy": (spared, "others"),
+        "undercoverage": (missed, "poor"),
+        "leakage": (leaked, "poor"),
+        "inclusion_error": (leaked, "selected"),
+        "pie": (leaked - missed, "everyone"),
+        "bpac": (found - np.abs(missed - leaked), "poor"),
+    }
+    poor, others = found + missed, leaked + spared
+    bases = {"everyone": poor + others, "poor": poor, "others": others, "selected": found + leaked}
+    return numerators, bases
+
+
 def ratios(found: Floats, missed: Floats, leaked: Floats, spared: Floats) -> dict[str, Floats]:
     """From the weight of the poor selected and missed, and of the others selected and not."""
-    poor, everyone = found + missed, found + missed + leaked + spared
+    numerators, bases = _fractions(found, missed, leaked, spared)
     with np.errstate(invalid="ignore", divide="ignore"):
-        shares = {
-            "total_accuracy": (found + spared) / everyone,
-            "poverty_accuracy": found / poor,
-            "nonpoverty_accuracy": spared / (leaked + spared),
-            "undercoverage": missed / poor,
-            "leakage": leaked / poor,
-            "inclusion_error": leaked / (found + leaked),
-            "pie": (leaked - missed) / everyone,
-            "bpac": (found - np.abs(missed - leaked)) / poor,
-        }
+        shares = {name: part / bases[base] for name, (part, base) in numerators.items()}
     return {name: np.where(np.isfinite(v), 100 * v, np.nan) for name, v in shares.items()}
 
 
 def accuracy(
     score: Floats, selected: Floats, poor: Floats, weight: Floats, fold: Ints, boot: Replicates
 ) -> Accuracy:
-    """Ratios pool the decisions. `auc` and `reach` are means over folds, whose scores differ."""
+    """Ratios pool the decisions. `auc` and `reach` are means over folds, whose scores differ.
+
+    Each figure has the degrees of freedom of the households that it is a percent of.
+    """
     cells = boot.totals(weight, (2 * (1 - poor) + (1 - selected)).astype(int), 4)
-    figures = ratios(*cells)
-    sums, total = np.zeros((2, cells.shape[1])), np.zeros(cells.shape[1])
+    numerators, bases = _fractions(*cells)
+    members = {"everyone": 1.0, "poor": poor, "others": 1 - poor, "selected": selected}
+    samples = {base: boot.sample(weight * member) for base, member in members.items()}
+    figures = {
+        name: Interval(100 * ratio(part, bases[base]), samples[base], _BOUNDS.get(name, PERCENT))
+        for name, (part, base) in numerators.items()
+    }
+    auc, reach = _mean_over_folds(score, poor, weight, fold, boot)
+    figures["auc"] = Interval(auc, samples["poor"], _BOUNDS["auc"])
+    figures["reach"] = Interval(reach, samples["poor"], PERCENT)
+    headcount = 100 * ratio(bases["selected"], bases["everyone"])
+    confusion = 100 * cells[:, 0] / cells[:, 0].sum()
+    return Accuracy(figures, confusion, Interval(headcount, samples["everyone"], PERCENT))
+
+
+def _mean_over_folds(
+    score: Floats, poor: Floats, weight: Floats, fold: Ints, boot: Replicates
+) -> Floats:
+    """`auc` and `reach` in each replicate, over the folds that hold both poor and others."""
+    draws = boot.factors.shape[1]
+    sums, total = np.zeros((2, draws)), np.zeros(draws)
     for k in np.unique(fold):
         rows = fold == k
         if np.ptp(poor[rows]):
@@ -58,10 +91,7 @@ def accuracy(
             size = np.where(np.isfinite(both).all(axis=0), size, 0)
             sums, total = sums + size * np.nan_to_num(both), total + size
     with np.errstate(invalid="ignore", divide="ignore"):
-        figures["auc"], figures["reach"] = sums / total
-        headcount = Interval(100 * (cells[0] + cells[2]) / cells.sum(axis=0))
-    intervals = {name: Interval(figures[name]) for name in FIGURES}
-    return Accuracy(intervals, 100 * cells[:, 0] / cells[:, 0].sum(), headcount)
+        return sums / total
 
 
 def _ranking_figures(

@@ -1,6 +1,7 @@
 """Rao-Wu replicate weights, shared by every model so that their differences are paired."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -9,19 +10,24 @@ from povspec.arrays import Floats, Ints, Rows
 from povspec.disk import sizes as disk
 from povspec.disk.array import arange, each, full, lookup
 from povspec.exhibits import Figure
+from povspec.survey import variance
 from povspec.survey.design import Design
+from povspec.survey.intervals import NO_SPREAD, Limits, share_limits, symmetric
 from povspec.survey.keys import dense
 
 MOST_UNITS = 4_000
+PERCENT, UNBOUNDED = (0.0, 100.0), (-np.inf, np.inf)
+_LARGE_SAMPLE = variance.Sample(np.inf, np.inf, degrees=np.inf, variance_ratio=1.0)
 
 
 @dataclass(frozen=True, eq=False)
 class Replicates:
     unit: Ints  # of each household: its cluster, or a random group of clusters
     factors: Floats  # units by replicates; the first replicate is the sample itself
+    stratum: Ints  # of each unit
 
     def take(self, rows: Rows) -> "Replicates":
-        return Replicates(self.unit[rows], self.factors)
+        return replace(self, unit=self.unit[rows])
 
     def totals(self, values: Floats, cell: Ints | None = None, cells: int = 1) -> Floats:
         """Cells by replicates: the total of the values of each cell's households."""
@@ -32,35 +38,58 @@ class Replicates:
         return sparse.csr_array((values, (cell, self.unit)), (cells, units)) @ self.factors
 
     def mean(self, values: Floats, weights: Floats) -> Floats:
-        with np.errstate(invalid="ignore", divide="ignore"):
-            return np.asarray(self.totals(weights * values)[0] / self.totals(weights)[0])
+        """The weighted mean, then its replicates."""
+        return ratio(self.totals(weights * values)[0], self.totals(weights)[0])
+
+    def sample(self, weights: Floats) -> variance.Sample:
+        """The evidence behind a mean with these weights. Households of weight 0 are none."""
+        units = len(self.stratum)
+        households = np.bincount(self.unit, weights > 0, units)
+        weight = np.bincount(self.unit, weights, units)
+        terms = variance.cluster_terms(households, weight / (weight.max() or 1), np.zeros(units))
+        sums = np.array([np.bincount(self.stratum, term) for term in terms.T]).T
+        sizes = np.bincount(self.stratum)
+        sample = variance.group_means(sums, np.zeros_like(sizes), sizes, 1).sample
+        return variance.Sample(
+            sample.households[0], sample.clusters[0], sample.degrees[0], sample.variance_ratio[0]
+        )
+
+
+def ratio(numerator: Floats, denominator: Floats) -> Floats:
+    """A ratio of totals, then its linearised replicates; all NaN where the denominator is 0.
+
+    Each replicate is R + (Y* - R X*) / X (Binder, Kovacevic and Roberts 2004).
+    Unlike Y* / X*, these have the variance of linearisation however few the clusters are.
+    """
+    if not denominator[0] > 0:
+        return np.full(len(denominator), np.nan)
+    estimate = numerator[0] / denominator[0]
+    replicates = estimate + (numerator[1:] - estimate * denominator[1:]) / denominator[0]
+    return np.append(estimate, replicates)
 
 
 def rao_wu(design: Design, count: int, seed: int) -> Replicates:
-    """Draw n - 1 of each stratum's n clusters, and scale their weights by n / (n - 1)."""
+    """So many replicates of the design; none if it has a single cluster."""
     rng = np.random.default_rng([seed, 1])
-    stratum, unit = _pooled(design), arange(len(design.stratum))
+    stratum, unit = design.stratum, arange(len(design.stratum))
     if len(unit) > MOST_UNITS:
-        unit, stratum = _grouped(stratum, rng)
+        unit, stratum = _grouped(_bounded_strata(design), rng)
     count = count if len(stratum) > 1 else 0
     factors = np.ones((len(stratum), count + 1))
     order = np.argsort(stratum, kind="stable")
     for members in np.split(order, np.cumsum(np.bincount(stratum))[:-1]) if count else ():
-        n = len(members)
-        draws = rng.integers(n, size=(count, n - 1)) * count + np.arange(count)[:, None]
-        times = np.bincount(draws.ravel(), minlength=n * count).reshape(n, count)
-        factors[members, 1:] = times * n / (n - 1)
-    return Replicates(lookup(unit, design.cluster), factors)
+        factors[members, 1:] = variance.replicate_factors(len(members), count, rng)
+    # Lonely clusters may all be dropped. Keeping them all moves a ratio just as little.
+    factors[:, ~factors.any(axis=0)] = 1
+    return Replicates(lookup(unit, design.cluster), factors, stratum)
 
 
-def _pooled(design: Design) -> Ints:
-    """Strata with one cluster become one stratum; if there is just one, it joins the smallest."""
-    sizes = design.sizes
-    lone = np.flatnonzero(sizes == 1)
-    if not len(lone):
+def _bounded_strata(design: Design) -> Ints:
+    """Each cluster's stratum. Lonely clusters too many to be units are pooled, to be grouped."""
+    lonely = design.sizes == 1
+    if lonely.sum() <= MOST_UNITS:
         return design.stratum
-    host = lone[0] if len(lone) > 1 else np.argmin(np.where(sizes > 1, sizes, sizes.max() + 1))
-    return dense(np.where(lookup(sizes, design.stratum) == 1, host, design.stratum))
+    return dense(np.where(lookup(lonely, design.stratum), np.argmax(lonely), design.stratum))
 
 
 def _grouped(stratum: Ints, rng: np.random.Generator) -> tuple[Ints, Ints]:
@@ -75,32 +104,51 @@ def _grouped(stratum: Ints, rng: np.random.Generator) -> tuple[Ints, Ints]:
 
 @dataclass(frozen=True, eq=False)
 class Interval:
-    """An estimate with its replicates, which give a 95% percentile interval."""
+    """An estimate with its replicates, and a 95% interval on its sample's degrees of freedom.
+
+    Percentiles of the replicates would be far too narrow where clusters are few.
+    """
 
     draws: Floats  # the estimate, then each replicate
+    sample: variance.Sample = _LARGE_SAMPLE
+    bounds: tuple[float, float] = UNBOUNDED  # what the figure can be
 
     @property
     def estimate(self) -> float:
         return float(self.draws[0])
 
     @property
-    def _finite(self) -> Floats:
-        return self.draws[1:][np.isfinite(self.draws[1:])]
+    def se(self) -> float:
+        """The root mean square of the replicates' distance from the estimate."""
+        replicates = self.draws[1:][np.isfinite(self.draws[1:])]
+        if len(replicates) < 2 or np.isnan(self.sample.degrees):
+            return np.nan
+        return float(np.sqrt(np.mean((replicates - self.estimate) ** 2)))
 
     @property
     def low(self) -> float:
-        return float(np.percentile(self._finite, 2.5)) if len(self._finite) else np.nan
+        return float(np.maximum(self._limits.low, self.bounds[0]))
 
     @property
     def high(self) -> float:
-        return float(np.percentile(self._finite, 97.5)) if len(self._finite) else np.nan
+        return float(np.minimum(self._limits.high, self.bounds[1]))
 
-    @property
-    def se(self) -> float:
-        return float(np.std(self._finite, ddof=1)) if len(self._finite) > 1 else np.nan
+    @cached_property
+    def _limits(self) -> Limits:
+        """Wilson's for a share, and Student's for any other figure."""
+        least, most = self.bounds
+        if least == 0 and np.isfinite(most):
+            return share_limits(self.estimate / most, self.se / most, self.sample) * most
+        if self.se <= 100 * NO_SPREAD and self.bounds != UNBOUNDED:
+            # No household was misjudged in this way, which is a share of zero.
+            return symmetric(self.estimate, 100 * share_limits(0.0, 0.0, self.sample).high)
+        return symmetric(self.estimate, self.sample.multiplier * self.se)
 
     def __sub__(self, other: "Interval") -> "Interval":
-        return Interval(self.draws - other.draws)
+        """The paired difference, on the weaker of the two samples."""
+        samples = (self.sample, other.sample)
+        weaker = samples[np.argmax([sample.multiplier for sample in samples])]
+        return Interval(self.draws - other.draws, weaker)
 
     def figure(self, digits: int = 1) -> Figure:
         return Figure(self.estimate, digits, self.low, self.high)
