@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -68,3 +70,63 @@ def test_the_interval_allows_for_the_bias_that_the_tool_had_on_its_own_survey():
     assert (others.rate, others.bias, owners.rate, owners.bias) == approx((50, -10, 50, 30))
     assert (others.low, others.high) == approx((60 - margins[0], 60 + margins[0]))
     assert (owners.low, owners.high) == approx((20 - margins[1], 50))  # it always holds the rate
+
+
+def write_parts(data, cuts):
+    Path("parts").mkdir(exist_ok=True)
+    for number, rows in enumerate(np.split(data.index, cuts)):
+        data.loc[rows].to_parquet(f"parts/{number}.parquet")
+
+
+@pytest.mark.parametrize("clusters", [2, 4, 8])
+def test_groups_of_few_clusters_are_covered(tool, clusters):
+    """Each group is a random set of clusters, so its truth is the whole's."""
+    new = country(15 * 2400, seed=3)[["cluster", "region", "weight", "hhsize", "tv", "roof"]]
+    new["area"] = np.random.default_rng(1).permutation(2400)[new["cluster"] - 1] // clusters
+    rates = povspec.estimate(
+        tool, new, weight="weight", strata="region", cluster="cluster", by="area"
+    )
+    truth, areas = rates.loc[0, "rate"] - rates.loc[0, "bias"], rates[1:]
+    assert 0.92 < ((areas["low"] <= truth) & (truth <= areas["high"])).mean() < 0.985
+
+
+def test_a_group_in_one_cluster_has_a_rate_but_no_interval_unless_it_is_a_census(tool, cli):
+    new = NEW.assign(area=np.where(NEW["cluster"] == 1, "alone", "rest"))
+    new.loc[15, ["area", "roof"]] = "alone", "Tarp"  # in another cluster, but not scored
+    rates = povspec.estimate(tool, new, cluster="cluster", by="area").set_index("group")
+    assert rates.loc["alone", "rate"] == approx(100 * tool.score(NEW[:15])["probability"].mean())
+    assert rates.loc["alone", ["low", "high", "se", "sampling_se"]].isna().all()
+    assert rates.loc[["all", "rest"]].notna().all(axis=None)
+    census = povspec.estimate(tool, new, cluster="cluster", by="area", census=True)
+    assert (census["low"] < census["high"]).all()
+    tool.save("tool.json")
+    new.to_csv("new.csv")
+    command = ["estimate", "tool.json", "new.csv", "--cluster", "cluster"]
+    assert "one cluster cannot show sampling error" in cli(*command, "--by", "area")
+    assert "one cluster" not in cli(*command)
+
+
+@pytest.mark.parametrize("strata", [[0, 1, 2], [0, 0, 1]])
+def test_a_lonely_cluster_is_centred_on_the_overall_mean(tool, strata):
+    new = NEW[:45].assign(stratum=np.repeat(strata, 15))
+    p, w = 100 * tool.score(new)["probability"], new["weight"]
+    a, b, c = (w * (p - np.average(p, weights=w)) / w.sum()).groupby(new["cluster"]).sum()
+    variance = c**2 + ((a - b) ** 2 if strata[1] == 0 else a**2 + b**2)
+    rates = povspec.estimate(tool, new, weight="weight", strata="stratum", cluster="cluster")
+    assert rates.loc[0, "sampling_se"] == approx(variance**0.5)
+
+
+@pytest.mark.parametrize("design", [{"cluster": "cluster"}, {}, {"census": True}])
+def test_the_scale_of_the_weights_changes_nothing(tool, design):
+    options = {"weight": "weight", "size": "hhsize", "strata": "region", "by": "half", **design}
+    row = np.arange(len(NEW))
+    new = NEW.assign(weight=NEW["weight"] * (row >= 7) * (1 + row // 100), half=row // 450)
+    expected = povspec.estimate(tool, new, **options).select_dtypes("number").to_numpy()
+
+    def rescaled(scale):
+        write_parts(new.assign(weight=new["weight"] * scale), [7, 200, 500])
+        return povspec.estimate(tool, "parts", **options).select_dtypes("number").to_numpy()
+
+    assert rescaled(1e300) == approx(expected)
+    assert rescaled(1e-300) == approx(expected)
+    assert rescaled(np.where(new["half"], 1e300, 1e-300))[1:] == approx(expected[1:])

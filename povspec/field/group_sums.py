@@ -1,0 +1,158 @@
+"""What `povspec estimate` needs of each part of the data. The sums add, so the data streams."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from povspec.arrays import Floats, Ints
+from povspec.errors import PovspecError
+from povspec.field.intake import Intake
+from povspec.language.tree import name_of
+from povspec.language.words import is_numeral
+from povspec.survey import variance
+from povspec.survey.evaluation import Scope
+from povspec.survey.frame import Ledger
+from povspec.survey.question import NO_ANSWER
+from povspec.survey.sampling import checked_weights
+from povspec.tool.responses import Responses
+
+EVERYONE = ("", "all")
+_GROUP = ["by", "group"]
+# The power of the weights in each column. It is 1 in the slopes.
+_POWERS = variance.TERMS | {"unscored": 0, "drawn": 0, "chance": 2}
+_WEIGHTLESS = -10_000  # the exponent of a weight of zero: below that of any other
+
+
+@dataclass(frozen=True)
+class GroupSums:
+    """Sums over some households, in pandas tables.
+
+    Each group's weights are held in a unit of its own, the power of two next above the largest.
+    So their squares neither overflow nor vanish, whatever their scale.
+    """
+
+    groups: Any  # by group: counts, weights, and the slopes that carry model error
+    units: Any  # by group, stratum and cluster; without clusters, variance.TERMS by stratum
+    exponent: Any  # by group: of its unit of weight
+    labels: dict[tuple[str, str], str]
+    ledger: Ledger
+
+    def __add__(self, other: "GroupSums") -> "GroupSums":
+        exponent = pd.concat([self.exponent, other.exponent], axis=1).max(axis=1)
+        (groups, units), (more_groups, more_units) = self._in(exponent), other._in(exponent)
+        return GroupSums(
+            groups=groups.add(more_groups, fill_value=0),
+            units=units.add(more_units, fill_value=0),
+            exponent=exponent,
+            labels=other.labels | self.labels,
+            ledger=self.ledger + other.ledger,
+        )
+
+    def _in(self, exponent: Any) -> tuple[Any, Any]:
+        """Both tables in these units of weight."""
+        shifts = self.exponent - exponent.reindex(self.exponent.index)
+        if not shifts.any():
+            return self.groups, self.units
+
+        def rescaled(table: Any) -> Any:
+            shift = shifts.reindex(_groups_of(table)).to_numpy(int)
+            return np.ldexp(table, np.outer(shift, [_POWERS.get(name, 1) for name in table]))
+
+        return rescaled(self.groups), rescaled(self.units)
+
+    def mean_probabilities(self) -> variance.GroupMeans:
+        """With their sampling errors, in the order of `groups`."""
+        terms = self.units
+        if "cluster" in terms.index.names:
+            terms = _terms(terms).groupby([*_GROUP, "stratum"]).sum()
+        sizes = terms.loc[EVERYONE, "drawn"].reindex(terms.index.get_level_values("stratum"))
+        return variance.group_means(
+            sums=terms[list(variance.TERMS)].to_numpy(),
+            group=self.groups.index.get_indexer(_groups_of(terms)),
+            size=sizes.to_numpy(),
+            groups=len(self.groups),
+        )
+
+
+def _groups_of(table: Any) -> Any:
+    return table.index.droplevel(table.index.names[len(_GROUP) :])
+
+
+def _terms(clusters: Any) -> Any:
+    """`drawn` counts every cluster, even one with no scored household."""
+    terms = variance.cluster_terms(*clusters[["households", "w", "y"]].to_numpy().T)
+    return pd.DataFrame(terms, clusters.index, list(variance.TERMS)).assign(drawn=1.0)
+
+
+def sums_of(intake: Intake, scope: Scope, responses: Responses) -> GroupSums | None:
+    """The sums of one part of the data; None if it has no rows."""
+    tool, size = intake.tool, len(scope.frame)
+    if not size:
+        return None
+    results = tool.apply(responses.answers, size)
+    p = results["probability"]
+    slopes = tool.basis(responses.answers, results["score"]) * (p * (1 - p))[:, None]
+    mantissa, exponent = _weights(intake, scope, responses)
+    design = {"stratum": _design_key(scope, intake.extras["strata"])}
+    if intake.extras["cluster"]:
+        design["cluster"] = _design_key(scope, intake.extras["cluster"])
+    groupings, labels = _groupings(intake, scope)
+
+    groups, units, exponents = {}, {}, {}
+    for name, codes in groupings.items():
+        member = pd.Categorical(codes)
+        largest = pd.Series(exponent).groupby(member.codes).max().to_numpy()
+        w = np.ldexp(mantissa, exponent - largest[member.codes])
+        rows = pd.DataFrame(slopes * w[:, None]).add_prefix("slope")
+        rows = rows.assign(households=1.0, unscored=1.0 * responses.unscored, w=w, y=w * p)
+        rows = rows.assign(chance=w**2 * p * (1 - p))
+        groups[name] = rows.groupby(member.codes).sum().set_axis(member.categories)
+        exponents[name] = pd.Series(largest, member.categories)
+        clusters = rows[["households", "w", "y"]] if "cluster" in design else _terms(rows)
+        units[name] = clusters.groupby([codes, *design.values()]).sum()
+    return GroupSums(
+        groups=pd.concat(groups, names=_GROUP),
+        units=pd.concat(units, names=[*_GROUP, *design]),
+        exponent=pd.concat(exponents, names=_GROUP),
+        labels=labels,
+        ledger=scope.frame.ledger + scope.ledger,
+    )
+
+
+def _weights(intake: Intake, scope: Scope, responses: Responses) -> tuple[Floats, Ints]:
+    """Weight times size, as a mantissa and a power of two. Unscored households weigh nothing."""
+    mantissa, exponent = 1.0 * ~responses.unscored, np.zeros(len(scope.frame), int)
+    for key in ("weight", "size"):
+        for tree in intake.extras[key]:
+            factor = checked_weights(scope.numbers(tree), scope.frame.origin, tree, key)
+            fraction, power = np.frexp(factor)
+            mantissa, exponent = mantissa * fraction, exponent + power
+    return mantissa, np.where(mantissa > 0, exponent, _WEIGHTLESS)
+
+
+def _groupings(intake: Intake, scope: Scope) -> tuple[dict[str, Any], dict[tuple[str, str], str]]:
+    """Each household's code in each grouping, and each code's label."""
+    groupings, labels = {EVERYONE[0]: np.full(len(scope.frame), EVERYONE[1])}, {}
+    for tree in intake.extras["by"]:
+        column, name = scope.evaluate(tree), name_of(tree)
+        codes = np.where(column.blank, NO_ANSWER, column.entries.codes)
+        groupings[name] = codes[column.entries.index]
+        for code, spelling in zip(codes, column.entries.spellings, strict=True):
+            labels[name, code] = column.labels.get(
+                code, code if is_numeral(code) or code == NO_ANSWER else spelling
+            )
+    return groupings, labels
+
+
+def _design_key(scope: Scope, trees: Any) -> Any:
+    key = np.full(len(scope.frame), "")
+    for tree in trees:
+        column = scope.evaluate(tree)
+        if (blank := column.is_blank()).any():
+            raise PovspecError(f"{scope.frame.origin.cite(blank)}: {name_of(tree)} is missing")
+        key = np.strings.add(
+            key, np.array([f"{code}\t" for code in column.entries.codes])[column.entries.index]
+        )
+    return key
