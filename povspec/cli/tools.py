@@ -148,6 +148,11 @@ def estimate(
         "many points too high the tool ran for such households on its own survey, and the interval "
         "is moved to allow for it."
     )
+    if (table["rate"].notna() & table["low"].isna()).any():
+        note += (
+            " A group with no interval has all its scored households in one cluster, and one "
+            "cluster cannot show sampling error."
+        )
     if said["counts"] != said["fitted_on"]:
         note += f" The tool's own survey counted {said['fitted_on']}; --size counts people."
     title = f"Poverty rate of {said['counts']}, by the line {said['line']}"
