@@ -7,10 +7,11 @@ from importlib import import_module
 from pathlib import Path
 
 NAMES = ("surveys", "census", "scale", "accuracy", "coverage", "clusters")
+PARTS = ("groups",)  # of coverage; quick to run alone
 
 wanted = sys.argv[1:] or NAMES
-if unknown := set(wanted) - set(NAMES):
-    sys.exit(f"no benchmark {min(unknown)}. There are: {', '.join(NAMES)}")
+if unknown := set(wanted) - {*NAMES, *PARTS}:
+    sys.exit(f"no benchmark {min(unknown)}. There are: {', '.join(NAMES + PARTS)}")
 print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}")
 for name in wanted:
     with tempfile.TemporaryDirectory() as folder:

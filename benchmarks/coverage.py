@@ -5,6 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 import povspec
+from benchmarks import groups
 from benchmarks.measuring import show
 from povspec.plugin.ranking import Ranking
 from povspec.survey.examples.simulated import simulate
@@ -58,3 +59,4 @@ def main(folder):
         [[n, *(f"{100 * s:.1f}" for s in np.mean(hits, axis=0))] for n, hits in covered.items()],
     )
     print(f"\nThe survey's own poverty rate, with 1.96 standard errors: {np.mean(own_rates):.1%}")
+    groups.main(folder)
