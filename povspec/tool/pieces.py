@@ -93,7 +93,7 @@ def band_names(edges: tuple[float, ...], count: bool) -> list[str]:
     def shown(value: float) -> str:
         return np.format_float_positional(value, trim="-")
 
-    if not count:
+    if not count or any(edge % 1 for edge in edges):
         inner = [f"{shown(a)} to under {shown(b)}" for a, b in pairwise(edges)]
         return [f"under {shown(edges[0])}", *inner, f"{shown(edges[-1])} or more"]
     first = "0" if edges[0] <= 1 else f"{shown(edges[0] - 1)} or fewer"
