@@ -3,6 +3,7 @@
 import numpy as np
 
 import povspec.plugin as pp
+from povspec_methods import cut_checks
 
 _EACH_SIDE = 10
 
@@ -56,14 +57,25 @@ def coverage(r: pp.Ranking, share: pp.Share) -> float:
 
 
 def below(r: pp.Ranking, score: float) -> float:
-    """A given score, such as the published cut of a formula in use."""
+    """Strictly below a given score, such as the published cut of a formula in use."""
     return score
+
+
+def above(r: pp.Ranking, score: float) -> float:
+    """Strictly above a given value of a typed formula on which higher is poorer."""
+    return -score
 
 
 @pp.hookimpl
 def povspec_cutoffs() -> list[pp.Cutoff]:
-    judged = (bpac, line, accuracy, rate, probability, coverage)
     return [
-        *(pp.Cutoff(f.__name__, f, streams=True) for f in judged),
-        *(pp.Cutoff(f.__name__, f, needs=(), streams=True) for f in (quota, below)),
+        pp.Cutoff("bpac", bpac, streams=True),
+        pp.Cutoff("line", line, streams=True, check=cut_checks.line),
+        pp.Cutoff("accuracy", accuracy, streams=True),
+        pp.Cutoff("rate", rate, streams=True),
+        pp.Cutoff("probability", probability, streams=True, check=cut_checks.probability),
+        pp.Cutoff("coverage", coverage, streams=True),
+        pp.Cutoff("quota", quota, needs=(), streams=True),
+        pp.Cutoff("below", below, needs=(), streams=True, typed=True, check=cut_checks.below),
+        pp.Cutoff("above", above, ("negated",), streams=True, typed=True, check=cut_checks.above),
     ]

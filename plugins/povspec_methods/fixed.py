@@ -14,7 +14,8 @@ Scale = Literal["better", "poorer", "log_welfare", "probit", "logit"]
 def fixed(m: pp.Matrix, *, scale: Scale = "better") -> pp.Fit:
     """A formula typed with its coefficients: `poor ~ 7.9 - 0.1*hhsize + 0.3*(roof == "Iron")`.
     `scale` says what it measures: a score on which higher is `better` or `poorer`, predicted
-    `log_welfare`, or a `probit` or `logit` index of being poor."""
+    `log_welfare`, or a `probit` or `logit` index of being poor. Where higher is poorer, the
+    score is minus the formula, and a published cut is given as `cutoff=above(x)`."""
     beta = np.array([m.constant, *(feature.given for feature in m.features)])
     score = pp.Score.linear(beta[1:], beta[0])
     fit = pp.Fit(score, coefficients=lambda: pp.Coefficients(beta))
@@ -47,6 +48,12 @@ def _check(questions: Sequence[pp.Question], options: Mapping[str, Any]) -> None
             )
 
 
+def _negates(options: Mapping[str, Any]) -> bool:
+    return options["scale"] in ("poorer", "probit", "logit")
+
+
 @pp.hookimpl
 def povspec_methods() -> list[pp.Method]:
-    return [pp.Method("fixed", fixed, encoding="given", streams=True, check=_check)]
+    return [
+        pp.Method("fixed", fixed, encoding="given", streams=True, check=_check, negates=_negates)
+    ]

@@ -1,7 +1,7 @@
 """Households in order of score, with ties merged: what a cut-off is chosen from."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,12 @@ import numpy as np
 from povspec.arrays import Flags, Floats, Ints
 from povspec.disk.array import each
 from povspec.disk.sorting import tallied
+from povspec.tool.decision import TIE
+
+
+def just_below(score: float) -> float:
+    """A cut that this score is not under, however its sum is rounded, and any lower score is."""
+    return score - max(TIE, 1e-13 * abs(score))
 
 
 def _distinct(scores: Floats) -> Flags:
@@ -30,6 +36,7 @@ class Ranking:
     found: Floats  # the poor among them, as a share of all the weight
     line: float | None = None  # the score that stands for the poverty line, if any does
     probability: Callable[[Floats], Floats] | None = None
+    formula_sign: int = 0  # 1 if the score is a typed formula, -1 if minus one, 0 if learned
 
     @classmethod
     def of(
@@ -51,7 +58,7 @@ class Ranking:
     def in_memory(self) -> "Ranking":
         columns = self.scores, self.households, self.selected, self.found
         scores, households, selected, found = map(np.asarray, columns)
-        return Ranking(scores, households, selected, found, self.line, self.probability)
+        return replace(self, scores=scores, households=households, selected=selected, found=found)
 
     @property
     def rate(self) -> float:
@@ -94,7 +101,12 @@ class Ranking:
         nearest = around[np.argmin(np.round(np.abs(around - share), 11))]
         return float(self.cuts[np.searchsorted(self.selected, nearest)])
 
+    def share_below(self, cut: float) -> float:
+        """The share of all the weight that this cut selects."""
+        return float(self.selected[int(np.searchsorted(self.scores, cut))])
+
     def clear_of_ties(self, cut: float) -> float:
         """A cut that falls on a score moves to just below it: that score is not under the cut."""
         at = int(np.argmin(np.abs(self.scores - cut)))
-        return float(self.cuts[at]) if abs(self.scores[at] - cut) < 1e-9 else cut
+        score = float(self.scores[at])
+        return max(just_below(score), float(self.cuts[at])) if abs(score - cut) < TIE else cut

@@ -14,7 +14,11 @@ if TYPE_CHECKING:
     from povspec.study.results import Study
 
 Encoding = Literal["regression", "bands", "index", "distance", "percentiles", "given"]
-Need = Literal["status", "welfare", "ranking", "classes", "tests", "index"]
+Need = Literal["status", "welfare", "ranking", "classes", "tests", "index", "negated"]
+
+
+def _never(options: Mapping[str, Any]) -> bool:
+    return False
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,8 @@ class Method:
     streams: bool = False  # whether it needs only `moments()`, and never `x`
     check: Callable[[Sequence[Question], Mapping[str, Any]], None] | None = None  # before any fit
     restore: Callable[[Any], Callable[[Floats], Floats]] | None = None  # a saved custom score
+    # Whether, with these options, higher is poorer in its typed formula, so the score is minus it.
+    negates: Callable[[Mapping[str, Any]], bool] = _never
 
     @property
     def style(self) -> Encoding:
@@ -55,6 +61,10 @@ class Cutoff:
     cut: Callable[..., float]
     needs: tuple[Need, ...] = ("status",)
     streams: bool = False  # whether the ranking of a census may stay on disk
+    typed: bool = False  # whether the user gives the score to cut at, whatever the survey holds
+    # `check(ranking, cut, argument) -> warnings` may raise a fault. It sees the whole survey
+    # only, since a fold or a wave says nothing against the spec.
+    check: Callable[..., Sequence[str]] | None = None
 
 
 @dataclass(frozen=True)

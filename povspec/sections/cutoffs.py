@@ -27,7 +27,10 @@ def cutoffs(study: Study) -> list[Exhibit]:
         for model in models
         for line, accuracy in model.honest.other_lines.items()
     ]
-    note = f"The same score, with its cut-off set again for that line. {explained()}"
+    note = (
+        "The same score, with its cut-off set again for that line. A cut that the model line "
+        f"gives as a score stays where it is. {explained()}"
+    )
     other = Table(
         "Against the other lines", ["Model", "Line", *(TITLES[n] for n in _OTHER)], rows, note
     )

@@ -9,7 +9,7 @@ from povspec.arrays import Floats
 from povspec.disk.array import total
 from povspec.errors import PovspecError
 from povspec.plugin.binary import fisher_scoring, likelihood
-from povspec.plugin.ranking import Ranking
+from povspec.plugin.ranking import Ranking, just_below
 from povspec.survey import weighted
 from povspec.survey.survey import Survey
 from povspec.tool.decision import Curve, Decision
@@ -74,7 +74,31 @@ def cut_of(recipe: Recipe, ranking: Ranking) -> float:
     cut = float(recipe.cutoff.record.cut(ranking, **recipe.cutoff.arguments))
     if not np.isfinite(cut):
         raise PovspecError(f"the cut-off {recipe.cutoff.text} is not a finite number")
-    return ranking.clear_of_ties(cut)
+    # A household that is scored later may fall on a typed cut, though none of these does.
+    return just_below(cut) if recipe.cutoff.record.typed else ranking.clear_of_ties(cut)
+
+
+def check_cut(recipe: Recipe, decision: Decision, score: Floats, survey: Survey) -> list[str]:
+    """Warnings, or a fault, about the cut that was set on the whole survey."""
+    if recipe.cutoff is None or decision.cut is None:
+        return []
+    cutoff, status, warnings = recipe.cutoff, recipe.target.status, list[str]()
+    if cutoff.record.check:
+        # The tool selects among all households: those of unknown status count at the poverty rate.
+        poor = survey.poor.get(status)
+        if poor is not None:
+            poor = np.where(np.isnan(poor), weighted.mean(poor, survey.weight), poor)
+        ranking = Ranking.of(score, survey.weight, poor, probability=decision.probability)
+        if not cutoff.record.streams:
+            ranking = ranking.in_memory()
+        if recipe.method.style == "given":
+            sign = -1 if recipe.method.negates(recipe.options) else 1
+            ranking = replace(ranking, formula_sign=sign)
+        warnings += cutoff.record.check(ranking, decision.cut, **cutoff.arguments)
+    if not score.min() < decision.cut <= score.max():
+        who = "no one" if decision.cut <= score.min() else "everyone"
+        warnings.append(f"cutoff={cutoff.text} selects {who}.")
+    return warnings
 
 
 def is_mixed(survey: Survey, status: str) -> bool:
