@@ -29,6 +29,11 @@ def check_needs(recipe: Recipe, has_welfare: bool) -> None:
         "classes": (not recipe.ranks, f"classes, and {name} gives a ranking"),
         "tests": (method.tests, f"coefficient tests, which {name} does not give"),
         "index": (recipe.is_index, f"an index, and {name} is not one"),
+        "negated": (
+            method.negates(recipe.options),
+            "a typed formula on which higher is poorer, as with method=fixed, scale=poorer. "
+            "Where a higher score is better off, use below",
+        ),
     }
     wanted: list[tuple[str, str]] = [
         (step.text, need) for step in recipe.selectors for need in step.record.needs

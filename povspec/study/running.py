@@ -22,6 +22,7 @@ from povspec.survey.survey import Survey
 from povspec.survey.workers import Tell, silently
 from povspec.tool.storage import can_save, to_json
 from povspec.training.baseline import learn_baseline
+from povspec.training.calibration import check_cut
 from povspec.training.model_error import model_error
 from povspec.training.recipe import Recipe
 from povspec.training.train import Training, train
@@ -87,6 +88,7 @@ class _Runner:
         if failed := [name for name in recipe.after if name not in self.models]:
             raise PovspecError(f"it takes the choice of {failed[0]}, which failed")
         training = train(recipe, survey, seed, {n: self.models[n].chosen for n in recipe.after})
+        cut_warnings = check_cut(recipe, training.tool.decision, training.score, survey)
         tool = replace(training.tool, id=self.plan.id, provenance=self.provenance)
         tool = replace(tool, baseline=learn_baseline(tool, survey, training.score))
         if recipe.target.status:
@@ -115,7 +117,11 @@ class _Runner:
             households=training.households,
             details=details,
             notes=notes,
-            warnings=[*self._giveaways(recipe, tool.scored), *miscoding_warnings(waves)],
+            warnings=[
+                *cut_warnings,
+                *self._giveaways(recipe, tool.scored),
+                *miscoding_warnings(waves),
+            ],
             equations=training.equations(),
             exhibits=training.exhibits,
             in_sample=in_sample,
