@@ -17,10 +17,13 @@ class Figure:
     se: float | None = None
     mark: str = ""
     shade: float = 0.0  # 0 to 1, for heat maps
+    significant: bool = False  # whether `digits` counts significant digits, not decimals
 
     def _text(self, number: float) -> str:
         if not math.isfinite(number):
             return "n/a"
+        if self.significant:
+            return _significant(number, self.digits)
         if self.digits >= 4 and 1e-12 < abs(number) < 10.0**-self.digits:
             return f"{number:.1e}"
         return f"{round(number, self.digits) + 0.0:,.{self.digits}f}"
@@ -34,13 +37,24 @@ class Figure:
         if self.low is not None and self.high is not None and math.isfinite(self.low):
             return f"{self._text(self.low)} to {self._text(self.high)}"
         if self.se is not None and math.isfinite(self.se):
-            return f"({self._text(self.se)})"
+            return f"({_significant(self.se, 3) if self.significant else self._text(self.se)})"
         return ""
 
     def __str__(self) -> str:
         if self.low is not None and self.spread:
             return f"{self.text} ({self.spread})"
         return f"{self.text} {self.spread}".strip()
+
+
+def precise(value: float, se: float | None = None) -> Figure:
+    """A number that a reader may compute with, such as a coefficient: seven significant digits."""
+    return Figure(float(value), 7, se=se, significant=True)
+
+
+def _significant(number: float, digits: int) -> str:
+    if 0 < abs(number) < 1e-5:
+        return f"{number:.{digits}g}"
+    return readable(number + 0.0, digits)
 
 
 def readable(number: float, digits: int = 4) -> str:
@@ -62,6 +76,7 @@ class Table:
     rows: Sequence[Sequence[Cell]]
     note: str = ""
     strong: Sequence[int] = ()  # rows to set in bold
+    labels: int = 1  # how many of the first columns name the row
 
     def cells(self) -> list[list[str | Figure]]:
         """The rows, with plain numbers made figures."""

@@ -48,7 +48,7 @@ def _least(cell: str | Figure) -> float:
 
 
 def panels_of(table: Table) -> list[Panel]:
-    """Later panels repeat the first column."""
+    """Later panels repeat the columns that name the row."""
     rows = table.cells()
     columns = [[row[at] for row in rows] for at in range(len(table.columns))]
     least, wanted = [], []
@@ -56,9 +56,9 @@ def panels_of(table: Table) -> list[Panel]:
         full = max((_width(c) for c in cells if isinstance(c, str)), default=0)
         least.append(max(1.12 * _least(title), *map(_least, cells), min(full, 16), 3) + _PADDING)
         wanted.append(max(least[-1], full + _PADDING, 0.6 * _width(title) + _PADDING))
-    groups = _split(least, PAGE)
+    groups = _split(least, PAGE, table.labels)
     for room in range(PAGE // 2, PAGE):  # as many panels, but even ones
-        if len(even := _split(least, room)) == len(groups):
+        if len(even := _split(least, room, table.labels)) == len(groups):
             groups = even
             break
     panels = []
@@ -77,10 +77,10 @@ def panels_of(table: Table) -> list[Panel]:
     return panels
 
 
-def _split(widths: Sequence[float], room: int) -> list[list[int]]:
-    groups = [[0]]
-    for at in range(1, len(widths)):
-        if len(groups[-1]) > 1 and sum(widths[own] for own in groups[-1]) + widths[at] > room:
-            groups.append([0])
+def _split(widths: Sequence[float], room: int, labels: int) -> list[list[int]]:
+    groups = [list(range(labels))]
+    for at in range(labels, len(widths)):
+        if len(groups[-1]) > labels and sum(widths[own] for own in groups[-1]) + widths[at] > room:
+            groups.append(list(range(labels)))
         groups[-1].append(at)
     return groups

@@ -51,6 +51,8 @@ def _sheet(book: Any, sheet: Any, table: Table, bold: Any) -> None:
                 if isinstance(own, str):
                     sheet.write_string(row, column, own)
                 elif own is not None and math.isfinite(own) and isinstance(cell, Figure):
-                    sheet.write_number(row, column, own, numbers[min(cell.digits, 6)])
+                    # Without a format, a spreadsheet shows as many digits as fit.
+                    style = None if cell.significant else numbers[min(cell.digits, 6)]
+                    sheet.write_number(row, column, own, style)
             column += 1
-    sheet.freeze_panes(4, 1)
+    sheet.freeze_panes(4, table.labels)
