@@ -1,5 +1,6 @@
 """An additive rule in words: for each question, what each answer adds to each sum."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,48 +8,79 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from povspec.survey.question import BLANK, NO_ANSWER, Question
-from povspec.tool.pieces import Bands, Lookup, Piece, Value, band_names
+from povspec.tool.decision import Decision
+from povspec.tool.pieces import Bands, Lookup, Piece, Points, Value, band_names
 from povspec.tool.rule import Additive, Effect
 from povspec.tool.tool import Tool
+
+Row = tuple[str, Sequence[float | str]]  # an answer, and what it adds to each sum
+BySum = list[list[Effect]]  # the effects of one entry, in each sum
 
 
 @dataclass(frozen=True)
 class Entry:
     question: Question
     condition: str  # what multiplies it: a group, or the other side of an interaction
-    rows: Sequence[tuple[str, Sequence[float | str]]]  # an answer, and what it adds to each sum
+    rows: Sequence[Row]
 
 
 def exact(value: float) -> str:
+    """Seven significant digits, or all of the whole ones."""
+    if abs(value) >= 1e7:
+        return f"{value:.0f}"
     return np.format_float_positional(value + 0.0, 7, fractional=False, trim="-")
+
+
+def limit_of(decision: Decision, sign: int = 1) -> str:
+    """Which totals are selected. A sign of -1 says it of a total that is minus the score."""
+    assert decision.cut is not None
+    if decision.points:
+        return f"{math.ceil(decision.cut) - 1} or less"
+    # A typed cut is kept a hair under its value, against rounding that a reader does not have.
+    return f"{'below' if sign > 0 else 'above'} {exact(sign * round(decision.cut, 8))}"
 
 
 def entries_of(tool: Tool) -> list[Entry]:
     assert isinstance(tool.rule, Additive)
-    sums = tool.rule.sums
-    found: dict[tuple[tuple[Piece, ...], str], list[list[Effect]]]
-    found = defaultdict(lambda: [[] for _ in sums])
-    for at, total in enumerate(sums):
+    sums, questions = tool.rule.sums, tool.by_name
+    plain: dict[tuple[tuple[Piece, ...], str], BySum] = defaultdict(lambda: [[] for _ in sums])
+    products: dict[tuple[Piece, ...], BySum] = defaultdict(lambda: [[] for _ in sums])
+    for position, total in enumerate(sums):
         for effect in total.effects:
             *others, last = effect.pieces
-            found[tuple(others), last.question][at].append(replace(effect, pieces=(last,)))
-    return [
-        Entry(
-            tool.by_name[name],
-            ", ".join(_condition(piece, tool.by_name[piece.question]) for piece in others),
-            _rows(tool.by_name[name], effects),
-        )
-        for (others, name), effects in found.items()
+            if others and (effect.shape != "identity" or effect.centre):
+                # The distance of a product from a centre is not one factor's times the others.
+                products[effect.pieces][position].append(effect)
+            else:
+                alone = replace(effect, pieces=(last,))
+                plain[tuple(others), last.question][position].append(alone)
+    entries = [
+        Entry(questions[name], _conditions(others, tool), _rows(questions[name], effects))
+        for (others, name), effects in plain.items()
     ]
+    for pieces, effects in products.items():
+        meaning = f"with x as 1 {_conditions(pieces, tool)}"
+        if any(not isinstance(piece, Value) for piece in pieces):
+            meaning += ", and otherwise 0"
+        row = ("x", [" + ".join(map(_formula, in_sum)) or "0" for in_sum in effects])
+        entries.append(Entry(questions[pieces[-1].question], meaning, [row]))
+    return entries
 
 
-def _rows(question: Question, sums: list[list[Effect]]) -> list[tuple[str, Sequence[float | str]]]:
+def level_names(table: Points, question: Question) -> list[str]:
+    """The answer or band that each of the table's values is for."""
+    if isinstance(table, Lookup):
+        return question.answer_names()
+    return band_names(table.edges, question.count)
+
+
+def _rows(question: Question, sums: BySum) -> list[Row]:
     def adds(stored: float) -> list[float | str]:
         answers = {question.name: np.array([stored])}
         return [float(sum(effect.of(answers)[0] for effect in effects)) for effects in sums]
 
     pieces = [effect.pieces[0] for effects in sums for effect in effects]
-    rows: list[tuple[str, Sequence[float | str]]]
+    rows: list[Row]
     if question.kind != "number":
         rows = [(name, adds(at)) for at, name in enumerate(question.answer_names())]
     elif any(isinstance(piece, Value) for piece in pieces):
@@ -72,18 +104,25 @@ def _formula(effect: Effect) -> str:
     return f"{exact(effect.weight)} * {shaped[effect.shape]}"
 
 
+def _conditions(pieces: Sequence[Piece], tool: Tool) -> str:
+    return ", ".join(_condition(piece, tool.by_name[piece.question]) for piece in pieces)
+
+
 def _condition(piece: Piece, question: Question) -> str:
-    blank = f" (no answer: times {exact(piece.blank)})" if question.blanks and piece.blank else ""
+    """A factor in words: "if urban is yes" for a dummy, and "times hhsize" for anything else."""
+    blank = [(NO_ANSWER, piece.blank)] if question.blanks else []
     if isinstance(piece, Value):
-        return f"times {question.name}{blank}"
-    names = (
-        question.answer_names()
-        if isinstance(piece, Lookup)
-        else band_names(piece.edges, question.count)
-    )
-    if not any(piece.values):
+        return f"times {question.name}{_multipliers(blank)}"
+    if not any(piece.values) and piece.blank == 1:
         return f"if {question.name} has {NO_ANSWER}"
-    pairs = list(zip(names, piece.values, strict=True))
-    if set(piece.values) <= {0, 1}:
-        return f"if {question.name} is {' or '.join(name for name, on in pairs if on)}{blank}"
-    return f"times {question.name} ({', '.join(f'{n}: {exact(v)}' for n, v in pairs)}){blank}"
+    levels = [*zip(level_names(piece, question), piece.values, strict=True), *blank]
+    if min(piece.values) >= 0 and max(piece.values) == 1:
+        whole = " or ".join(name for name, value in levels if value == 1)
+        partial = [(name, value) for name, value in levels if value not in (0, 1)]
+        return f"if {question.name} is {whole}{_multipliers(partial)}"
+    return f"times {question.name}{_multipliers(levels)}"
+
+
+def _multipliers(levels: Sequence[tuple[str, float]]) -> str:
+    listed = "; ".join(f"{name}: times {exact(value)}" for name, value in levels)
+    return f" ({listed})" if levels else ""
