@@ -12,7 +12,7 @@ from povspec.report.latex import wrapping
 from povspec.report.templating import Templates
 from povspec.survey.question import NO_ANSWER
 from povspec.survey.ranges import Range
-from povspec.tool.listing import Entry, entries_of, exact
+from povspec.tool.listing import Entry, entries_of, exact, limit_of
 from povspec.tool.rule import Additive
 from povspec.tool.tool import Tool
 
@@ -111,12 +111,7 @@ def _instructions(tool: Tool, hide_points: bool) -> list[str]:
     if decision.poor_class and decision.classes > 1:
         found.append("Class 1 is selected as poor.")
     if decision.cut is not None:
-        limit = (
-            f"{int(np.ceil(decision.cut)) - 1} or less"
-            if decision.points
-            else f"below {exact(decision.cut)}"
-        )
-        found.append(f"The household is selected as poor if its total is {limit}.")
+        found.append(f"The household is selected as poor if its total is {limit_of(decision)}.")
     if decision.quintiles:
         starts = [f"{int(np.ceil(q))}" if decision.points else exact(q) for q in decision.quintiles]
         found.append(
