@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 
 import povspec.plugin as pp
+from povspec.exhibits import precise
+from povspec.plugin.coding import CODING_NOTE, coding_of
 from povspec_methods.correlations import repaired
 
 KMO_FLOOR = 0.01
@@ -70,6 +72,7 @@ def index_fit(
         "variance_explained": 100 * weights @ r @ weights / len(r),
         "kmo": adequacy,
         "means": dict(zip(m.names, moments.x_mean, strict=True)),
+        "sds": dict(zip(m.names, moments.sd, strict=True)),
         "correlations": r,
         "eigenvalues": eigen(r)[0],
         **details,
@@ -80,9 +83,16 @@ def index_fit(
 
 def _exhibits(m: pp.Matrix, r: pp.Floats, weights: pp.Floats) -> list[pp.Exhibit]:
     moments, loadings = m.moments(), r @ weights / np.sqrt(weights @ r @ weights)
-    columns = (weights, loadings, communalities(r), moments.x_mean, moments.sd)
+    shared = communalities(r)
     rows: list[list[pp.Cell]] = [
-        [m.names[j], *(float(column[j]) for column in columns)]
+        [
+            m.names[j],
+            precise(weights[j]),
+            float(loadings[j]),
+            float(shared[j]),
+            precise(moments.x_mean[j]),
+            precise(moments.sd[j]),
+        ]
         for j in np.argsort(-weights.round(10), kind="stable")
     ]
     note = (
@@ -90,7 +100,9 @@ def _exhibits(m: pp.Matrix, r: pp.Floats, weights: pp.Floats) -> list[pp.Exhibit
         "the index; its communality is the share of its variance in components with an "
         "eigenvalue over 1."
     )
+    coding = list(coding_of(m).items())
     header = ["Item", "Weight", "Loading", "Communality", "Mean", "SD"]
     return [
         pp.Table("Weights and loadings", header, rows, note),
+        pp.Table("What the items stand for", ["Question", "Values"], coding, CODING_NOTE),
     ]

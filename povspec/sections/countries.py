@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from povspec.exhibits import Cell, Exhibit, Figure, Note, Part, Table
+from povspec.sections.index_weights import Details, indices_that_score
 
 Summary = Mapping[str, Any]
 LOADING = 0.3
@@ -107,24 +108,30 @@ def _rank(value: float, rivals: Any) -> int:
 def first_indices(summaries: Mapping[str, Summary]) -> dict[str, str]:
     """Each country's first index, by name, if at least two countries have one."""
     named = {
-        c: [n for n, m in s["models"].items() if "weights" in m["details"]]
+        c: [n for n, m in s["models"].items() if indices_that_score(n, m["details"], m["by"])]
         for c, s in summaries.items()
     }
     first = {country: names[0] for country, names in named.items() if names}
     return first if len(first) > 1 else {}
 
 
+def _scoring_indices(summaries: Mapping[str, Summary]) -> dict[str, Details]:
+    """Each country's first index or, where that has `by`, the index of each of its groups."""
+    indices: dict[str, Details] = {}
+    for country, name in first_indices(summaries).items():
+        model = summaries[country]["models"][name]
+        indices |= indices_that_score(country, model["details"], model["by"])
+    return indices
+
+
 def common_assets(summaries: Mapping[str, Summary]) -> list[str]:
-    """Items with a loading of 0.3 or more, the same way, in every country."""
-    details = [
-        summaries[c]["models"][name]["details"] for c, name in first_indices(summaries).items()
-    ]
+    """Items with a loading of 0.3 or more, the same way, in every country and group."""
     loadings = [
         {
             item: w * np.sqrt(own.get("variance_explained", 0) / 100 * len(own["weights"]))
             for item, w in own["weights"].items()
         }
-        for own in details
+        for own in _scoring_indices(summaries).values()
     ]
     return [
         item
@@ -134,10 +141,7 @@ def common_assets(summaries: Mapping[str, Summary]) -> list[str]:
 
 
 def _assets(summaries: Mapping[str, Summary], reproduced: Mapping[str, Any]) -> list[Exhibit]:
-    weights = {
-        c: summaries[c]["models"][n]["details"]["weights"]
-        for c, n in first_indices(summaries).items()
-    }
+    weights = {title: index["weights"] for title, index in _scoring_indices(summaries).items()}
     if not weights:
         return []
     common, items = (
@@ -159,7 +163,10 @@ def _assets(summaries: Mapping[str, Summary], reproduced: Mapping[str, Any]) -> 
         ]
         for item in ordered
     ]
-    note = "From each spec's first index, with ranks in square brackets. Items are matched by name."
+    note = (
+        "From each spec's first index, or each of its groups, with ranks in square brackets. "
+        "Items are matched by name."
+    )
     strong = [at for at, item in enumerate(ordered) if item in common]
     everywhere = f"These load {LOADING} or more in every country: {', '.join(common)}."
     shown: list[Exhibit] = [

@@ -8,6 +8,7 @@ from povspec.arrays import Floats
 from povspec.exhibits import Cell, Chart, Exhibit, Figure, Part, Series, Table, readable
 from povspec.sections.breakdown import Grouping, by_rows, guarded, report_groups
 from povspec.sections.glossary import unit
+from povspec.sections.index_weights import Details, indices_that_score
 from povspec.sections.profile import profile_of
 from povspec.study.results import ModelResult, Study
 from povspec.survey import weighted
@@ -38,17 +39,28 @@ def indices(study: Study) -> list[Exhibit]:
     ]
 
 
-def _weights(study: Study, models: list[ModelResult]) -> list[Chart]:
-    weights = {m.name: m.details["weights"] for m in models if "weights" in m.details}
-    means = {
-        item: mean for m in reversed(models) for item, mean in m.details.get("means", {}).items()
+def _indices_of(models: list[ModelResult]) -> dict[str, Details]:
+    return {
+        name: index
+        for model in models
+        for name, index in indices_that_score(model.name, model.details, model.recipe.by).items()
     }
+
+
+def _weights(study: Study, models: list[ModelResult]) -> list[Chart]:
+    weights = {name: index["weights"] for name, index in _indices_of(models).items()}
+    means: dict[str, float] = {}  # among all households, whatever the groups
+    for model in reversed(models):
+        means |= model.details.get("national", model.details).get("means", {})
     size = {
         item: np.mean([own[item] for own in weights.values() if item in own]).round(10)
         for item in means
         if any(own.get(item) for own in weights.values())
     }
-    items = sorted(sorted(size, key=lambda i: -abs(size[i]))[:_MOST_ITEMS], key=lambda i: -size[i])
+    # By the largest weight, since those of two groups may have opposite signs and cancel.
+    largest = {item: max(abs(index.get(item, 0)) for index in weights.values()) for item in size}
+    shown = sorted(size, key=lambda item: -round(largest[item], 10))[:_MOST_ITEMS]
+    items = sorted(shown, key=lambda item: -size[item])
     graded = {name for name, q in study.survey.questions.items() if q.kind in ("number", "ordinal")}
     labels = [
         f"{i} (mean {readable(means[i], 3)})" if i in graded else f"{i} ({means[i]:.0%})"
@@ -61,14 +73,16 @@ def _weights(study: Study, models: list[ModelResult]) -> list[Chart]:
     series.append(Series("", [0.0, 0.0], [-1, len(items)], "guide"))
     cut = f" The {_MOST_ITEMS} largest of {len(size)} are shown." * (len(size) > _MOST_ITEMS)
     note = f"In brackets, the share that has each item. Each index's weights have unit length.{cut}"
+    if any(model.recipe.by for model in models):
+        note += " Under by, each group is scored with its own weights."
     return [Chart("Weights beside ownership", "Weight", "", series, note, labels)] if items else []
 
 
 def _scree(models: list[ModelResult]) -> list[Chart]:
     series = [
-        Series(m.name, range(1, len(own[:12]) + 1), [100 * v / len(own) for v in own[:12]], "both")
-        for m in models
-        if len(own := m.details.get("eigenvalues", ()))
+        Series(name, range(1, len(own[:12]) + 1), [100 * v / len(own) for v in own[:12]], "both")
+        for name, index in _indices_of(models).items()
+        if len(own := index.get("eigenvalues", ()))
     ]
     note = (
         "Of each index's correlation matrix. One tall component suggests that wealth is one thing."

@@ -9,6 +9,7 @@ import numpy as np
 
 from povspec.study.ledger import ledger_of
 from povspec.study.results import Judged, ModelResult, Study, WaveResult
+from povspec.training.learned import coefficient_sign
 from povspec.validation.accuracy import Accuracy
 from povspec.validation.bootstrap import Interval
 
@@ -53,9 +54,11 @@ def _model(model: ModelResult) -> dict[str, Any]:
         "method": model.recipe.method.name,
         "model": model.recipe.text,
         "target": model.target or None,
+        "by": model.recipe.by or None,
         "households": model.households,
         "indicators": model.chosen,
         "coefficients": coefficients,
+        "sign": coefficient_sign(model.equations) or None,
         "cut": model.tool.decision.cut,
         "in_sample": _judged(model.in_sample),
         "held_out": _judged(model.held_out),

@@ -1,81 +1,143 @@
 """`by=`: a fit for each group, put on one scale as one rule."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from povspec.arrays import Floats
 from povspec.disk.array import each, full
 from povspec.errors import PovspecError, located
-from povspec.exhibits import Part
+from povspec.exhibits import Cell, Exhibit, Part, Table, precise
 from povspec.survey import weighted
+from povspec.survey.question import Question
 from povspec.survey.survey import Survey
 from povspec.tool.pieces import Answers, Lookup
 from povspec.tool.rule import Additive, Effect, Sum, outputs_of
-from povspec.training.learned import ORIENTED, Learned
+from povspec.training.learned import Learned
 from povspec.training.recipe import Recipe
+
+# A fit on fewer households than this would give their own answers and welfare away.
+FEWEST_HOUSEHOLDS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class _Group:
+    """A group's fit. Its households score `intercept + slope * (the fit's own score)`."""
+
+    position: int  # among the labels of the groups
+    label: str
+    weight: float
+    fit: Learned
+    intercept: float
+    slope: float
 
 
 def fit_by_group(recipe: Recipe, survey: Survey, learn: Callable[[Survey], Learned]) -> Learned:
     """Regressions share their scale. Each group's index is regressed onto the national one."""
-    question = survey.questions[recipe.by]
-    labels, member = question.groups(survey.answers[recipe.by])
-    group_of_answer = question.groups(np.arange(len(question.answers)))[1]
+    labels, member = survey.questions[recipe.by].groups(survey.answers[recipe.by])
     national = learn(survey) if recipe.is_index else None
-    shares = np.bincount(member, survey.weight, len(labels)) / survey.weight.sum()
-    fits, effects = {}, []
-    for at in np.flatnonzero(shares):
-        label, group = labels[at], survey.domain(member == at)
+    groups, unfitted = [], []
+    for position, label in enumerate(labels):
+        inside = member == position
+        if inside.sum() < FEWEST_HOUSEHOLDS:
+            unfitted.append(label)
+            continue
+        rows = survey.domain(inside)
         with located(f"group {label} of {recipe.by}"):
-            fit = fits[label] = learn(_led_by(national, group) if national else group)
+            fit = learn(_led_by(national, rows) if national else rows)
             if not isinstance(fit.rule, Additive):
                 raise PovspecError("by needs an additive score")
-            shift, slope = _onto(national, fit, group, recipe.weighted) if national else (0.0, 1.0)
-        # A group that these rows lack takes the average of the others.
-        inside = np.where(shares > 0, np.arange(len(shares)) == at, shares[at])[group_of_answer]
-        gate, own = Lookup(recipe.by, tuple(inside.tolist()), float(shares[at])), fit.rule.sums[0]
-        effects.append(Effect((gate,), shift + slope * own.constant))
-        effects += [
-            replace(e, pieces=(gate, *e.pieces), weight=slope * e.weight) for e in own.effects
-        ]
-    first = next(iter(fits.values()))
-    parts = {**({"national": national} if national else {}), **fits}
+            link = _onto(national, fit, rows, recipe.weighted) if national else (0.0, 1.0)
+        groups.append(_Group(position, label, float(rows.weight.sum()), fit, *link))
+    if not groups:
+        raise PovspecError(
+            f"no group of {recipe.by} has {FEWEST_HOUSEHOLDS} households to fit on. "
+            "Use larger groups, or leave out by"
+        )
     return replace(
-        first,
-        rule=Additive((Sum.of(0, effects),)),
-        details={
-            **(national.details if national else {}),
-            "groups": {label: dict(fit.details) for label, fit in fits.items()},
-        },
-        notes=_notes(parts, [label for label in labels if label not in fits], bool(national)),
+        groups[0].fit,
+        rule=_one_rule(survey.questions[recipe.by], groups),
+        details=_details(national, groups),
+        notes=_notes(national, groups, unfitted),
         equations=lambda: [
-            replace(equation, group=f"{recipe.by}[{label}]")
-            for label, fit in fits.items()
-            for equation in fit.equations()
+            replace(equation, group=f"{recipe.by}[{group.label}]")
+            for group in groups
+            for equation in group.fit.equations()
         ],
-        exhibits=lambda: [
-            Part(f"{recipe.by}: {label}", shown)
-            for label, fit in parts.items()
-            if (shown := fit.exhibits())
-        ],
+        exhibits=lambda: _exhibits(recipe.by, national, groups),
     )
 
 
-def _notes(parts: Mapping[str, Learned], unfitted: list[str], is_index: bool) -> tuple[str, ...]:
-    own = [
-        f"{label}: {note}"
-        for at, (label, fit) in enumerate(parts.items())
-        for note in fit.notes
-        if not (is_index and at and note.startswith(ORIENTED))
+def _one_rule(by: Question, groups: Sequence[_Group]) -> Additive:
+    """Each group's effects count for its own households. Any others take the weighted average."""
+    group_of_answer = by.groups(np.arange(len(by.answers)))[1]
+    is_fitted = np.isin(group_of_answer, [group.position for group in groups])
+    whole = sum(group.weight for group in groups)
+    effects = []
+    for group in groups:
+        assert isinstance(group.fit.rule, Additive)
+        total, share = group.fit.rule.sums[0], group.weight / whole
+        counts = np.where(is_fitted, group_of_answer == group.position, share)
+        gate = Lookup(by.name, tuple(counts.tolist()), share)
+        effects.append(Effect((gate,), group.intercept + group.slope * total.constant))
+        effects += [
+            replace(effect, pieces=(gate, *effect.pieces), weight=group.slope * effect.weight)
+            for effect in total.effects
+        ]
+    return Additive((Sum.of(0, effects),))
+
+
+def _details(national: Learned | None, groups: Sequence[_Group]) -> dict[str, Any]:
+    """The national index scores no household, so its weights are kept apart from those that do."""
+    if national is None:
+        return {"groups": {group.label: dict(group.fit.details) for group in groups}}
+    return {
+        "groups": {
+            group.label: {
+                **group.fit.details,
+                "link": {"intercept": group.intercept, "slope": group.slope},
+            }
+            for group in groups
+        },
+        "national": dict(national.details),
+    }
+
+
+def _notes(
+    national: Learned | None, groups: Sequence[_Group], unfitted: Sequence[str]
+) -> tuple[str, ...]:
+    notes = [f"national: {note}" for note in national.notes] if national else []
+    for group in groups:  # a group's index always points the way of the national one
+        notes += [f"{group.label}: {n}" for n in group.fit.notes if n != group.fit.orientation]
+    notes += [
+        f"{label}: fewer than {FEWEST_HOUSEHOLDS} households to fit on, so it takes the other "
+        "groups' average."
+        for label in unfitted
     ]
-    return (
-        *own,
-        *(
-            f"{label}: no household to fit on, so it takes the other groups' average."
-            for label in unfitted
-        ),
+    return tuple(notes)
+
+
+def _exhibits(by: str, national: Learned | None, groups: Sequence[_Group]) -> list[Exhibit]:
+    shown: list[Exhibit] = [_links(by, groups)] if national else []
+    for group in groups:
+        if exhibits := group.fit.exhibits():
+            shown.append(Part(f"{by}: {group.label}", exhibits))
+    if national and (exhibits := national.exhibits()):
+        shown.append(Part("The national index, which only sets the scale", exhibits, folded=True))
+    return shown
+
+
+def _links(by: str, groups: Sequence[_Group]) -> Table:
+    rows: list[list[Cell]] = [
+        [group.label, precise(group.intercept), precise(group.slope)] for group in groups
+    ]
+    note = (
+        "Within each group, the national index is regressed on the group's own. A household's "
+        "score is intercept + slope x its group's index, so the national weights score no one."
     )
+    return Table("The linking regressions", [by, "Intercept", "Slope"], rows, note)
 
 
 def _scores(fit: Learned, group: Survey) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 
 from povspec.errors import PovspecError
 from povspec.exhibits import Exhibit
+from povspec.plugin.coding import coding_of
 from povspec.plugin.fit import Coefficients, Fit, Score
 from povspec.plugin.matrix import Matrix
 from povspec.plugin.orientation import direction, order_classes, yardstick
@@ -16,8 +17,6 @@ from povspec.survey.survey import Survey
 from povspec.tool.rule import Additive, Effect, Opaque, Rule, Sum
 from povspec.training.encoding import Encoder
 from povspec.training.recipe import Recipe
-
-ORIENTED = "Which end is better off was settled by"
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +28,14 @@ class Equation:
     coefficients: Coefficients
     households: int
     r_squared: float | None
+    coding: Mapping[str, str]  # by question, what its terms stand for
+    sign: int  # the score is this times the sum of coefficients by terms; 0 if it is no such sum
+
+
+def coefficient_sign(equations: Sequence[Equation]) -> int:
+    """The sign that all of a model's equations share, or 0."""
+    signs = {equation.sign for equation in equations}
+    return signs.pop() if len(signs) == 1 else 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +52,7 @@ class Learned:
     exhibits: Callable[[], Sequence[Exhibit]]
     tuned: Mapping[str, Any]
     carried: Callable[[Survey], Rule]  # the same score, on another survey's own percentiles
+    orientation: str = ""  # the one of its notes that says how an index was turned
 
 
 def run_method(recipe: Recipe, m: Matrix) -> tuple[Matrix, Fit]:
@@ -69,8 +77,12 @@ def run_method(recipe: Recipe, m: Matrix) -> tuple[Matrix, Fit]:
     if method.learns == "nothing" and method.style != "given":
         score = _oriented(recipe, m, score)
         if method.gives != "types":
-            notes.append(f"{ORIENTED} {yardstick(m)[0]}.")
+            notes.append(_orientation_note(m))
     return m, replace(fit, score=score, notes=(*notes, *fit.notes))
+
+
+def _orientation_note(m: Matrix) -> str:
+    return f"Which end is better off was settled by {yardstick(m)[0]}."
 
 
 def _oriented(recipe: Recipe, m: Matrix, score: Score) -> Score:
@@ -111,7 +123,16 @@ def learned_from(recipe: Recipe, m: Matrix, fit: Fit) -> Learned:
             found = Coefficients(sign * np.append(score.constants, score.weights))
         else:
             return []
-        return [Equation("", ("Intercept", *m.names), found, len(m), fit.details.get("r_squared"))]
+        equation = Equation(
+            group="",
+            names=("Intercept", *m.names),
+            coefficients=found,
+            households=len(m),
+            r_squared=fit.details.get("r_squared"),
+            coding=coding_of(m),
+            sign=0 if recipe.card else _sign_of(score, found),
+        )
+        return [equation]
 
     def carried(survey: Survey) -> Rule:
         terms = [term for term in recipe.terms if set(term.questions) <= set(survey.answers)]
@@ -139,4 +160,15 @@ def learned_from(recipe: Recipe, m: Matrix, fit: Fit) -> Learned:
         fit.exhibits,
         fit.tuned,
         carried,
+        orientation=_orientation_note(m) if recipe.is_index else "",
     )
+
+
+def _sign_of(score: Score, coefficients: Coefficients) -> int:
+    """Found by comparing the two, so that a report never claims what a plugin does not do."""
+    weights = np.append(score.constants, score.weights)
+    if score.is_linear and weights.shape == coefficients.estimates.shape:
+        for sign in (1, -1):
+            if np.allclose(weights, sign * coefficients.estimates, rtol=1e-9, atol=0):
+                return sign
+    return 0

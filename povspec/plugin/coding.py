@@ -1,0 +1,82 @@
+"""How answers became a matrix's columns, in words: what its coefficients or weights multiply."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from povspec.errors import some
+from povspec.plugin.matrix import Feature, Matrix
+from povspec.survey.question import NO_ANSWER, Question
+from povspec.tool.listing import exact, level_names
+from povspec.tool.pieces import Piece, Points, Value
+
+CODING_NOTE = (
+    f"A term such as roof[Tile] or roof[{NO_ANSWER}] is 1 for that answer and otherwise 0."
+)
+
+
+def coding_of(m: Matrix) -> dict[str, str]:
+    """For each question, its reference answer or the values of its answers, and of a blank."""
+    pieces: dict[str, list[Piece]] = defaultdict(list)
+    dummies: dict[str, list[Points]] = defaultdict(list)
+    for feature in m.features:
+        for piece in feature.pieces:
+            name = piece.question
+            if isinstance(piece, Value):
+                pieces[name].append(piece)
+            elif _is_dummy(feature, piece, m.survey.questions[name]):
+                dummies[name].append(piece)
+            elif any(piece.values):  # the rest are flags for no answer
+                pieces[name].append(piece)
+    coding = {}
+    for name in dict.fromkeys(piece.question for f in m.features for piece in f.pieces):
+        question = m.survey.questions[name]
+        if dummies[name]:
+            coding[name] = _dummy_coding(dummies[name], question)
+        elif pieces[name]:
+            coding[name] = _values(pieces[name][0], question)
+    return coding
+
+
+def _is_dummy(feature: Feature, table: Points, question: Question) -> bool:
+    if feature.kind == "interaction":
+        return question.kind in ("category", "ordinal") and max(table.values) == 1
+    return feature.kind in ("answer", "band")
+
+
+def _values(piece: Piece, question: Question) -> str:
+    if isinstance(piece, Value):
+        parts = [f"the number, {question.formula}" if is_worked_out(question) else "the number"]
+    else:
+        levels = zip(level_names(piece, question), piece.values, strict=True)
+        parts = [f"{name} = {exact(value)}" for name, value in levels]
+    if question.blanks:
+        parts.append(f"{NO_ANSWER} = {exact(piece.blank)}")
+    return "; ".join(parts)
+
+
+def is_worked_out(question: Question) -> bool:
+    """Whether it follows from other questions by a formula that its name does not show."""
+    return question.formula not in ("", question.name)
+
+
+def _dummy_coding(dummies: list[Points], question: Question) -> str:
+    names = level_names(dummies[0], question)
+    values = np.array([dummy.values for dummy in dummies]).T  # answers by dummies
+    if question.blanks:
+        names = [*names, NO_ANSWER]
+        values = np.vstack([values, [dummy.blank for dummy in dummies]])
+    rows = list(zip(names, values, strict=True))
+    # A blank that is 0 in every dummy has a flag of its own, so it is no reference.
+    references = [name for name, row in rows if not row.any() and name != NO_ANSWER]
+    averaged = [name for name, row in rows if not np.isin(row, (0, 1)).all()]
+    parts = ["a term for each answer"]
+    if references:
+        parts.append(f"the reference, which adds nothing: {', '.join(references)}")
+    for dummy in dict.fromkeys(map(tuple, values.T)):
+        sharing = [name for name, value in zip(names, dummy, strict=True) if value == 1]
+        if len(sharing) > 1:
+            parts.append(f"one term for: {', '.join(sharing)}")
+    if averaged:
+        parts.append(f"the average of the answers: {some(averaged, 20)}")
+    return "; ".join(parts)
