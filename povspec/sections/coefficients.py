@@ -1,9 +1,14 @@
 """The regressions side by side."""
 
+from collections import defaultdict
+
 import numpy as np
 
-from povspec.exhibits import Cell, Exhibit, Figure, Table
+from povspec.exhibits import Cell, Exhibit, Figure, Table, precise
+from povspec.plugin.coding import CODING_NOTE
+from povspec.sections.scoring_rule import sum_of_coefficients
 from povspec.study.results import ModelResult, Study
+from povspec.tool.listing import limit_of
 from povspec.training.learned import Equation
 
 _ACROSS = 3
@@ -12,34 +17,65 @@ _ACROSS = 3
 def coefficients(study: Study) -> list[Exhibit]:
     """Coefficients with design-based standard errors and t, the design F test and R-squared."""
     found = [(model, equation) for model in study.models.values() for equation in model.equations]
-    return [_table(found[at : at + _ACROSS]) for at in range(0, len(found), _ACROSS)]
+    tables: list[Exhibit] = [
+        _table(found[at : at + _ACROSS]) for at in range(0, len(found), _ACROSS)
+    ]
+    return [*tables, _coding(found)] if any(equation.coding for _, equation in found) else tables
+
+
+def _title(model: ModelResult, equation: Equation) -> str:
+    return f"{model.name} {equation.group}".strip()
+
+
+def _coding(found: list[tuple[ModelResult, Equation]]) -> Table:
+    """Reference answers, what counts as yes, and what stands in for a blank."""
+    users: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for model, equation in found:
+        for question, values in equation.coding.items():
+            users[question][values].append(_title(model, equation))
+    rows = [
+        [question, values, "all" if len(titles) == len(found) else ", ".join(titles)]
+        for question, codings in users.items()
+        for values, titles in codings.items()
+    ]
+    return Table("What the terms stand for", ["Question", "Values", "Models"], rows, CODING_NOTE)
 
 
 def _table(found: list[tuple[ModelResult, Equation]]) -> Table:
     terms = list(dict.fromkeys(name for _, equation in found for name in equation.names))
-    footer = ["Households", "Design F", "Degrees of freedom", "p", "R-squared"]
+    footer = [
+        "Selected if the sum is",
+        "Households",
+        "Design F",
+        "Degrees of freedom",
+        "p",
+        "R-squared",
+    ]
     rows: list[list[Cell]] = [[name] for name in [*terms, *footer]]
     header = ["Term"]
     for model, equation in found:
-        header += [f"{model.name} {equation.group}".strip(), "t"]
+        header += [_title(model, equation), "t"]
         own = equation.coefficients
         pairs = dict(zip(equation.names, zip(own.estimates, own.errors, strict=True), strict=True))
         for row, name in zip(rows, terms, strict=False):
             estimate, se = pairs.get(name, (None, np.nan))
             row += [
-                "" if estimate is None else Figure(estimate, 4, se=se),
+                "" if estimate is None else precise(estimate, se),
                 Figure(estimate / se) if se > 0 else "",
             ]
-        for row, cell in zip(rows[len(terms) :], _footer(equation), strict=True):
+        decision = model.tool.decision
+        cut = (
+            limit_of(decision, equation.sign) if equation.sign and decision.cut is not None else ""
+        )
+        for row, cell in zip(rows[len(terms) :], [cut, *_footer(equation)], strict=True):
             row += [cell, ""]
-    note = (
-        "Standard errors, in brackets, allow for strata and clusters but not for selection. A "
-        "welfare model predicts log welfare, so plus is better off; a model of being poor has "
-        "the opposite signs."
-    )
-    return Table(
-        f"Coefficients: {', '.join(dict.fromkeys(m.name for m, _ in found))}", header, rows, note
-    )
+    sums = {model.name: sum_of_coefficients(model) for model, _ in found}
+    note = [
+        "The sum adds up each coefficient times its term.",
+        *(f"For {name}, it {meaning}." for name, meaning in sums.items()),
+        "Standard errors, in brackets, allow for strata and clusters but not for selection.",
+    ]
+    return Table(f"Coefficients: {', '.join(sums)}", header, rows, " ".join(note))
 
 
 def _footer(equation: Equation) -> list[Cell]:

@@ -1,0 +1,134 @@
+"""A model's rule in print: all that a reader needs to score a household as the tool does."""
+
+from povspec.exhibits import Cell, Exhibit, Part, Table, precise
+from povspec.plugin.coding import is_worked_out
+from povspec.study.results import ModelResult
+from povspec.tool.decision import Curve
+from povspec.tool.listing import Entry, entries_of, exact, limit_of
+from povspec.tool.rule import Additive
+from povspec.training.learned import coefficient_sign
+
+_LINKS = {"probit": "the standard normal distribution function", "logit": "the logistic function"}
+
+
+def rule_in_words(model: ModelResult) -> str:
+    """What the score is, which way it points, and whom it selects."""
+    return " ".join([*_meaning(model), *_decision(model)])
+
+
+def rule_in_full(model: ModelResult) -> list[Exhibit]:
+    """What each answer adds, taken from the tool's own rule, if that is a sum."""
+    if not isinstance(model.tool.rule, Additive):
+        return []
+    table = _table(model, model.tool.rule)
+    if model.tool.decision.points:
+        return [table]
+    return [Part(f"Scoring a household by hand with {model.name}", [table], folded=True)]
+
+
+def sum_of_coefficients(model: ModelResult) -> str:
+    """What the sum of the coefficients times their terms is, and its relation to the score."""
+    sign = coefficient_sign(model.equations)
+    if model.tool.decision.points:
+        return "is only the fit behind the points, which are what score"
+    if not sign:
+        return "is not the score"
+    if sign > 0:
+        return f"is the score, {_quantity(model)}, so higher is better off"
+    return "is minus the score, so higher is poorer"
+
+
+def _quantity(model: ModelResult) -> str:
+    """What the score measures, by what its method declares."""
+    recipe, sign = model.recipe, coefficient_sign(model.equations)
+    if recipe.card:
+        return "the total of the points, from 0 to 100"
+    if recipe.method.style == "given":
+        return "minus the formula as typed" if sign < 0 else "the formula as typed"
+    if recipe.method.learns == "welfare":
+        over_line = "" if recipe.target.logged else f" / the line {model.target}"
+        return f"predicted log(welfare{over_line})"
+    if sign < 0:
+        return "minus the sum of the coefficients times their terms"
+    if recipe.is_index:
+        return "the group's index, put on the national scale" if recipe.by else "the index"
+    if isinstance(model.tool.rule, Additive):
+        return "the sum of what each answer adds"
+    return "the method's own output, which no table can show"
+
+
+def _meaning(model: ModelResult) -> list[str]:
+    if model.recipe.ranks:
+        return [f"The score is {_quantity(model)}.", "Higher is better off."]
+    return ["Each class has a total, which is lower the nearer the household is to its centre."]
+
+
+def _decision(model: ModelResult) -> list[str]:
+    decision, sentences = model.tool.decision, []
+    if decision.classes:
+        # Printed numbers are rounded, so totals that tie in the tool differ a little by hand.
+        sentences.append(
+            "A household's class has the lowest total; of totals within 0.000001, it is the first."
+        )
+    if decision.classes > 1:
+        sentences.append("The score is the total of class 1 less the lowest of the others.")
+        if decision.poor_class:
+            sentences.append("Class 1 is selected.")
+    if decision.unusual is not None:
+        sentences.append(f"It is unusual if its lowest total is above {exact(decision.unusual)}.")
+    if decision.cut is not None:
+        sentences.append(f"A household is selected when its score is {limit_of(decision)}.")
+        if coefficient_sign(model.equations) < 0:
+            total = "the formula" if model.recipe.method.style == "given" else "that sum"
+            sentences.append(f"That is, when {total} is {limit_of(decision, -1)}.")
+    if decision.quintiles:
+        starts = ", ".join(map(exact, decision.quintiles))
+        sentences.append(f"Quintiles 2 to 5 start at scores of {starts}.")
+    if decision.curve:
+        sentences.append(_probability(decision.curve))
+    return sentences
+
+
+def _probability(curve: Curve) -> str:
+    slope = f"{'-' if curve.slope < 0 else '+'} {exact(abs(curve.slope))}"
+    return (
+        f"The probability of being poor is {_LINKS[curve.link]} of "
+        f"{exact(curve.intercept)} {slope} * score."
+    )
+
+
+def _table(model: ModelResult, rule: Additive) -> Table:
+    """Its note repeats the rule, since a table may be read alone: in a paper, or as a sheet."""
+    decision, entries = model.tool.decision, entries_of(model.tool)
+    rows: list[list[Cell]] = []
+    for entry in entries:
+        for position, (answer, adds) in enumerate(entry.rows):
+            rows.append(["" if position else _heading(entry), answer, *map(_cell, adds)])
+    if any(total.constant for total in rule.sums):
+        rows.append(["Every household", "", *(_cell(total.constant) for total in rule.sums)])
+    note = ["Add up what the household's answers add."]
+    if any(entry.condition for entry in entries):
+        note.append(
+            'A question with "if" counts only where that holds, and one with "times" is '
+            "multiplied. Brackets give the multiplier for particular answers."
+        )
+    if any(effect.shape != "identity" for total in rule.sums for effect in total.effects):
+        note.append("A formula is the scale times the distance from the class's centre.")
+    note.append(rule_in_words(model))
+    title, totals = "What each answer adds", ["Effect"]
+    if decision.points:
+        title, totals = "The points scorecard", ["Points"]
+    elif decision.classes:
+        totals = [f"Class {k + 1}" for k in range(decision.classes)]
+    return Table(title, ["Question", "Answer", *totals], rows, " ".join(note), labels=2)
+
+
+def _heading(entry: Entry) -> str:
+    question = entry.question
+    name = f"{question.name} = {question.formula}" if is_worked_out(question) else question.name
+    return f"{name}, {entry.condition}" if entry.condition else name
+
+
+def _cell(adds: float | str) -> Cell:
+    # Effects that cancel leave a trace of rounding, which would print as seven digits of noise.
+    return adds if isinstance(adds, str) else precise(adds if abs(adds) > 1e-13 else 0)
