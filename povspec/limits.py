@@ -1,8 +1,8 @@
 """Sizes past which input is refused at once, and the floor that protects households."""
 
-FEWEST_HOUSEHOLDS = 3  # behind any coefficient, weight or mean in a report or a tool
-
 import sys
+
+FEWEST_HOUSEHOLDS = 3  # behind any coefficient, weight or mean in a report or a tool
 
 SPEC_BYTES = 1_000_000
 SPEC_NESTING = 20
