@@ -18,6 +18,7 @@ import pandas as pd
 from povspec.api.fitting import fit
 from povspec.api.results import Results
 from povspec.api.tools import export_tool, load
+from povspec.limits import FEWEST_HOUSEHOLDS
 from povspec.plugin.registry import Plugin
 from povspec.survey.examples.simulated import LABELS, simulate
 from povspec.tool.rule import Additive
@@ -62,7 +63,8 @@ def _require(holds: bool, fault: str) -> None:
 
 
 def weights_count(trial: Trial) -> None:
-    table = households()
+    # Rules for rare answers count households, so here no answer is rare in either table.
+    table = pd.concat([households()] * FEWEST_HOUSEHOLDS, ignore_index=True)
     repeated = table.loc[table.index.repeat(table["weight"])].assign(weight=1)
     weighted, expanded = (trial.fit(own).score(table) for own in (table, repeated))
     trial.same(weighted, expanded, "whole-number weights do not give the fit of repeated rows")

@@ -19,6 +19,7 @@ from povspec.survey.evaluation import Scope
 from povspec.survey.frame import Ledger, Source
 from povspec.survey.reading import no_rows
 from povspec.survey.workers import Tell
+from povspec.tool.reasons import by_cause
 from povspec.tool.responses import Responses
 from povspec.tool.rule import Additive
 
@@ -127,4 +128,4 @@ def _table(
     if (ids := intake.ids(scope)) is not None:
         name = name_of(intake.extras["id"][0])
         columns = {f"id_{name}" if name in columns else name: ids, **columns}
-    return pa.table(columns), ledger, responses.causes()
+    return pa.table(columns), ledger, by_cause(responses.refusals())

@@ -12,6 +12,7 @@ from povspec.errors import Faults, PovspecError
 from povspec.language.document import Document
 from povspec.language.spec import Indicator
 from povspec.language.tree import Name
+from povspec.limits import FEWEST_HOUSEHOLDS
 from povspec.plugin.registry import Registry
 from povspec.survey.assembly import Wanted, assemble, columns_for
 from povspec.survey.dataset import open_data
@@ -27,6 +28,7 @@ from povspec.tool.assurances import Assurances
 from povspec.tool.audit import Audit, audit_of
 from povspec.tool.labels_or_codes import unlabelled_cells
 from povspec.tool.miscoding import Miscoding, find_miscodings
+from povspec.tool.reasons import by_cause
 from povspec.tool.responses import sources
 from povspec.tool.tool import Tool
 from povspec.training.recipe import Recipe
@@ -50,18 +52,18 @@ class Wave:
             for name, column in assurances.unclear_columns(tool.by_name, plan).items()
         }
         tool = replace(tool, questions=assurances.as_read(tool.by_name, cells))
-        causes, audits = Counter[str](), list[Audit]()
+        reasons, audits = Counter[str](), list[Audit]()
 
         def read(scope: Scope) -> dict[str, Any]:
             responses = tool.read(plan, scope.column, scope.frame.origin)
-            causes.update(responses.causes())
+            reasons.update(responses.refusals())
             audits.append(audit_of(tool.expected, plan, responses))
             return {**responses.answers, "": responses.unscored}
 
         answers = {name: self.order.of(own) for name, own in self.whole.gather(read).items()}
         unscored = answers.pop("")
         miscodings = find_miscodings(tool.expected, sum(audits, Audit()))
-        return WaveAnswers(answers, unscored, causes, miscodings)
+        return WaveAnswers(answers, unscored, by_cause(reasons, FEWEST_HOUSEHOLDS), miscodings)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +72,9 @@ class WaveAnswers:
 
     answers: dict[str, Any]
     unscored: Flags
-    causes: Counter[str]  # why households are not scored, without any household's answer
+    causes: Counter[
+        str
+    ]  # why households are not scored, without an answer that only one or two gave
     miscodings: list[Miscoding]
 
 

@@ -107,6 +107,17 @@ def worded(column: Column) -> pa.Array:
     return answers.take(pa.array(entries.index, mask=column.is_blank()))
 
 
+def refuse_label_or_code(column: Column, value: str) -> None:
+    """A number is compared with codes, so in quotes it must not be the label of another code."""
+    typed = words.code(value)
+    for code, label in column.labels.items():
+        if words.is_numeral(typed) and words.code(label) == typed != code:
+            raise PovspecError(
+                f'in {column.name}, "{value}" is the label of code {code}. Write the code, without '
+                f"quotes, as {column.name} == {code}"
+            )
+
+
 def refuse_near_miss(column: Column, value: str | float) -> None:
     """An answer that nobody gave is a fault where it looks like a slip."""
     if any(means(value, code, label) for code, label in column.labels.items()):

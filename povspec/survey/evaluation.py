@@ -167,6 +167,8 @@ class Scope:
     def _equals(self, tree: Tree, left: Column, right: Tree) -> Floats:
         if not isinstance(right, Number | Text):
             return comparison.same_answers(left, self.evaluate(right))
+        if self.strict and isinstance(right, Text):
+            comparison.refuse_label_or_code(left, right.value)
         same = comparison.is_answer(left, right.value)
         if np.nansum(same) or (left.mostly_numbers and not isinstance(right, Text)):
             return same

@@ -1,5 +1,8 @@
 """The words of the `reason` column, which `povspec score` and every export share."""
 
+import math
+from collections import Counter
+
 from povspec.errors import some
 from povspec.language import words
 from povspec.survey.question import Question
@@ -38,6 +41,14 @@ def label_or_code(question: Question) -> str:
 
 def unexpected_blank(question: Question) -> str:
     return f"{question.name}: no answer, and the survey had no blanks here"
+
+
+def by_cause(reasons: Counter[str], quoted_from: float = math.inf) -> Counter[str]:
+    """The counts of reasons, without the answer that each quotes unless so many gave it."""
+    causes = Counter[str]()
+    for reason, households in reasons.items():
+        causes[reason if households >= quoted_from else reason.partition(' "')[0]] += households
+    return causes
 
 
 def pooled_answer(question: Question) -> str:

@@ -26,12 +26,11 @@ class Responses:
     refused: dict[str, Flags]  # for each question with any unknown or impossible answer
     columns: dict[str, Column]  # what each question's answers were read from
 
-    def causes(self) -> Counter[str]:
-        """How many households are not scored for each cause: the reason, less what it quotes."""
+    def refusals(self) -> Counter[str]:
+        """How many households are not scored for each reason."""
         if not self.unscored.any():
             return Counter()
-        reasons = self.reasons.filter(self.unscored).to_pylist()
-        return Counter(reason.partition(' "')[0] for reason in reasons)
+        return Counter(self.reasons.filter(self.unscored).to_pylist())
 
 
 def sources(

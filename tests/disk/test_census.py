@@ -15,6 +15,7 @@ import povspec.plugin as pp
 from povspec import limits
 from povspec.study.summary import plain
 from povspec.survey import design
+from povspec.training import baseline
 from povspec.validation import bootstrap
 from support import country, exhibits, fit
 
@@ -72,6 +73,7 @@ STUDIES = {
 def _small_blocks_of_clusters(monkeypatch):
     monkeypatch.setattr(design, "_DEALT", 200)
     monkeypatch.setattr(bootstrap, "MOST_UNITS", 200)
+    monkeypatch.setattr(baseline, "_ENOUGH_HOUSEHOLDS", 300)
 
 
 def write_parts(data, suffixes=("csv", "parquet")):

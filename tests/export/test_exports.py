@@ -39,7 +39,13 @@ DERIVE = {
 SAID = {
     "roof": {"question": "Roof: </script><i>'what'</i> & \"why\"?"},
     "bank": {"yes": 1, "missing": 9},
+    "head_schooling": {"valid": "head_schooling < head_age"},
+    "rooms": {"range": [1, 12.5]},
 }
+IMPOSSIBLE = [
+    ("hhsize", "400"), ("hhsize", "2.5"), ("hhsize", "0"), ("land", "-9"), ("land", "5900"),
+    ("head_age", "1985"), ("head_age", "3"), ("rooms", "13"), ("rooms", "0.5"),
+]  # fmt: skip
 PLAIN = "hhsize + roof + bank + rooms + head_schooling"
 MODELS = {
     "probit": f"poor ~ {PLAIN} + tv:roof + head_age^2, method=probit",
@@ -53,6 +59,7 @@ MODELS = {
 
 def _households(size, seed):
     data = country(size, seed).replace({"roof": ROOFS})
+    data.loc[:13, "roof"] = [f"Rare {seed} {number}" for number in range(14)]  # so withheld
     data["bank"] = (2 - data["bank"]).fillna(9)
     return data.assign(
         d_grid=data["electricity"] * data["iron"], d_solar=data["electricity"] * (1 - data["iron"])
@@ -66,7 +73,7 @@ def tools():
 
 @cache
 def cells():
-    """1,000 households as typed, with blanks and unknown answers."""
+    """1,000 households as typed, with blanks and with unknown and impossible answers."""
     data, rng = _households(1000, 2), np.random.default_rng(1)
     typed = data.map(lambda cell: "" if pd.isna(cell) else str(cell).removesuffix(".0"))
     for name in typed.columns.drop("hhid"):
@@ -75,6 +82,8 @@ def cells():
             chance < (0.35 if name in ("bank", "rooms", "head_schooling") else 0.01), name
         ] = ""
         typed.loc[chance > 0.99, name] = "77" if name in ("tv", "bank") else "tarp"
+    for offset, (name, text) in enumerate(IMPOSSIBLE):
+        typed.loc[20 + offset :: 250, name] = text
     typed.loc[::9, "walls"] = " " + typed["walls"].str.upper()
     typed.loc[::7, "tv"] = typed["tv"].replace({"0": "no", "1": "Yes"})
     return typed
@@ -88,8 +97,14 @@ def as_asked():
     return cells().assign(light=light).drop(columns=["d_grid", "d_solar"])
 
 
+def scored(name, data):
+    """A third of some columns is blank here, which the gate for a file would refuse."""
+    tool = tools()[name]
+    return tool.score(data, accept=list(tool.by_name))
+
+
 def assert_agrees(found, name, data, reasons=True):
-    expected = tools()[name].score(data).drop(columns="hhid")
+    expected = scored(name, data).drop(columns="hhid")
     assert 0.02 < expected["reason"].notna().mean() < 0.3
     found = found.reindex(columns=expected.columns).replace("", np.nan)
     numbers = expected.columns.drop("reason")
@@ -143,7 +158,7 @@ def test_sql(name, run, typed):
     query = exported(name, "sql", "t.sql", dialect=run.__name__[1:], table='my "table"').read_text()
     assert query.startswith("SELECT")
     found = run(data, query)
-    assert list(found) == list(tools()[name].score(data))
+    assert list(found) == list(scored(name, data))
     assert found["hhid"].tolist() == data["hhid"].tolist()
     assert_agrees(found, name, data, reasons=not typed)
 
@@ -170,12 +185,12 @@ def test_the_workbook_recalculated_by_libreoffice():
         check=True,
         capture_output=True,
     )
-    for name, tool in tools().items():
+    for name in MODELS:
         book = openpyxl.load_workbook(f"done/{name}.xlsx", data_only=True, read_only=True)
         header, *rows = list(book["List"].values)[: len(data) + 1]
         assert_agrees(pd.DataFrame(rows, columns=header), name, data)
         single = next(row[1] for row in book["Household"].values if str(row[0]).startswith("Score"))
-        assert single == pytest.approx(tool.score(data)["score"][1])
+        assert single == pytest.approx(scored(name, data)["score"][1])
 
 
 @pytest.mark.parametrize("name", MODELS)

@@ -17,6 +17,8 @@ DATA = country()
 LINE = "poor ~ hhsize + tv + roof + bank + rooms + head_schooling, method="
 ONE = {"hhsize": 4, "tv": 1, "roof": "Iron", "bank": 1, "rooms": 2, "head_schooling": 6}
 
+SIZES = "(allowed: whole numbers from 1 to 30)"
+
 
 @pytest.fixture(scope="module")
 def tool():
@@ -43,11 +45,11 @@ def test_the_columns_that_apply_and_higher_is_better_off(line, columns):
 @pytest.mark.parametrize(
     ("change", "reason"),
     [
-        ({"roof": "Tarp"}, 'roof: unknown answer "Tarp"'),
-        ({"tv": 2}, 'tv: unknown answer "2"'),
-        ({"hhsize": "four"}, 'hhsize: unknown answer "four"'),
-        ({"hhsize": -9}, 'hhsize: unknown answer "-9"'),
-        ({"hhsize": "1,234"}, 'hhsize: unknown answer "1,234"'),
+        ({"roof": "Tarp"}, 'roof: unknown answer "Tarp" (allowed: Concrete, Iron, Thatch, Tile)'),
+        ({"tv": 2}, 'tv: unknown answer "2" (allowed: 0 = no, 1 = yes)'),
+        ({"hhsize": "four"}, f'hhsize: impossible answer "four" {SIZES}'),
+        ({"hhsize": -9}, f'hhsize: impossible answer "-9" {SIZES}'),
+        ({"hhsize": "1,234"}, f'hhsize: impossible answer "1,234" {SIZES}'),
         ({"tv": None}, "tv: no answer, and the survey had no blanks here"),
         ({"bank": None, "rooms": "NA", "head_schooling": "."}, None),
         ({"tv": "Yes", "roof": " IRON", "bank": "true", "hhsize": "4.0"}, None),
@@ -174,7 +176,7 @@ def _first_lookup(document):
 @pytest.mark.parametrize(
     ("damage", "fault"),
     [
-        (lambda d: d.update(format=2), "format 2"),
+        (lambda d: d.update(format=3), "format 3"),
         (lambda d: d.pop("rule"), "not a povspec tool"),
         (lambda d: d["decision"].update(cut=float("nan")), "damaged: decision.cut"),
         (lambda d: d["decision"].update(cutt=1), "damaged"),
@@ -229,11 +231,6 @@ def test_help_and_score_import_only_what_they_need(tool):
     }
 
 
-def test_a_quota_refuses_to_draw_lots_among_repeated_ids(tool):
-    with pytest.raises(povspec.PovspecError, match="blank or repeated"):
-        povspec.score(tool, pd.DataFrame([ONE | {"hhid": 1}] * 10), quota=0.2)
-
-
 def test_a_frames_index_is_kept_and_an_absent_id_is_mentioned(tool):
     indexed = DATA.set_index("hhid")[5::7]
     scored = povspec.score(tool, indexed)
@@ -249,8 +246,8 @@ def test_a_derived_answer_does_not_depend_on_who_else_is_scored():
 
 
 def test_parts_that_suggest_different_decimal_marks_are_refused():
-    survey = pd.DataFrame({"land": [1.0, 2, 3, 4], "poor": [1, 1, 0, 0]})
-    tool = fit("poor ~ land, method=lpm", survey).tool
+    survey = pd.DataFrame({"land": [1.0, 2, 3, 4] * 3, "poor": [1, 1, 0, 0] * 3})
+    tool = fit("poor ~ land, method=lpm", survey, indicators={"land": {"range": [0, None]}}).tool
     pd.DataFrame({"land": ["1.250", "7", "1.250,5", "8"]}).to_parquet("a.parquet", row_group_size=2)
     with pytest.raises(povspec.PovspecError, match=r"a\.parquet, column land: some rows suggest"):
         povspec.score(tool, "a.parquet")

@@ -10,7 +10,7 @@ import povspec
 from povspec.language.words import means_no_answer
 from support import coefficients, fit, write
 
-OWNS = pd.DataFrame({"tv": [1, 1, 0, 0], "radio": [1, 0, 1, 0]})
+OWNS = pd.DataFrame({"tv": [1, 1, 0, 0] * 3, "radio": [1, 0, 1, 0] * 3})
 Y = np.exp(OWNS.sum(axis=1))
 
 
@@ -28,8 +28,8 @@ def test_a_test_goes_by_the_label_and_not_by_the_code(codes):
     for term in ("n", "I(tv + radio)"):
         results = fit(f"log(y) ~ {term}, method=ols", save(*codes), derive=derive)
         assert list(coefficients(results).values()) == approx([0, 1])
-        assert results.score(OWNS.astype(bool))["score"].tolist() == approx([2, 1, 1, 0])
-    assert fit("log(y) ~ 1, method=ols", {"path": "hh.dta", "where": "tv"})["households"] == 2
+        assert results.score(OWNS.astype(bool))["score"].tolist() == approx([2, 1, 1, 0] * 3)
+    assert fit("log(y) ~ 1, method=ols", {"path": "hh.dta", "where": "tv"})["households"] == 6
 
 
 def test_codes_for_yes_and_no_are_neither_added_nor_taken_as_true():
@@ -43,12 +43,14 @@ def test_a_label_that_contradicts_the_surveys_code_leaves_the_household_unscored
     tool = fit(
         "log(y) ~ ., method=ols", (2 - OWNS).assign(y=Y), indicators={"tv, radio": {"yes": 1}}
     ).tool
-    assert povspec.score(tool, save(1, 2))["score"].tolist() == approx([2, 1, 1, 0])
-    assert povspec.score(tool, save(2, 1))["score"].isna().all()
+    assert povspec.score(tool, save(1, 2))["score"].tolist() == approx([2, 1, 1, 0] * 3)
+    assert povspec.score(tool, save(2, 1), accept="tv,radio")["score"].isna().all()
+    with pytest.raises(povspec.PovspecError, match="column tv looks miscoded"):
+        povspec.score(tool, save(2, 1))
 
 
 def test_missing_codes_need_no_brackets():
-    write("hh.csv", "rooms,y\n1,1\n3,1\n98,1\n99,1\n")
+    write("hh.csv", "rooms,y\n" + "1,1\n3,1\n98,1\n99,1\n" * 3)
     spec = write(
         "s.yaml",
         "data: hh.csv\nindicators:\n  rooms:\n    missing: 98, 99\nmodels: "

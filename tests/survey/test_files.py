@@ -26,6 +26,10 @@ id,y,rooms,tv,roof
 006,140,2,1,None
 007,60,2,0,Chaume tressé
 008,95,1,1,None
+009,410,3,1,Béton
+010,75,3,0,Chaume tressé
+011,220,2,1,Béton
+012,110,4,0,None
 """
 ROWS = [line.split(",") for line in CLEAN.splitlines()]
 MODEL = "poor ~ rooms + tv + roof, method=ols"
@@ -47,23 +51,18 @@ def fitted(data, **keywords):
 
 def assert_reads_as_clean(path):
     clean = fitted(write("clean.csv", CLEAN))
+    # The one blank takes the mean number of rooms, and Béton is the reference.
     x = np.array(
         [
-            [1, 1, 0, 1, 0, 0],
-            [1, 2, 0, 0, 1, 0],
-            [1, 4, 1, 0, 0, 0],
-            [1, 0, 1, 1, 0, 1],
-            [1, 3, 0, 0, 0, 0],
-            [1, 2, 1, 0, 1, 0],
-            [1, 2, 0, 1, 0, 0],
-            [1, 1, 1, 0, 1, 0],
+            [1, float(rooms or 27 / 11), float(tv), roof == "Chaume tressé", roof == "None"]
+            for _, _, rooms, tv, roof in ROWS[1:]
         ]
     )
     beta = np.linalg.lstsq(x, np.log([float(row[1]) / 100 for row in ROWS[1:]]))[0]
     for tool in (fitted(path).tool, clean.tool):
         scored = povspec.score(tool, path, "scored.csv")
         table = pd.read_csv("scored.csv", dtype={"id": str})
-        assert scored.rows == 8
+        assert scored.rows == 12
         assert table["id"].tolist() == [row[0] for row in ROWS[1:]]
         assert table["score"].tolist() == approx(x @ beta)
 
@@ -86,7 +85,7 @@ TEXTS = {
     "sep=": "sep=;\n" + joined(";"),
     "a note": CLEAN + "\nSource: the statistics office, 2019\n",
     "a note as Excel saves it": CLEAN + ",,,,\nCollected in the dry season,,,,\n",
-    "a total": CLEAN + "Total,2016.25,15,4,\n",
+    "a total": CLEAN + "Total,2831.25,27,6,\n",
     "trailing separators": joined(end=",\n").replace("roof,", "roof"),
     "thousands": CLEAN.replace("1200.5", '"1,200.5"'),
     "thousands by spaces": CLEAN.replace("1200.5", "1 200.5"),
@@ -127,7 +126,7 @@ def _workbook(frame, path):
             [list(frame), *frame.astype(object).fillna("").to_numpy().tolist()], 2
         ):
             sheet.write_row(at, 1, row)
-        sheet.write(13, 1, "Source: the statistics office")
+        sheet.write(17, 1, "Source: the statistics office")
 
 
 WRITERS = {
@@ -189,7 +188,7 @@ def test_a_damaged_file_gives_one_line(name, damage):
             CLEAN.replace("300,3", "300,3,3"),
             r"hh\.csv, row 6: 6 cells where the header has 5.*separator",
         ),
-        (CLEAN[:-8], r"row 9: 3 cells"),
+        (CLEAN[:-8], r"row 13: 3 cells"),
         (joined(end=",0\n").replace("roof,0", "roof,tv"), "repeats the name tv"),
         (CLEAN.replace("002", "001"), r"rows 2, 3: the id id repeats \(001\)"),
         (CLEAN.splitlines()[0], "no rows"),
@@ -243,7 +242,7 @@ def test_two_likely_sheets_are_not_guessed_between():
                 sheet.write_row(at, 0, row)
     with pytest.raises(povspec.PovspecError, match="sheet: 2018"):
         fitted("hh.xlsx")
-    assert fitted({"path": "hh.xlsx", "sheet": 2019})["households"] == 8
+    assert fitted({"path": "hh.xlsx", "sheet": 2019})["households"] == 12
 
 
 @pytest.mark.parametrize("name", ["hh.csv.gz", "hh.zip", "hh.xlsx"])
