@@ -95,5 +95,5 @@ def test_a_folds_tool_knows_nothing_of_its_held_out_households(trial, monkeypatc
         data.loc[held, column] = rng.choice(data[column], held.sum())
     data.loc[held, "consumption"] *= 0.7
     run(data)
-    assert tools[0] == tools[3]
+    assert tools[0] == tools[3], "leak"
     assert tools[1] != tools[4]

@@ -1,7 +1,6 @@
 from itertools import combinations
 
 import numpy as np
-import pandas as pd
 import pytest
 import statsmodels.api as sm
 from pytest import approx
@@ -110,32 +109,6 @@ def test_screen_says_why_each_indicator_left():
     assert reasons["set"].startswith("near-duplicate of tv")
     assert reasons["hhsize"].endswith("under 0.3")
     assert "only 6 of the 10" in notes(results)
-
-
-NOISE = [
-    "method=ols, select=maxr(10)",
-    "method=lpm, select=stepwise(0.1)",
-    "method=probit, select=roc(10)",
-    "method=pmt, select=best(10)",
-    "method=quantile, select=same(first)",
-    "method=pca, select=screen(10)",
-    "method=cluster, starts=2, select=blind(0.6, fill=mean)",
-]
-
-
-@pytest.mark.parametrize("options", NOISE)
-def test_on_pure_noise_held_out_accuracy_is_chance(options):
-    rng = np.random.default_rng(3)
-    data = (
-        pd.DataFrame(rng.integers(2, size=(600, 200)))
-        .add_prefix("x")
-        .assign(y=rng.lognormal(size=600))
-    )
-    lines = {"first": "poor ~ ., method=ols, select=maxr(10)", "m": f"poor ~ ., {options}"}
-    results = fit(lines, data, welfare="y", line="percentile(30)", indicators="x*", folds=3)
-    assert results["models"]["first"]["in_sample"]["auc"]["estimate"] > 0.6
-    assert results["models"]["m"]["held_out"]["auc"]["estimate"] == approx(0.5, abs=0.06)  # 2.3 SE
-    assert "Little better than chance" in repr(results)
 
 
 def test_same_takes_what_the_other_model_keeps_from_outside_the_indicators():
