@@ -157,7 +157,10 @@ class Matrix:
 
     def household_weight(self) -> float:
         """What one household's evidence is worth in `w`, however rows are repeated or weighted."""
-        return len(self) / max(self.survey.distinct(), 100)
+        survey = self.survey
+        if self.y is None and self.poor is None:  # welfare then gives only the direction
+            survey = replace(survey, welfare=None)
+        return len(self) / max(survey.distinct(), 100)
 
 
 def too_large(rows: int, columns: int) -> PovspecError:

@@ -21,7 +21,7 @@ def check_needs(recipe: Recipe, has_welfare: bool) -> None:
     name = f"method {method.name}"
     offered = {
         "status": (bool(target.status), "a target: put a poverty line's name before the ~"),
-        "welfare": (has_welfare, "the spec's welfare"),
+        "welfare": (has_welfare, "the spec's welfare, and a target that is no 0/1 column"),
         "ranking": (
             recipe.ranks,
             f"a ranking, and {name} gives classes, of which the first is poor",

@@ -21,7 +21,7 @@ from povspec.survey.reading import read_parts
 from povspec.survey.slabs import Slabs
 from povspec.survey.survey import Survey
 from povspec.survey.workers import Tell, silently
-from povspec.training.recipe import Recipe
+from povspec.training.recipe import Recipe, Target
 from povspec.validation.folds import assign_folds
 
 
@@ -56,7 +56,8 @@ def make_plan(
     faults, spec = Faults(document.faults), document.spec
     if not spec.models:
         faults.found.append(f"{document.where('models')}: this key is required, with a model line")
-    if spec.welfare is None and (welfare := adopt_welfare(spec.models)):
+    declares_welfare = spec.welfare is not None
+    if not declares_welfare and (welfare := adopt_welfare(spec.models)):
         document = replace(document, spec=(spec := spec.model_copy(update={"welfare": welfare})))
     with faults.at():
         source = _open(document, registry, given, faults)
@@ -72,14 +73,15 @@ def make_plan(
         columns = columns_for(outline, wanted)
         slabs = Slabs.of(read_parts(source, columns, tell))
         tell("Checking the answers", 0, None)
-        assembled = assemble(document, outline, slabs, wanted, faults)
+        assembled = assemble(document, outline, source, slabs, wanted, faults)
         survey = assembled.survey
         ordered = list(recipes.values())
         with faults.at():
             ordered = in_fitting_order(recipes, places)
         for recipe in ordered:
             with faults.at(places[recipe.name]):
-                recipes[recipe.name] = _settled(_with_followed(recipe, recipes), survey)
+                complete = _with_followed(recipe, recipes)
+                recipes[recipe.name] = _settled(complete, survey, declares_welfare)
         ordered = [recipes[recipe.name] for recipe in ordered]
         with faults.at(document.where("validate")):
             judged = any(r.target.status or (r.selectors and not r.ranks) for r in recipes.values())
@@ -128,14 +130,26 @@ def _with_followed(recipe: Recipe, recipes: Mapping[str, Recipe]) -> Recipe:
     return replace(recipe, terms=(*recipe.terms, *added))
 
 
-def _settled(recipe: Recipe, survey: Survey) -> Recipe:
+def _settled(recipe: Recipe, survey: Survey, declares_welfare: bool) -> Recipe:
     needed = {name for term in recipe.terms for name in term.questions} | {recipe.by} - {""}
     if not needed <= set(survey.questions) or recipe.target.status not in ("", *survey.poor):
         raise AlreadyReported
-    recipe = replace(recipe, by=recipe.by and _plainest(recipe.by, survey))
-    check_needs(recipe, has_welfare=True)
+    recipe = replace(
+        recipe,
+        by=recipe.by and _plainest(recipe.by, survey),
+        uses_welfare=_uses_welfare(recipe.target, declares_welfare),
+    )
+    check_needs(recipe, has_welfare=recipe.uses_welfare)
     check_against(recipe, survey)
     return recipe
+
+
+def _uses_welfare(target: Target, declares_welfare: bool) -> bool:
+    """A 0/1 target need not follow welfare. A model with no target takes the spec's `welfare`,
+    but not one that only another model's `log(x)` names."""
+    if target.is_line or target.logged:
+        return True
+    return declares_welfare and not target.status
 
 
 def _plainest(grouping: str, survey: Survey) -> str:

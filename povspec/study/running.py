@@ -126,7 +126,7 @@ class _Runner:
             exhibits=training.exhibits,
             in_sample=in_sample,
             held_out=held_out if held_out and held_out.accuracy else None,
-            fold_choices=held.choices if held else (),
+            fold_choices=held.choices if held and _is_validated(recipe, training) else (),
             by_length=lambda: (
                 reach_by_length(recipe, survey, folds, seed, held, self.replicates())
                 if held
@@ -153,9 +153,7 @@ class _Runner:
 
     def _cross_validate(self, recipe: Recipe, training: Training) -> HeldOut | None:
         followed = any(recipe.name in other.after for other in self.plan.recipes)
-        if (self.plan.folds == NEVER).all() or not (
-            recipe.target.status or training.imitated or followed
-        ):
+        if (self.plan.folds == NEVER).all() or not (_is_validated(recipe, training) or followed):
             return None
         with _noting(self.failures, f"{recipe.name}, in the folds"):
             if failed := [name for name in recipe.after if name not in self.held]:
@@ -180,6 +178,11 @@ class _Runner:
             return []
         found = {name: self.closeness(name, recipe.target.status) for name in scored}
         return [giveaways.note(name, r) for name, r in found.items() if r > giveaways.CLOSE]
+
+
+def _is_validated(recipe: Recipe, training: Training) -> bool:
+    """Whether held-out households can judge it: by a target, or by the model that it imitates."""
+    return bool(recipe.target.status or training.imitated)
 
 
 def _digest(survey: Survey) -> str:

@@ -109,7 +109,7 @@ def load_wave(
     later, wanted = replace(later, indicators=said), Wanted({}, flags)
     answers = inputs_of([Name(column) for column in columns if column], later.derive)
     slabs = Slabs.of(read_parts(source, sorted({*columns_for(later, wanted), *answers})))
-    assembled = assemble(document, later, slabs, wanted, faults)
+    assembled = assemble(document, later, source, slabs, wanted, faults)
     if faults.found:
         raise PovspecError(*sorted(faults.found))
     return Wave(

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
-import numpy as np
 import pyarrow as pa
 
 from povspec.arrays import Floats
@@ -15,11 +14,12 @@ from povspec.language.document import Document
 from povspec.language.tree import Name, Tree, name_of, names, text
 from povspec.survey.design import Design
 from povspec.survey.evaluation import inputs_of
-from povspec.survey.frame import Ledger
+from povspec.survey.frame import Ledger, Source
 from povspec.survey.lines import check_official_rate, evaluate_line, status
 from povspec.survey.outline import Outline
 from povspec.survey.questionnaire import Questionnaire
-from povspec.survey.sampling import Sampling, sampling_of
+from povspec.survey.row_order import row_order
+from povspec.survey.sampling import sampling_of
 from povspec.survey.slabs import Slabs
 from povspec.survey.survey import Survey
 from povspec.survey.whole import Whole
@@ -55,7 +55,12 @@ def columns_for(outline: Outline, wanted: Wanted) -> list[str]:
 
 
 def assemble(
-    document: Document, outline: Outline, slabs: Slabs, wanted: Wanted, faults: Faults
+    document: Document,
+    outline: Outline,
+    source: Source,
+    slabs: Slabs,
+    wanted: Wanted,
+    faults: Faults,
 ) -> Assembled:
     joins = document.spec.data.join
     counts = [
@@ -101,7 +106,7 @@ def assemble(
         asked.questions, asked.answers, sampling.weight, Design(rows, rows[:0]),
         sampling.size, welfare, lines, poor,
     )  # fmt: skip
-    order = _order(survey, sampling)
+    order = row_order(sampling, source, slabs)
     cluster = rows if sampling.cluster is None else order.of(sampling.cluster)
     survey = survey.mapped(order.of, Design.of(order.of(sampling.stratum), cluster))
     pa.default_memory_pool().release_unused()  # what Arrow freed, NumPy can then use
@@ -118,15 +123,3 @@ def _flag(whole: Whole, tree: Tree) -> Floats:
         f"the target {text(tree)} must be 0/1 or true/false, or a line's name, and it holds "
         f"{some(seen)}. Say who is poor under derive, as is_poor: {text(tree)} == 1"
     )
-
-
-def _order(survey: Survey, sampling: Sampling) -> Order:
-    """By cluster, so that each is one run of rows; then by id, or else by content."""
-    if sampling.id is not None:
-        return Order(*_varying(sampling.cluster), sampling.id)
-    first = _varying(sampling.stratum, sampling.cluster, survey.welfare)
-    return Order(*first, survey.fingerprints(), *_varying(survey.weight, survey.size))
-
-
-def _varying(*keys: Floats | None) -> list[Floats]:
-    return [key for key in keys if key is not None and np.ptp(key) != 0]

@@ -1,7 +1,7 @@
 """Households with their answers, weights, design and welfare."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field, replace
 from operator import itemgetter
 from typing import Any
 
@@ -20,7 +20,7 @@ _KEYS = 255
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    """Rows are in an order fixed by their content, so nothing depends on the file's order.
+    """Rows are in an order that neither the file's order nor the models change: see `row_order`.
 
     The columns of a census are on disk: see `povspec.disk`.
     """
@@ -45,6 +45,23 @@ class Survey:
     def domain(self, rows: Rows) -> "Survey":
         """These households, with standard errors that still count every cluster."""
         return self.mapped(itemgetter(rows), self.design.domain(rows))
+
+    def only(self, questions: Collection[str], target: str, *, with_welfare: bool) -> "Survey":
+        """The same households with just these questions and this target.
+
+        Models that ask for the same columns get the same object, and so share `worked_out`.
+        """
+        narrowed = replace(
+            self,
+            questions={name: q for name, q in self.questions.items() if name in questions},
+            answers={name: stored for name, stored in self.answers.items() if name in questions},
+            welfare=self.welfare if with_welfare else None,
+            lines={name: line for name, line in self.lines.items() if name == target},
+            poor={name: poor for name, poor in self.poor.items() if name == target},
+        )
+        key = (frozenset(narrowed.answers), target, with_welfare)
+        shared: Survey = self.worked_out.setdefault(key, narrowed)
+        return shared
 
     def in_memory(self) -> "Survey":
         if isinstance(self.weight, np.ndarray):

@@ -50,6 +50,7 @@ class Recipe:
     constant: float = 0.0  # of a typed formula
     sample: int | None = None  # fit on this many households at most
     after: tuple[str, ...] = ()  # models whose choice it uses
+    uses_welfare: bool = True
 
     @property
     def ranks(self) -> bool:

@@ -14,7 +14,7 @@ from povspec.training.recipe import Recipe, Target
 
 def log_welfare(survey: Survey, target: Target) -> tuple[Floats | None, float]:
     """Log welfare, over the line where the target is one, and the line on that scale."""
-    if survey.welfare is None:
+    if survey.welfare is None or (target.status and not target.is_line):
         return None, 0.0
     welfare, positive = survey.welfare, survey.welfare > 0
     if (welfare <= 0).any():
@@ -31,7 +31,12 @@ def log_welfare(survey: Survey, target: Target) -> tuple[Floats | None, float]:
 
 
 def fitting_rows(recipe: Recipe, survey: Survey, seed: int) -> Survey:
-    """Only a missing target leaves a household out, and only of a fit that needs it."""
+    """The households to fit on, with only the columns that the model's line names.
+
+    Only a missing target leaves a household out, and only of a fit that needs it.
+    """
+    questions = {name for term in recipe.terms for name in term.questions} | {recipe.by}
+    survey = survey.only(questions, recipe.target.status, with_welfare=recipe.uses_welfare)
     usable = survey.weight > 0
     if recipe.method.learns != "nothing":
         known = survey.poor[recipe.target.status] if recipe.target.status else survey.welfare
@@ -53,8 +58,6 @@ def encode(recipe: Recipe, survey: Survey, seed: int) -> Matrix:
     w = survey.weight / survey.weight.mean() if uneven else full(len(survey), 1)
     poor = survey.poor.get(target.status)
     welfare, line = log_welfare(survey, target)
-    if method.learns == "status" and not target.is_line:
-        welfare = None  # a flag of the user's own need not follow welfare
     y = {"welfare": welfare, "status": poor, "nothing": None}[method.learns]
     features = Encoder(survey, w, method.style, recipe.card).features(recipe.terms)
     return Matrix(survey, features, w, y, poor, welfare, line, recipe.constant, seed)

@@ -98,7 +98,7 @@ def _prepared(recipe: Recipe, survey: Survey, seed: int) -> tuple[Matrix, list[s
 def _learn(recipe: Recipe, seed: int, survey: Survey) -> Learned:
     if recipe.method.learns == "status":
         require_both(survey, recipe.target.status, "Merge this group with another, in derive")
-    if recipe.is_index:  # a group's index is turned by the national one, not by a target
+    if recipe.is_index and survey.welfare is not None:  # for a group, the national index
         recipe = replace(recipe, target=Target())
     m, notes = _prepared(recipe, survey, seed)
     learned = _fitted(recipe, m)
