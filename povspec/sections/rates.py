@@ -48,7 +48,8 @@ def _headcounts(study: Study, models: list[ModelResult], end: str) -> Table:
     def cells(interval: Interval) -> list[Cell]:
         return [interval.figure(), Figure(interval.se, 2)]
 
-    true = cells(_mean(study, models[0], predictions(study, models[0], "poor")[1]))
+    measured = _mean(study, models[0], predictions(study, models[0], "poor")[1])
+    true = cells(study.with_line_error(measured, models[0].target))
     rows: list[list[Cell]] = [["measured", *true, *true]]
     for model in models:
         mean = _mean(study, model, predictions(study, model, "probability")[0])
@@ -83,9 +84,11 @@ def _depth(study: Study, models: list[ModelResult], end: str) -> list[Table]:
     if not rows or survey.welfare is None:
         return []
     gap = (1 - survey.welfare / survey.lines[models[0].target]).clip(0, 1)[models[0].honest.rows]
-    rows.insert(
-        0, ["measured", *(_mean(study, models[0], gap**power).figure(2) for power in (1, 2))]
-    )
+    measured = [
+        study.with_line_error(_mean(study, models[0], gap**power), models[0].target, power)
+        for power in (1, 2)
+    ]
+    rows.insert(0, ["measured", *(interval.figure(2) for interval in measured)])
     note = (
         "The gap is the mean shortfall as a percent of the line; severity squares it. Errors are "
         "taken as normal."

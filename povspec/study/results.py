@@ -12,6 +12,7 @@ from povspec.disk.array import full
 from povspec.exhibits import Exhibit
 from povspec.study.plan import Plan
 from povspec.survey.design import Estimate
+from povspec.survey.line_error import headcount
 from povspec.survey.survey import Survey
 from povspec.tool.miscoding import Miscoding
 from povspec.tool.tool import Tool
@@ -115,6 +116,17 @@ class Study:
     def rates(self) -> dict[str, Estimate]:
         return poverty_rates(self.survey)
 
+    def with_line_error(self, measured: Interval, target: str, power: int = 0) -> Interval:
+        """A percent headcount, gap or severity, with its line estimated again in each replicate."""
+        draws = measured.draws.copy()
+        for error in self.survey.line_errors.get(target, ()):
+            among = ~np.isnan(error.below)
+            below = (
+                self.replicates().take(among).mean(error.below[among], self.survey.weight[among])
+            )
+            draws[1:] += 100 * error.change(power, below[1:] - below[0])
+        return Interval(draws)
+
     @cached_property
     def by_target(self) -> dict[str, list[ModelResult]]:
         """Models that can be compared: those held out, unless none was."""
@@ -139,5 +151,6 @@ class Study:
 def poverty_rates(survey: Survey) -> dict[str, Estimate]:
     """In percent, by target."""
     return {
-        name: survey.design.mean(100 * poor, survey.weight) for name, poor in survey.poor.items()
+        name: headcount(poor, survey.weight, survey.design, survey.line_errors.get(name, ()))
+        for name, poor in survey.poor.items()
     }

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pyarrow as pa
 
@@ -15,7 +15,8 @@ from povspec.language.tree import Name, Tree, name_of, names, text
 from povspec.survey.design import Design
 from povspec.survey.evaluation import inputs_of
 from povspec.survey.frame import Ledger, Source
-from povspec.survey.lines import check_official_rate, evaluate_line, status
+from povspec.survey.line_error import line_errors
+from povspec.survey.lines import Lines, check_official_rate, status
 from povspec.survey.outline import Outline
 from povspec.survey.questionnaire import Questionnaire
 from povspec.survey.row_order import row_order
@@ -86,16 +87,15 @@ def assemble(
             welfare = whole.numbers(outline.welfare)
             if not (welfare > 0).any():
                 raise PovspecError("no household has welfare above zero")
-    lines: dict[str, Floats] = {}
+    lines = None if welfare is None else Lines(whole, welfare, sampling.weight)
     poor: dict[str, Floats] = {}
     sound = len(faults.found) == clean
     for at, (name, tree) in enumerate(outline.lines.items()):
-        failed = set(list(outline.lines)[:at]) - set(lines)
+        failed = set(list(outline.lines)[:at]) - set(poor)
         with faults.at(document.where("lines", name)):
-            if welfare is None or failed & set(names(tree)):
+            if lines is None or failed & set(names(tree)):
                 raise AlreadyReported
-            lines[name] = evaluate_line(tree, lines, whole, welfare, sampling.weight)
-            poor[name] = status(welfare, lines[name])
+            poor[name] = status(lines.welfare, lines.add(name, tree))
             if sound and (expect := document.spec.lines[name].expect):
                 check_official_rate(expect, poor[name], sampling.weight, document.spec.survey.count)
     for name, (tree, place) in wanted.flags.items():
@@ -104,11 +104,13 @@ def assemble(
     rows = arange(len(whole))
     survey = Survey(
         asked.questions, asked.answers, sampling.weight, Design(rows, rows[:0]),
-        sampling.size, welfare, lines, poor,
+        sampling.size, welfare, lines.values if lines else {}, poor,
     )  # fmt: skip
     order = row_order(sampling, source, slabs)
     cluster = rows if sampling.cluster is None else order.of(sampling.cluster)
     survey = survey.mapped(order.of, Design.of(order.of(sampling.stratum), cluster))
+    if lines and not faults.found:
+        survey = replace(survey, line_errors=line_errors(lines, order, survey.design))
     pa.default_memory_pool().release_unused()  # what Arrow freed, NumPy can then use
     # An indicator's refusals are counted once, though its formulas may meet them too.
     return Assembled(survey, whole, slabs.ledger + (whole.ledger | asked.ledger), order)

@@ -1,6 +1,6 @@
 """Households with their answers, weights, design and welfare."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from operator import itemgetter
 from typing import Any
@@ -12,6 +12,7 @@ from povspec.disk.array import collected
 from povspec.disk.sizes import spans
 from povspec.disk.sorting import tallied
 from povspec.survey.design import Design
+from povspec.survey.line_error import LineError
 from povspec.survey.packs import packs_of
 from povspec.survey.question import Question
 
@@ -33,6 +34,8 @@ class Survey:
     welfare: Floats | None = None
     lines: Mapping[str, Floats] = field(default_factory=dict)
     poor: Mapping[str, Floats] = field(default_factory=dict)  # by target: 1, 0 or NaN
+    # By estimated line. They are of the whole survey, so a part of it has none.
+    line_errors: Mapping[str, Sequence[LineError]] = field(default_factory=dict)
     worked_out: dict[Any, Any] = field(default_factory=dict, init=False)  # from these rows alone
 
     def __len__(self) -> int:
@@ -58,6 +61,7 @@ class Survey:
             welfare=self.welfare if with_welfare else None,
             lines={name: line for name, line in self.lines.items() if name == target},
             poor={name: poor for name, poor in self.poor.items() if name == target},
+            line_errors={},
         )
         key = (frozenset(narrowed.answers), target, with_welfare)
         shared: Survey = self.worked_out.setdefault(key, narrowed)
