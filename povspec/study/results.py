@@ -1,7 +1,7 @@
 """A Study: the tools, predictions and accuracy of one spec. Report sections read this."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -125,7 +125,7 @@ class Study:
                 self.replicates().take(among).mean(error.below[among], self.survey.weight[among])
             )
             draws[1:] += 100 * error.change(power, below[1:] - below[0])
-        return Interval(draws)
+        return replace(measured, draws=draws)
 
     @cached_property
     def by_target(self) -> dict[str, list[ModelResult]]:

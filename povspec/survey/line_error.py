@@ -82,7 +82,7 @@ def headcount(
 ) -> Estimate:
     """The percent poor, with a standard error that allows for each of its line's quantiles."""
     rate = design.mean(100 * poor, weight)
-    if not errors:
+    if not errors or np.isnan(rate.se):
         return rate
     influence = _influence(poor, weight)
     for error in errors:

@@ -9,6 +9,7 @@ import pytest
 from pytest import approx
 
 import povspec
+from povspec.validation.bootstrap import PERCENT, Interval
 from support import exhibits, fit, notes, table
 
 FOLDER = Path(__file__).parent / "estimated_lines"
@@ -105,3 +106,20 @@ def test_errors_match_the_spread_over_clustered_samples(step):
     reported = np.array([list(errors(lines, sample).values()) for sample in samples[:8]])
     spread = np.std([rates(sample) for sample in samples], axis=0)
     assert np.sqrt(np.mean(reported**2, axis=0)) == approx(spread, rel=0.15)
+
+
+def test_the_interval_keeps_the_degrees_of_freedom_of_few_clusters():
+    four_clusters = HOUSEHOLDS.assign(cluster=HOUSEHOLDS["cluster"] % 4)
+    results = study({"poor": "0.6 * median()"}, four_clusters, bootstrap=200)
+    replicates = results.study.replicates()
+    weight, poor = results.study.survey.weight, results.study.survey.poor["poor"]
+    known_line = Interval(100 * replicates.mean(poor, weight), replicates.sample(weight), PERCENT)
+    estimated_line = results.study.with_line_error(known_line, "poor")
+    assert estimated_line.sample.degrees == approx(2, abs=0.1)  # 4 clusters less 2 strata
+    assert estimated_line.bounds == PERCENT
+
+
+def test_one_cluster_gives_no_error():
+    one_cluster = HOUSEHOLDS.assign(cluster=1, stratum=1, odd=HOUSEHOLDS["stratum"])
+    results = fit("poor ~ odd, method=ols", one_cluster, **DESIGN, line="0.6 * median()", folds=0)
+    assert np.isnan(results.study.rates["poor"].se)
