@@ -115,3 +115,4 @@ class Fit:
     tuned: Mapping[str, Any] = field(default_factory=dict)  # options that would refit it untuned
     coefficients: Callable[[], Coefficients] | None = None
     exhibits: Callable[[], Sequence[Exhibit]] = tuple
+    warnings: Sequence[str] = ()  # like notes, but shown on the report's first screen

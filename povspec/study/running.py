@@ -118,6 +118,7 @@ class _Runner:
             details=details,
             notes=notes,
             warnings=[
+                *training.warnings,
                 *cut_warnings,
                 *self._giveaways(recipe, tool.scored),
                 *miscoding_warnings(waves),

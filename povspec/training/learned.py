@@ -53,6 +53,7 @@ class Learned:
     tuned: Mapping[str, Any]
     carried: Callable[[Survey], Rule]  # the same score, on another survey's own percentiles
     orientation: str = ""  # the one of its notes that says how an index was turned
+    warnings: tuple[str, ...] = ()
 
 
 def run_method(recipe: Recipe, m: Matrix) -> tuple[Matrix, Fit]:
@@ -161,6 +162,7 @@ def learned_from(recipe: Recipe, m: Matrix, fit: Fit) -> Learned:
         fit.tuned,
         carried,
         orientation=_orientation_note(m) if recipe.is_index else "",
+        warnings=tuple(fit.warnings),
     )
 
 

@@ -40,6 +40,7 @@ class Training:
     carried: Callable[[Survey], Rule]
     imitated: Rule | None = None
     path: Sequence[Sequence[str]] = ()
+    warnings: tuple[str, ...] = ()
 
 
 def train(
@@ -79,6 +80,7 @@ def train(
         learned.carried,
         rule_of(m, last.imitates) if last.imitates else None,
         last.path,
+        warnings=learned.warnings,
     )
 
 
