@@ -1,5 +1,6 @@
 """`select=blind(rate)`: the few indicators that reproduce a clustering, as a short rule."""
 
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -41,7 +42,7 @@ def blind(
         [name for name in m.columns if name in chosen],
         details=details,
         exhibits=partial(_exhibits, search, member, len(chosen) - len(c.keep)),
-        fit=pp.Fit(rule, full.details, full.notes, exhibits=full.exhibits, tuned=full.tuned),
+        fit=replace(full, score=rule, unusual=None),
         imitates=full.score,
     )
 
