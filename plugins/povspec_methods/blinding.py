@@ -30,7 +30,7 @@ class Blinding:
         self.codes = {
             name: Patterns.of(self.x[:, own], w).of_row for name, own in m.columns.items()
         }
-        self.counts = np.bincount(patterns.of_row)
+        self.counts = patterns.households
         self.member = nearest_class(score(self.x))
         self.weighted = np.column_stack([w, w[:, None] * self.x])
         self.tried: dict[Subset, float] = {}

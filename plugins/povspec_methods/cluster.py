@@ -1,12 +1,14 @@
 """The poor as a cluster (Caruso, Sosa-Escudero and Svarc, 2011)."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
 
 import povspec.plugin as pp
 from povspec.tool.decision import nearest_class
+from povspec_methods.rounding import rounded_medians, rounded_range
 
 
 def cluster(
@@ -15,15 +17,19 @@ def cluster(
     k: pp.Count | Literal["gap", "ch"] = 2,
     distance: Literal["l1", "l2"] | None = None,
     factors: pp.Count | None = None,
-    starts: pp.Count = 10,
+    starts: pp.Count | None = None,
     max_k: pp.Count = 8,
 ) -> pp.Fit:
     """Clusters range-standardised indicators; the worst-off class is the poor. `distance=l1`
     (the default) has median centres, and `l2` is k-means. `factors` runs k-means on that many
-    varimax factor scores. `k=gap` and `k=ch` choose up to `max_k` clusters."""
-    from povspec_methods.cluster_count import ClusterCount
+    varimax factor scores. `k=gap` and `k=ch` choose up to `max_k` clusters. Random starts go on
+    until ten agree on the best partition, unless `starts` fixes their number."""
+    from povspec_methods.cluster_count import ClusterCount, Count
     from povspec_methods.cluster_tests import projection_test, stability
-    from povspec_methods.partition import Partition, Patterns, best_partition, distances
+    from povspec_methods.descent import nearest_centre_objective
+    from povspec_methods.near_ties import conclude
+    from povspec_methods.partition import Patterns, distances
+    from povspec_methods.starts import Searches
 
     metric: Literal["l1", "l2"] = "l2" if factors else distance or "l1"
     scale, shown = range_scale(m, metric), list[pp.Exhibit]()
@@ -31,47 +37,55 @@ def cluster(
     if factors:
         axes, shown = _factor_axes(m, factors)
 
-    def partition(patterns: Patterns, count: int) -> Partition:
-        return best_partition(patterns, count, metric, starts, m.seed)
+    def place(x: pp.Floats) -> pp.Floats:
+        return x @ axes if factors else x * scale
 
-    counter = ClusterCount(
-        m, lambda x: x @ axes if factors else x * scale, partition, max(max_k, 2)
-    )
-    count = counter.choose(k) if isinstance(k, str) else k
-    centres = counter.partition(count).centres
-    if factors:  # |z - c|^2 less the |z|^2 that all classes share is linear in x
-        score = pp.Score.linear(-2 * centres @ axes.T, np.sum(centres**2, axis=1))
-    elif metric == "l1":
-        score = pp.Score.distances(centres / scale, scale, "absolute")
-    else:
-        score = pp.Score.distances(centres / scale, scale**2, "square")
-    score = score.reordered(pp.order_classes(m, score).tolist())
+    def score_of(centres: pp.Floats) -> pp.Score:
+        if factors:  # |z - c|^2 less the |z|^2 that all classes share is linear in x
+            return pp.Score.linear(-2 * centres @ axes.T, np.sum(centres**2, axis=1))
+        if metric == "l1":
+            member = nearest_class(distances(patterns.x, centres, metric))
+            spread = patterns.mean_deviations(centres, member)
+            medians = rounded_medians(centres / scale, spread / scale)
+            return pp.Score.distances(medians, scale, "absolute")
+        return pp.Score.distances(centres / scale, scale**2, "square")
+
+    patterns = Patterns.of(place(m.x), m.w)
+    searches = Searches(patterns, nearest_centre_objective(metric), starts, m.seed)
+    counter = ClusterCount(m, place, searches, max(max_k, 2))
+    count = counter.choose(k) if isinstance(k, str) else Count(k)
+    search = searches.required(count.k)
+    other_counts = [searches.thorough(other) for other in count.near_ties]
+    fit = conclude(m, count, search, other_counts, score_of, must_order=True)
 
     def exhibits() -> list[pp.Exhibit]:
-        found = [*shown, *(counter.exhibits(count) if isinstance(k, str) else ())]
-        if count == 1:
-            return found
-        x, member = counter.place(m.x), nearest_class(score(m.x))
+        tables = [*shown, *(counter.exhibits(count.k) if isinstance(k, str) else ())]
+        if count.k == 1:
+            return tables
+        x, member = place(m.x), nearest_class(fit.score(m.x))
 
-        def refit(patterns: Patterns) -> pp.Ints:
-            return nearest_class(distances(x, partition(patterns, count).centres, metric))
+        def refit(resample: Patterns) -> pp.Ints | None:
+            again = replace(searches, patterns=resample).quick(count.k)
+            return nearest_class(distances(x, again.best.centres, metric)) if again else None
 
-        return [*found, projection_test(x, m.w, member, m.seed), stability(m, x, member, refit)]
+        return [*tables, projection_test(x, m.w, member, m.seed), stability(m, x, member, refit)]
 
-    notes = []
-    if isinstance(k, str) and count == max_k:
-        notes.append(
-            f"k={k} stopped at its limit of {max_k}: the data may be a continuum, not groups."
-        )
-    details = {"distance": metric, "mean_distance": counter.partition(count).cost}
-    return pp.Fit(score, details, notes, exhibits=exhibits, tuned={"k": count})
+    details = {"distance": metric, "mean_distance": search.best.cost, **fit.details}
+    return replace(fit, details=details, exhibits=exhibits)
 
 
 def range_scale(m: pp.Matrix, distance: str) -> pp.Floats:
-    """Each indicator spans its importance. Two answers of a category differ in two dummies."""
+    """Each indicator spans its importance. Two answers of a category differ in two dummies.
+
+    A number's range is rounded up, because the exact one would give away the largest amount.
+    """
     half = 0.5 if distance == "l1" else np.sqrt(0.5)
     spans = [f.question.importance * (half if f.kind == "answer" else 1) for f in m.features]
-    return np.asarray(np.array(spans) / np.ptp(m.x, axis=0))
+    ranges = [
+        rounded_range(width) if feature.kind == "number" else width
+        for feature, width in zip(m.features, np.ptp(m.x, axis=0), strict=True)
+    ]
+    return np.asarray(np.array(spans) / ranges)
 
 
 def _factor_axes(m: pp.Matrix, count: int) -> tuple[pp.Floats, list[pp.Exhibit]]:

@@ -1,24 +1,87 @@
 """How many clusters: Calinski-Harabasz, and the Gap statistic of Tibshirani et al. (2001)."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from itertools import takewhile
 
 import numpy as np
 
 import povspec.plugin as pp
-from povspec.survey import weighted
-from povspec_methods.partition import Partition, Patterns, between_share
+from povspec_methods.partition import Patterns, between_share
+from povspec_methods.starts import FEWEST_HOUSEHOLDS, FIXED_SEED, Searches
+from povspec_methods.structureless import structureless
 
 _REFERENCES = 10
 _REFERENCE_ROWS = 1000
-_GRID = 40
+_REFERENCE_STARTS = 4
 # Evenly split yes/no items give almost no spread, and any wobble would then pass for groups.
 _LEAST_ERROR = 0.04
+_NEAR_INDEX = 0.98  # of the largest Calinski-Harabasz index
 
 
-def gap_rule(gap: Callable[[int], tuple[float, float]], most: int) -> int:
-    """The smallest k with Gap(k) >= Gap(k + 1) - s(k + 1). `gap` gives Gap and s."""
-    return next((k for k in range(1, most) if gap(k)[0] >= gap(k + 1)[0] - gap(k + 1)[1]), most)
+@dataclass(frozen=True)
+class Count:
+    """A number of classes, with what the rule that chose it has to add."""
+
+    k: int
+    near_ties: Sequence[int] = ()  # other numbers that the rule all but chose
+    warnings: Sequence[str] = ()
+    at_max_k: bool = False  # whether the rule wanted more classes than max_k allows
+
+
+def count_by_stopping(
+    rule: str, margin: Callable[[int], tuple[float, float]], searches: Searches, max_k: int
+) -> Count:
+    """The smallest k at which a rule stops.
+
+    `margin(k)` gives a number that is negative if the rule goes on to k + 1, and how far from
+    zero that number must be for the call to be clear.
+    """
+    plausible: list[int] = []
+    stops: list[int] = []
+    k = 1
+    while k < max_k and searches.quick(k + 1):
+        value, doubt = margin(k)
+        if value >= doubt:
+            break
+        if value >= -doubt:
+            plausible.append(k)
+        if value >= 0:
+            stops.append(k)
+        k += 1
+    chosen = min([*stops, k])
+    count = Count(chosen, [other for other in [*plausible, k] if other != chosen])
+    return _with_limits(count, rule, lambda: margin(chosen)[0] < 0, searches, max_k)
+
+
+def _with_limits(
+    count: Count, rule: str, wants_more: Callable[[], bool], searches: Searches, max_k: int
+) -> Count:
+    """Says so if it was not the rule that ended the count."""
+    k = count.k
+    if k == len(searches.patterns.x):  # each way of answering has its own class
+        return count
+    if not searches.quick(k + 1):
+        warning = (
+            f"k={rule} stopped at {k}, because every partition found with {k + 1} classes leaves "
+            f"fewer than {FEWEST_HOUSEHOLDS} households in one. If an amount has a few extreme "
+            "values, use its log, made under derive."
+        )
+        return replace(count, warnings=[warning])
+    if k == max_k and wants_more():
+        warning = (
+            f"k={rule} stopped at the cap, max_k={max_k}, and the rule wants more classes. Raise "
+            "max_k. If it still wants more, the data may be a continuum, not groups."
+        )
+        return replace(count, warnings=[warning], at_max_k=True)
+    return count
+
+
+def gap_margin(gap: Callable[[int], tuple[float, float]], k: int) -> float:
+    """Gap(k) - (Gap(k + 1) - s(k + 1)): the rule stops unless negative. `gap` gives Gap and s."""
+    next_gap, next_error = gap(k + 1)
+    return gap(k)[0] - (next_gap - next_error)
 
 
 def calinski_harabasz(p: Patterns, member: pp.Ints, households: int) -> float:
@@ -26,86 +89,71 @@ def calinski_harabasz(p: Patterns, member: pp.Ints, households: int) -> float:
     return between / max(1 - between, 1e-15) * (households - k) / (k - 1) if k > 1 else np.nan
 
 
-def structureless(m: pp.Matrix, rows: int, rng: np.random.Generator) -> pp.Floats:
-    """Households with no groups: each indicator is drawn apart from the others.
-
-    Answers keep their own shares, and a continuous number keeps its shape with any valley filled.
-    """
-    x = np.empty((rows, len(m.features)))
-    for own in m.columns.values():
-        x[:, own] = m.x[:, own][rng.choice(len(m), rows, p=m.w / m.w.sum())]
-        if len(own) == 1 and _is_continuous(m.x[:, own[0]], m.w):
-            x[:, own[0]] = _one_peak(m.x[:, own[0]], m.w, rng.random(rows))
-    return x
-
-
-def _is_continuous(values: pp.Floats, w: pp.Floats) -> bool:
-    shares = np.bincount(np.unique(values, return_inverse=True)[1], w) / w.sum()
-    return len(shares) > 20 and shares.max() < 0.1
-
-
-def _one_peak(values: pp.Floats, w: pp.Floats, shares: pp.Floats) -> pp.Floats:
-    """Quantiles of the nearest distribution whose quantiles first close up, then spread out."""
-    from scipy.optimize import isotonic_regression
-
-    grid = np.linspace(0, 1, _GRID + 1)
-    edges = weighted.quantile(values, w, grid)
-    gaps = np.diff(edges)
-    fits = [
-        np.append(
-            isotonic_regression(gaps[:at], increasing=False).x, isotonic_regression(gaps[at:]).x
-        )
-        for at in range(1, _GRID)
-    ]
-    smooth = edges[0] + np.append(
-        0, np.cumsum(min(fits, key=lambda fit: np.sum((fit - gaps) ** 2)))
-    )
-    return np.asarray(np.interp(weighted.quantile(values, w, shares), edges, smooth))
-
-
 class ClusterCount:
-    """Works out each statistic only as far as it is asked for."""
+    """Works out each statistic only as far as it is asked for. None depends on the seed."""
 
     def __init__(
-        self,
-        m: pp.Matrix,
-        place: Callable[[pp.Floats], pp.Floats],
-        cluster: Callable[[Patterns, int], Partition],
-        most: int,
+        self, m: pp.Matrix, place: Callable[[pp.Floats], pp.Floats], searches: Searches, max_k: int
     ) -> None:
-        self.m, self.place, self.cluster = m, place, cluster
-        self.patterns = Patterns.of(place(m.x), m.w)
-        self.most = min(most, len(self.patterns.x))
-        self.partition = cache(lambda k: cluster(self.patterns, k))
-        self.gap = cache(self._gap)
+        """`place` takes rows of the matrix to the space in which they are clustered."""
+        self.m, self.place, self.searches, self.max_k = m, place, searches, max_k
+        self.reference_logs = cache(self._reference_logs)
 
     @cached_property
-    def _references(self) -> list[Patterns]:
+    def _references(self) -> list[Searches]:
         # A third of the sample: at full size, one standard error finds groups in noise too often.
         effective = self.m.w.sum() ** 2 / (self.m.w @ self.m.w)
-        rows, rng = (
-            int(np.clip(effective / 3, 20, _REFERENCE_ROWS)),
-            np.random.default_rng(self.m.seed),
-        )
-        drawn = np.split(structureless(self.m, rows * _REFERENCES, rng), _REFERENCES)
-        return [Patterns.of(self.place(x), np.ones(rows)) for x in drawn]
+        rows = int(np.clip(effective / 3, 20, _REFERENCE_ROWS))
+        drawn = structureless(self.m, rows * _REFERENCES, np.random.default_rng(FIXED_SEED))
+        samples = [Patterns.of(self.place(x), np.ones(rows)) for x in np.split(drawn, _REFERENCES)]
+        objective = self.searches.objective
+        return [Searches(p, objective, _REFERENCE_STARTS, fewest_households=0) for p in samples]
 
-    def _gap(self, k: int) -> tuple[float, float]:
-        costs = [self.cluster(p, min(k, len(p.x))).cost for p in self._references]
-        logs = np.log(np.maximum([self.partition(k).cost, *costs], 1e-12))
-        error = max(float(logs[1:].std() * np.sqrt(1 + 1 / _REFERENCES)), _LEAST_ERROR)
-        return float(logs[1:].mean() - logs[0]), error
+    def _reference_logs(self, k: int) -> pp.Floats:
+        return np.array([_log_cost(reference, k) for reference in self._references])
+
+    def gap(self, k: int) -> tuple[float, float]:
+        """Gap(k) and its standard error s(k)."""
+        logs = self.reference_logs(k)
+        error = max(float(logs.std() * np.sqrt(1 + 1 / _REFERENCES)), _LEAST_ERROR)
+        return float(logs.mean() - _log_cost(self.searches, k)), error
+
+    def _gap_margin(self, k: int) -> tuple[float, float]:
+        """The rule's margin at k, and how far from zero it must be for the call to be clear.
+
+        That is two standard errors, of the references' mean and of a survey thrice their size.
+        Ten references estimate the error only roughly, so it is at least half of s(k + 1).
+        """
+        spread = np.std(self.reference_logs(k) - self.reference_logs(k + 1), ddof=1)
+        error = float(spread * np.sqrt(1 / _REFERENCES + 1 / 3))
+        _, next_error = self.gap(k + 1)
+        return gap_margin(self.gap, k), max(2 * error, next_error / 2)
 
     def ch(self, k: int) -> float:
-        return calinski_harabasz(self.patterns, self.partition(k).member, len(self.m))
+        search = self.searches.quick(k)
+        if search is None:
+            return np.nan
+        return calinski_harabasz(self.searches.patterns, search.best.member, len(self.m))
 
-    def choose(self, rule: str) -> int:
+    def _possible(self) -> list[int]:
+        return list(takewhile(self.searches.quick, range(1, self.max_k + 1)))
+
+    def choose(self, rule: str) -> Count:
         if rule == "gap":
-            return gap_rule(self.gap, self.most)
-        return max(range(2, self.most + 1), key=self.ch)
+            return count_by_stopping(rule, self._gap_margin, self.searches, self.max_k)
+        index = {k: self.ch(k) for k in self._possible() if k > 1}
+        if not index:  # the index cannot answer one, so the search for two gives the fault
+            return Count(2)
+        chosen = max(index, key=index.__getitem__)
+        near = [k for k in index if k != chosen and index[k] >= _NEAR_INDEX * index[chosen]]
+
+        def wants_more() -> bool:
+            return self.ch(chosen + 1) > index[chosen]
+
+        return _with_limits(Count(chosen, near), rule, wants_more, self.searches, self.max_k)
 
     def exhibits(self, chosen: int) -> Sequence[pp.Exhibit]:
-        ks = list(range(1, self.most + 1))
+        ks = self._possible()
         gaps, errors = np.array([self.gap(k) for k in ks]).T
         bars = np.append((gaps - errors)[1:], np.nan)
         rows: list[list[pp.Cell]] = [
@@ -124,3 +172,9 @@ class ClusterCount:
             pp.Chart("The Gap statistic", "Clusters", "Gap, with one standard error", [gap]),
             pp.Chart("The Calinski-Harabasz index", "Clusters", "Index", [ch]),
         ]
+
+
+def _log_cost(searches: Searches, k: int) -> float:
+    """With more classes than ways of answering, every household sits on a centre."""
+    search = searches.quick(k)
+    return float(np.log(max(search.best.cost if search else 0, 1e-12)))

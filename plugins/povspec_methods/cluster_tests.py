@@ -43,15 +43,19 @@ def projection_test(x: pp.Floats, w: pp.Floats, member: pp.Ints, seed: int) -> p
 
 
 def stability(
-    m: pp.Matrix, x: pp.Floats, member: pp.Ints, refit: Callable[[Patterns], pp.Ints]
+    m: pp.Matrix, x: pp.Floats, member: pp.Ints, refit: Callable[[Patterns], pp.Ints | None]
 ) -> pp.Table:
-    """Clusters each bootstrap replicate afresh. `refit` gives the class of every household."""
+    """Clusters each bootstrap replicate afresh.
+
+    `refit` gives the class of every household, or None if the replicate has no such partition.
+    """
     boot, k = rao_wu(m.design.take(slice(None)), _RESAMPLES, m.seed), int(member.max()) + 1
     overlaps, agreement = [], []
     for factors in boot.factors.T[1:]:
         w = m.w * factors[boot.unit]
-        if len((patterns := Patterns.of(x[w > 0], w[w > 0])).x) >= k:
-            table = matched(member, refit(patterns), m.w, k)
+        refitted = refit(Patterns.of(x[w > 0], w[w > 0]))
+        if refitted is not None:
+            table = matched(member, refitted, m.w, k)
             overlaps.append(
                 np.diag(table) / (table.sum(axis=0) + table.sum(axis=1) - np.diag(table))
             )

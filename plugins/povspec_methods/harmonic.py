@@ -1,47 +1,49 @@
 """K-harmonic means (Zhang, 2000): every household pulls on every centre, the ill-served most."""
 
 import numpy as np
+from scipy.optimize import minimize
 
 from povspec.plugin import Floats
-from povspec_methods.partition import Partition, Patterns, spread_start
+from povspec_methods.partition import Objective, Partition, Patterns, distances
 
 
 def harmonic_means(p: Patterns, centres: Floats, power: float) -> Partition:
-    """Minimises the mean of k / sum(1 / distance^power) from these centres.
+    """Minimises the mean of k / sum(1 / distance^power) from these centres, by L-BFGS.
 
-    Zhang's step can overshoot at powers above two, so it is halved when it does, and lengthened
-    while it helps.
+    Zhang's own step seeks the same minima, but overshoots at powers above two and is far slower.
     """
-    squares = np.sum(p.x**2, axis=1)
+    k, squares = len(centres), np.sum(p.x**2, axis=1)
 
-    def at(centres: Floats) -> tuple[float, Floats, Floats]:
-        apart = (squares - 2 * centres @ p.x.T + np.sum(centres**2, axis=1)[:, None]).clip(
-            min=1e-12
-        )
+    def cost_and_gradient(centres: Floats) -> tuple[float, Floats]:
+        apart = -2 * centres @ p.columns + squares + np.sum(centres**2, axis=1)[:, None]
+        np.maximum(apart, 1e-12, out=apart)
         nearest = apart.min(axis=0)
-        near = nearest / apart
-        raised = near ** (power / 2)
-        total = raised.sum(axis=0)
-        cost = p.w * nearest ** (power / 2) / total
-        pull = raised * near * (cost / nearest / total)
-        aim = pull @ p.x / pull.sum(axis=1, keepdims=True).clip(min=1e-300)
-        return float(len(centres) * cost.sum()), aim, apart
+        closeness = nearest / apart  # at most one, so that no power of it overflows
+        pull = closeness ** (power / 2)
+        total = pull.sum(axis=0)
+        losses = k * p.w * nearest ** (power / 2) / total
+        pull *= closeness
+        pull *= power * losses / nearest / total
+        return float(losses.sum()), centres * pull.sum(axis=1, keepdims=True) - pull @ p.x
 
-    (cost, aim, apart), pace = at(centres), 1.0
-    for _ in range(500):
-        moved = centres + pace * (aim - centres)
-        after = at(moved)
-        if after[0] > cost and pace > 1e-3:
-            pace /= 2
-            continue
-        settled = np.abs(aim - centres).max() < 1e-4
-        centres, (cost, aim, apart), pace = moved, after, pace * 1.1
-        if settled:
-            break
-    return Partition(centres, np.argmin(apart, axis=0), cost)
+    first_cost = max(cost_and_gradient(centres)[0], 1e-15)
+
+    def relative(flat: Floats) -> tuple[float, Floats]:
+        """The optimiser's tolerances assume a cost of about one."""
+        cost, gradient = cost_and_gradient(flat.reshape(k, -1))
+        return cost / first_cost, gradient.ravel() / first_cost
+
+    options = {"ftol": 1e-11, "gtol": 1e-8, "maxcor": 20, "maxiter": 500}
+    result = minimize(relative, centres.ravel(), jac=True, method="L-BFGS-B", options=options)
+    centres = result.x.reshape(k, -1)
+    member = np.argmin(distances(p.x, centres, "l2"), axis=1)
+    return Partition(centres, member, float(result.fun * first_cost))
 
 
-def best_harmonic(p: Patterns, k: int, power: float, starts: int, seed: int) -> Partition:
-    rng = np.random.default_rng([seed, k])
-    tries = (harmonic_means(p, spread_start(p, k, "l2", rng), power) for _ in range(starts))
-    return min(tries, key=lambda partition: float(f"{partition.cost:.6g}"))
+def harmonic_objective(power: float) -> Objective:
+    def losses(squared_distances: Floats) -> Floats:
+        inverses = squared_distances.clip(min=1e-12) ** (-power / 2)
+        return np.asarray(1 / inverses.mean(axis=1))
+
+    # A descent is slow, but far more often ends at the best partition than one of k-means does.
+    return Objective("l2", lambda p, centres: [harmonic_means(p, centres, power)], losses, 100)

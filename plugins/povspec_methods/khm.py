@@ -1,5 +1,6 @@
 """Household types by K-harmonic means, as in the New Zealand Treasury's study."""
 
+from dataclasses import replace
 from functools import cache
 from typing import Annotated, Literal
 
@@ -8,8 +9,10 @@ from pydantic import Field
 
 import povspec.plugin as pp
 from povspec.survey import weighted
+from povspec_methods.rounding import rounded_up
 
 LEAST_GAIN = 0.01
+_NEAR_GAIN = 0.001  # a gain this close to the least is a near tie
 UNUSUAL = 0.99
 
 
@@ -18,44 +21,58 @@ def khm(
     *,
     k: pp.Count | Literal["rs"] = "rs",
     power: Annotated[float, Field(ge=2, le=10)] = 3.5,
-    starts: pp.Count = 3,
+    starts: pp.Count | None = None,
     max_k: pp.Count = 15,
 ) -> pp.Fit:
     """Household types. Numbers count as percentiles and categories as 0/1 columns, each times
-    its importance. `k=rs` stops where one more type adds under 0.01 to Sharma's RS."""
-    from povspec_methods.harmonic import best_harmonic
+    its importance. `k=rs` stops where one more type adds under 0.01 to Sharma's RS. Random starts
+    go on until ten agree on the best partition, unless `starts` fixes their number."""
+    from povspec_methods.cluster_count import Count, count_by_stopping
+    from povspec_methods.harmonic import harmonic_objective
+    from povspec_methods.near_ties import conclude
     from povspec_methods.partition import Patterns, between_share
+    from povspec_methods.starts import Searches
 
     scale = np.array([feature.question.importance for feature in m.features])
     patterns = Patterns.of(m.x * scale, m.w)
-    most = min(max_k, len(patterns.x))
-    partition = cache(lambda count: best_harmonic(patterns, count, power, starts, m.seed))
-    rs = cache(lambda count: between_share(patterns, partition(count).member) if count > 1 else 0.0)
-    count = k
-    if not isinstance(count, int):
-        count = next((n for n in range(1, most) if rs(n + 1) - rs(n) < LEAST_GAIN), most)
-    score = pp.Score.distances(partition(count).centres / scale, scale**2, "square")
-    score = score.reordered(pp.order_classes(m, score, must=False).tolist())
-    farthest = float(weighted.quantile(score(m.x).min(axis=1), m.w, UNUSUAL))
-    ks = list(range(1, min(count + 2, most) + 1))
+    searches = Searches(patterns, harmonic_objective(power), starts, m.seed)
+
+    def score_of(centres: pp.Floats) -> pp.Score:
+        return pp.Score.distances(centres / scale, scale**2, "square")
+
+    @cache
+    def rs(types: int) -> float:
+        quick = searches.quick(types)
+        return between_share(patterns, quick.best.member) if quick else np.nan
+
+    def margin(types: int) -> tuple[float, float]:
+        return LEAST_GAIN - (rs(types + 1) - rs(types)), _NEAR_GAIN
+
+    count = count_by_stopping("rs", margin, searches, max_k) if k == "rs" else Count(k)
+    search = searches.required(count.k)
+    other_counts = [searches.quick(other) for other in count.near_ties]
+    fit = conclude(m, count, search, other_counts, score_of, must_order=False)
+    farthest = float(weighted.quantile(fit.score(m.x).min(axis=1), m.w, UNUSUAL))
 
     def exhibits() -> list[pp.Exhibit]:
+        if k != "rs":
+            return []
+        ks = [n for n in range(1, min(count.k + 2, max_k) + 1) if searches.quick(n)]
         series = [
             pp.Series("RS", ks, [rs(n) for n in ks], "both"),
             pp.Series(
                 "gain from the last type", ks[1:], [rs(n) - rs(n - 1) for n in ks[1:]], "both"
             ),
-            pp.Series(f"chosen: {count}", [count], [rs(count)], "points"),
+            pp.Series(f"chosen: {count.k}", [count.k], [rs(count.k)], "points"),
         ]
         note = "RS is the share of the variance that lies between the types."
-        return [pp.Chart("The number of types", "Types", "RS", series, note)] if k == "rs" else []
+        return [pp.Chart("The number of types", "Types", "RS", series, note)]
 
-    return pp.Fit(
-        score,
-        {"rs": rs(count)},
-        unusual=round(farthest, 6) + 1e-6,
+    return replace(
+        fit,
+        details={"rs": between_share(patterns, search.best.member), **fit.details},
+        unusual=rounded_up(farthest + 1e-6, 3),  # the quantile itself is one household's distance
         exhibits=exhibits,
-        tuned={"k": count},
     )
 
 

@@ -9,10 +9,12 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score, calinski_harabasz_score
 
 import povspec
-from povspec_methods.cluster_count import calinski_harabasz, gap_rule
+from povspec_methods.cluster_count import calinski_harabasz, gap_margin
 from povspec_methods.cluster_tests import ks_distance
+from povspec_methods.descent import nearest_centre_objective
 from povspec_methods.harmonic import harmonic_means
-from povspec_methods.partition import Patterns, best_partition
+from povspec_methods.partition import Patterns
+from povspec_methods.starts import Searches
 from support import fit, model, notes, table
 
 
@@ -48,13 +50,14 @@ def test_importance_decides_the_split():
 
 def test_the_gap_rule_on_the_papers_first_table():
     printed = {1: (0.368760, 0.004639), 2: (0.586392, 0.033150), 3: (0.391880, 0.010423)}
-    assert gap_rule(printed.get, 8) == 2
+    assert gap_margin(printed.get, 1) == approx(0.368760 - 0.553242)  # goes on
+    assert gap_margin(printed.get, 2) == approx(0.586392 - 0.381457)  # stops
 
 
 def test_k_means_and_calinski_harabasz_agree_with_scikit_learn():
     x = planted()[0].to_numpy()[:, :3]
     patterns = Patterns.of(x, np.ones(len(x)))
-    found = best_partition(patterns, 3, "l2", 10, 1)
+    found = Searches(patterns, nearest_centre_objective("l2")).required(3).best
     assert found.cost * len(x) == approx(
         KMeans(3, n_init=20, random_state=0, tol=0).fit(x).inertia_
     )
