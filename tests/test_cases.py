@@ -71,32 +71,32 @@ def test_missing_weight_names_the_row():
 
 
 def test_unknown_answers_case_and_spaces():
-    data = {"roof": ["concrete", "concrete", "thatch", "thatch"], "y": [200, 200, 50, 50]}
+    data = {"roof": ["concrete", "thatch"] * 3, "y": [200, 50] * 3}
     tool = fit("poor ~ roof, method=ols", data, welfare="y", line=100).tool
     scored = tool.score(pd.DataFrame({"roof": ["tarp", " Thatch"]}))
-    assert scored["reason"][0] == 'roof: unknown answer "tarp"'
+    assert scored["reason"][0] == 'roof: unknown answer "tarp" (allowed: concrete, thatch)'
     assert scored["score"].tolist() == approx([np.nan, np.log(0.5)], nan_ok=True)
 
 
 def test_none_is_an_answer():
-    write("hh.csv", "toilet,y\nNone,50\nPit,100\nNone,50\nFlush,400\n")
+    write("hh.csv", "toilet,y\n" + "None,50\nPit,100\nFlush,400\n" * 3)
     results = fit("poor ~ toilet, method=ols", "hh.csv", welfare="y", line=100)
-    assert results["households"] == 4
+    assert results["households"] == 9
     assert coefficients(results)["toilet[None]"] == approx(np.log(50 / 400))
 
 
 def test_dont_know_is_never_averaged_in():
-    data = pd.DataFrame({"rooms": [1, 2, 3, 99], "tv": [0, 1, 1, 0]})
+    data = pd.DataFrame({"rooms": [1, 2, 3, 99] * 3, "tv": [0, 1, 1, 0] * 3})
     pyreadstat.write_dta(data, "hh.dta", variable_value_labels={"rooms": {99: "don't know"}})
     results = fit("~ rooms + tv, method=pca", "hh.dta")
     assert model(results)["details"]["means"]["rooms"] == approx(2)
-    assert [n for what, n in results["ledger"].items() if "don't know" in what] == [1]
+    assert [n for what, n in results["ledger"].items() if "don't know" in what] == [3]
     scored = results.score(pd.DataFrame({"rooms": [99, 2], "tv": [1, 1]}))["score"]
     assert scored[0] == approx(scored[1])
 
 
 def test_repeated_value_labels():
-    data = pd.DataFrame({"wall": [1, 2, 3] * 2, "y": [50, 100, 200] * 2})
+    data = pd.DataFrame({"wall": [1, 2, 3] * 3, "y": [50, 100, 200] * 3})
     labels = {"wall": {1: "Mud", 2: "Other", 3: "Other"}}
     pyreadstat.write_dta(data, "hh.dta", variable_value_labels=labels)
     results = fit("poor ~ wall, method=ols", "hh.dta", welfare="y", line=100)
@@ -128,7 +128,7 @@ def test_quintiles_of_people():
 
 
 def test_a_published_index_is_not_standardised_again():
-    tool = fit("~ tv + fan, method=pca", {"tv": [0, 0, 1, 1], "fan": [0, 0, 1, 0]}).tool
+    tool = fit("~ tv + fan, method=pca", {"tv": [0, 0, 1, 1] * 3, "fan": [0, 0, 1, 0] * 3}).tool
     scored = tool.score(pd.DataFrame({"tv": [1, 1], "fan": [0, 1]}))
     fan = np.array([-0.25, 0.75]) / np.sqrt(0.25 * 0.75)
     assert scored["score"].tolist() == approx((1 + fan) / np.sqrt(2))

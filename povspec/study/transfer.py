@@ -11,8 +11,11 @@ from povspec.errors import PovspecError, some
 from povspec.study.judging import accuracy_of, cut_again, judge
 from povspec.study.results import Judged, WaveResult
 from povspec.study.waves import Wave, WaveAnswers
+from povspec.survey.question import Question
+from povspec.survey.ranges import Range
 from povspec.tool.decision import nearest_class
 from povspec.tool.rule import outputs_of
+from povspec.tool.tool import Tool
 from povspec.training.calibration import is_mixed
 from povspec.training.recipe import Recipe
 from povspec.training.train import Training, train
@@ -25,7 +28,10 @@ _MOST_UNSCORED = 0.2
 def apply_to_wave(
     recipe: Recipe, training: Training, wave: Wave, boot: Replicates, seed: int
 ) -> WaveResult:
-    read = wave.responses(training.tool)
+    in_any_units = recipe.method.style == "percentiles"
+    read = wave.responses(
+        _without_limits_on_amounts(training.tool) if in_any_units else training.tool
+    )
     result = replace(_frozen(recipe, training, wave, read, boot), miscodings=read.miscodings)
     if recipe.ranks or not training.tool.scored:
         return result
@@ -44,6 +50,18 @@ def apply_to_wave(
         return matched(carried[rows], own, scored.weight, max(k, int(own.max()) + 1))
 
     return replace(result, carried=carried, refitted=refitted)
+
+
+def _without_limits_on_amounts(tool: Tool) -> Tool:
+    """A wave's amounts become its own percentiles, so they may be in other prices or currency."""
+
+    def opened(question: Question) -> Question:
+        allowed = question.allowed
+        if allowed.whole or allowed.ends_only:
+            return question
+        return replace(question, allowed=Range(refuses_codes=allowed.refuses_codes))
+
+    return replace(tool, questions=tuple(map(opened, tool.questions)))
 
 
 def miscoding_warnings(waves: Mapping[str, WaveResult]) -> list[str]:

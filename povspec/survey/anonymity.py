@@ -1,5 +1,6 @@
 """Whether a statistic of some values would describe a household or two, not a group."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable
 
@@ -8,6 +9,7 @@ import numpy as np
 from povspec.arrays import Floats
 from povspec.disk.sizes import blocks
 from povspec.limits import FEWEST_HOUSEHOLDS
+from povspec.survey import weighted
 
 
 def enough_differ(chunks: Iterable[Floats]) -> bool:
@@ -30,3 +32,13 @@ def has_anonymous_mean(values: Floats) -> bool:
         return True
     answered = values[~np.isnan(values)]
     return len(answered) >= FEWEST_HOUSEHOLDS and not np.ptp(answered)
+
+
+def anonymous_median(values: Floats, weights: Floats) -> float:
+    """The weighted median, to the second significant digit of the mean deviation from it.
+
+    A median is some household's own amount. This moves it by at most a twentieth of the deviation.
+    """
+    median = float(weighted.quantile(values, weights, 0.5))
+    deviation = weighted.mean(np.abs(values - median), weights)
+    return round(median, 1 - math.floor(math.log10(deviation) + 1e-9)) if deviation else median

@@ -56,7 +56,9 @@ def without_singling_columns(m: Matrix) -> tuple[Matrix, list[str]]:
         least = _NOTHING_LEFT if feature.kind == "number" else _LITTLE_LEFT * among_all
         if among_all <= _NOTHING_LEFT:
             continue  # collinear, which the fit reports itself
-        if among_others <= max(least, _NOTHING_LEFT):
+        # A line through a handful of points rests on them all, though the rest cannot fix it.
+        is_short_of_rows = feature.kind == "number" and others.sum() <= len(m.features)
+        if among_others <= max(least, _NOTHING_LEFT) and not is_short_of_rows:
             singling.append(at)
             continue
         matrices = [

@@ -13,6 +13,7 @@ from povspec.errors import PovspecError
 from povspec.plugin.matrix import Feature
 from povspec.plugin.records import Encoding
 from povspec.survey import weighted
+from povspec.survey.anonymity import anonymous_median
 from povspec.survey.question import NO_ANSWER, Question
 from povspec.survey.survey import Survey
 from povspec.survey.tallies import tally
@@ -122,7 +123,7 @@ class Encoder:
 
     def _fill(self, values: Floats, weights: Floats) -> float:
         if self.style == "distance":
-            return float(weighted.quantile(values, weights, 0.5))
+            return anonymous_median(values, weights)
         used = values[weights > 0]
         return float(used[0]) if np.ptp(used) == 0 else weighted.mean(values, weights)
 

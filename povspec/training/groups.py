@@ -10,6 +10,7 @@ from povspec.arrays import Floats
 from povspec.disk.array import each, full
 from povspec.errors import PovspecError, located
 from povspec.exhibits import Cell, Exhibit, Part, Table, precise
+from povspec.limits import FEWEST_HOUSEHOLDS
 from povspec.survey import weighted
 from povspec.survey.question import Question
 from povspec.survey.survey import Survey
@@ -17,9 +18,6 @@ from povspec.tool.pieces import Answers, Lookup
 from povspec.tool.rule import Additive, Effect, Sum, outputs_of
 from povspec.training.learned import Learned
 from povspec.training.recipe import Recipe
-
-# A fit on fewer households than this would give their own answers and welfare away.
-FEWEST_HOUSEHOLDS = 3
 
 
 @dataclass(frozen=True, eq=False)

@@ -63,7 +63,10 @@ def run_method(recipe: Recipe, m: Matrix) -> tuple[Matrix, Fit]:
         m, notes = without_collinear(m)
     elif not m.features and method.learns == "nothing":
         if not (recipe.selectors and recipe.ranks):
-            raise PovspecError("no indicator varies, so there is nothing to fit")
+            raise PovspecError(
+                "there is nothing to fit: in every indicator, all the households agree, or all "
+                "but one or two"
+            )
         return m, Fit(Score.linear([]), notes=["No indicator is left, so all scores are the same."])
     fit = method.fit(m, **recipe.options)
     if not isinstance(fit, Fit) or not isinstance(fit.score, Score):

@@ -17,7 +17,7 @@ DATA = country()
 LINE = "poor ~ hhsize + tv + roof + bank + rooms + head_schooling, method="
 ONE = {"hhsize": 4, "tv": 1, "roof": "Iron", "bank": 1, "rooms": 2, "head_schooling": 6}
 
-SIZES = "(allowed: whole numbers from 1 to 30)"
+SIZES = "(allowed: whole numbers from 1 to 20)"
 
 
 @pytest.fixture(scope="module")

@@ -90,10 +90,10 @@ def test_a_group_of_one_or_two_takes_the_others_average(few):
     assert "takes the other groups' average" in " ".join(model(results)["notes"])
 
 
-def test_a_group_of_three_is_fitted():
-    data = parts(3)
+def test_a_small_group_is_fitted():
+    data = parts(4)
     scored = fit("log(y) ~ x, method=ols, by=part", data, weight="w").score(data)
-    assert scored["score"][20:].tolist() == approx([9, 9.1, 9.2])
+    assert scored["score"][20:].tolist() == approx([9, 9.1, 9.2, 9.3])
 
 
 def test_a_group_of_two_has_no_index_or_means_of_its_own():
@@ -107,5 +107,6 @@ def test_a_group_of_two_has_no_index_or_means_of_its_own():
 
 def test_groups_that_are_all_too_small_are_a_fault():
     data = parts(0).assign(part=list("aabbccddeeffgghhiijj"))
+    named = {"part": {"labels": {part: part for part in data["part"]}}}
     with pytest.raises(povspec.PovspecError, match="no group of part has 3 households"):
-        fit("log(y) ~ x, method=ols, by=part", data)
+        fit("log(y) ~ x, method=ols, by=part", data, indicators=named)

@@ -106,6 +106,7 @@ def number(cell):
 
 def answers(data, question):
     """A column, or a term such as age^2 or log(hhsize), worked out."""
+    data = data.replace({"zone": {"isle": "any other answer"}})  # too rare to be named
     return data[question] if question in data else data.eval(question.replace("^", "**"))
 
 

@@ -56,7 +56,7 @@ def test_missing_codes_need_no_brackets():
         "data: hh.csv\nindicators:\n  rooms:\n    missing: 98, 99\nmodels: "
         "{m: 'log(y) ~ ., method=ols'}",
     )
-    assert "mean 2 " in repr(povspec.check(spec))
+    assert "mean 2;" in repr(povspec.check(spec))
 
 
 def test_which_labels_mean_no_answer():

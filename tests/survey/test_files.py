@@ -201,7 +201,7 @@ def test_what_is_ambiguous_is_named(text, fault):
 
 
 def test_the_spec_settles_what_is_ambiguous():
-    write("hh.csv", "y;łąka\n1,234;1\n2,468;?\n", "cp1250")
+    write("hh.csv", "y;łąka\n" + "1,234;1\n2,468;?\n" * 3, "cp1250")
     data = {"path": "hh.csv", "encoding": "cp1250", "missing": "?"}
     for decimal, first in ((".", 1234), (",", 1.234)):
         options = {
@@ -212,9 +212,9 @@ def test_the_spec_settles_what_is_ambiguous():
 
 
 def test_long_ids_keep_every_digit():
-    ids = [f"1234567890123456789{i}" for i in range(4)]
+    ids = [f"1234567890123456789{i}" for i in range(10)]
     write(
-        "hh.csv", "id,tv,fan\n" + "".join(f"{own},{i % 2},{i // 3}\n" for i, own in enumerate(ids))
+        "hh.csv", "id,tv,fan\n" + "".join(f"{own},{i % 2},{i // 7}\n" for i, own in enumerate(ids))
     )
     tool = fit("~ tv + fan, method=pca", "hh.csv", id="id").tool
     assert povspec.score(tool, "hh.csv")["id"].tolist() == ids
@@ -278,7 +278,7 @@ def test_numbers_in_costume_never_become_a_category(shape):
 
 
 def test_bands_are_answers_however_they_are_made():
-    data = pd.DataFrame({"n": [1, 2, 5, 6], "y": [1, 1, np.e, np.e]})
+    data = pd.DataFrame({"n": [1, 2, 3, 5, 6, 7], "y": np.repeat([1, np.e], 3)})
     data = data.assign(typed=["1-4", "1-4", "5+", "5+"], cut=pd.cut(data["n"], [0, 4, 9]))
     for name in ("typed", "cut", "derived"):
         results = fit(
@@ -288,12 +288,12 @@ def test_bands_are_answers_however_they_are_made():
 
 
 def test_a_last_household_with_only_its_name_is_not_a_note():
-    write("hh.csv", "name,tv,fan\nAna Paz,1,1\nLuis Mora,0,0\nMaria del Carmen,,\n")
-    assert fit("~ tv + fan, method=pca", "hh.csv")["households"] == 3
+    write("hh.csv", "name,tv,fan\n" + "Ana Paz,1,1\nLuis Mora,0,0\n" * 3 + "Maria del Carmen,,\n")
+    assert fit("~ tv + fan, method=pca", "hh.csv")["households"] == 7
 
 
 def test_a_part_of_numbers_joins_one_with_decimal_commas():
     write("parts/a.csv", "tv;w\n0;1.000,5\n1;2,5\n")
     pd.DataFrame({"tv": [0, 1], "w": [1.125, 3]}).to_parquet("parts/b.parquet")
-    survey = fit("~ tv, method=pca", "parts", weight="w").study.survey
-    assert sorted(survey.weight) == [1.125, 2.5, 3, 1000.5]
+    survey = fit("tv ~ 1, method=lpm", "parts", weight="w").study.survey
+    assert sorted(3 * survey.weight / np.sort(survey.weight)[2]) == [1.125, 2.5, 3, 1000.5]

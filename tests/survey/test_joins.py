@@ -9,6 +9,7 @@ from povspec.survey.reading import read_all
 from support import write
 
 NAN = np.nan
+ROLES = ["Head", "Spouse", "Child", "Child"]
 
 
 @pytest.fixture(autouse=True)
@@ -95,7 +96,15 @@ def test_faults(join, fault):
         read(["y"], join=join)
 
 
+def write_larger_survey():
+    """Households of 3, 1, 2, 4 and no members."""
+    write("hh.csv", "hid,y\n1,50\n2,150\n3,200\n4,70\n5,90\n")
+    members = [(hid, role) for hid, size in enumerate([3, 1, 2, 4], 1) for role in ROLES[:size]]
+    write("people.csv", "hid,role\n" + "".join(f"{hid},{role}\n" for hid, role in members))
+
+
 def test_a_registry_that_is_a_roster_is_scored_through_a_spec(cli):
+    write_larger_survey()
     tool = povspec.fit(
         "log(y) ~ n, method=ols", {"path": "hh.csv", "join": roster(n="count()")}, id="hid"
     ).tool
@@ -106,9 +115,9 @@ def test_a_registry_that_is_a_roster_is_scored_through_a_spec(cli):
         "  join: [{path: people.csv, key: hid, columns: {n: count()}}]\n",
     )
     assert "Scored 4 of 4" in cli("score", "tool.json", "--spec", "registry.yaml", "-o", "out.csv")
-    line = np.polyfit([3, 1, 1, 0], np.log([50, 150, 200, 90]), 1)
+    line = np.polyfit([3, 1, 2, 4, 0], np.log([50, 150, 200, 70, 90]), 1)
     scored = np.loadtxt("out.csv", delimiter=",", skiprows=1, usecols=1)
-    assert scored == pytest.approx(np.polyval(line, [3, 1, 1, 1]))
+    assert scored == pytest.approx(np.polyval(line, [3, 1, 2, 4]))
 
 
 def test_a_household_without_a_head_is_counted_as_lost():
@@ -119,9 +128,10 @@ def test_a_household_without_a_head_is_counted_as_lost():
 
 
 def test_a_household_missing_from_the_roster_is_not_scored_as_one_of_no_members():
+    write_larger_survey()
     data = {"path": "hh.csv", "join": roster(n="count()")}
     tool = povspec.fit("log(y) ~ n, method=ols", {**data, "where": "n > 0"}).tool
     assert povspec.score(tool, data)["reason"].fillna("").tolist() == [
-        *[""] * 3,
-        'n: unknown answer "0"',
+        *[""] * 4,
+        'n: impossible answer "0" (allowed: whole numbers from 1 to 10)',
     ]
