@@ -6,7 +6,7 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-NAMES = ("surveys", "census", "scale", "accuracy", "coverage", "clusters")
+NAMES = ("surveys", "census", "scale", "accuracy", "coverage", "clusters", "gates")
 PARTS = ("groups",)  # of coverage; quick to run alone
 
 wanted = sys.argv[1:] or NAMES

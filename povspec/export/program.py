@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from povspec.errors import unknown
 from povspec.export.arithmetic import ONE, ZERO, Steps, flag, holds, op, pick, when
-from povspec.export.reading import Asked, Cells, Reading, Reason, is_one_of
+from povspec.export.reading import Asked, Cells, Reading, Reason
 from povspec.language.tree import Name, Number, Tree, names
 from povspec.survey.names import Names
 from povspec.tool.decision import TIE, Decision
@@ -33,7 +33,7 @@ def lower(tool: Tool, ask: str = "", *, form: bool = False, cells: Cells = "code
     for name in given:
         if name not in tool.by_name:
             raise unknown("question", name, tool.by_name)
-    given += [question.name for question in tool.questions if form and is_one_of(question)]
+    given += [question.name for question in tool.questions if form and question.is_one_of]
     plan = tool.sources(Names(tool.by_name), given)
     return _Lowering(tool, Reading(tool, plan, Steps(), cells)).program()
 

@@ -12,7 +12,7 @@ import numpy as np
 from povspec.export.arithmetic import ZERO, Steps, flag, holds, op, pick, when
 from povspec.export.formulas import Formulas, Quantity, options_of
 from povspec.language import words
-from povspec.language.tree import Call, Tree
+from povspec.language.tree import Tree
 from povspec.survey.evaluation import SEVERAL
 from povspec.survey.question import BLANK, UNKNOWN, Question
 from povspec.survey.ranges import Range
@@ -38,12 +38,6 @@ class Reason:
     text: str
     asked: int | None = None  # the question whose cell is quoted after the text
     ending: str = ""
-
-
-def is_one_of(question: Question) -> bool:
-    return (
-        bool(question.formula) and isinstance(question.tree, Call) and question.tree.op == "one_of"
-    )
 
 
 def spellings_of(question: Question) -> dict[str, int]:
@@ -174,7 +168,7 @@ class Reading:
         for at, asked in enumerate(self.asked):
             if asked.question.name == question.name:
                 return Reason(before, at, after)
-        return Reason(before + (SEVERAL if is_one_of(question) else _WORKED_OUT) + after)
+        return Reason(before + (SEVERAL if question.is_one_of else _WORKED_OUT) + after)
 
     def _check_rule(self, question: Question) -> None:
         test = self.formulas.test(question.rule)

@@ -14,6 +14,7 @@ no kernel. The remainder is nearly nothing unless welfare is heaped on a few val
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.special import ndtri
@@ -23,7 +24,9 @@ from povspec.disk.array import total
 from povspec.disk.sorting import Order
 from povspec.survey import weighted
 from povspec.survey.design import Design, Estimate
-from povspec.survey.lines import Lines
+
+if TYPE_CHECKING:  # scoring imports this module, and has no use for the tables behind lines
+    from povspec.survey.lines import Lines
 
 _NORMAL_SCORES = ndtri((np.arange(12) + 0.5) / 12)
 _NORMAL_SCORES /= _NORMAL_SCORES.std()
@@ -51,7 +54,7 @@ class LineError:
         return -error * self.slope(power) + np.interp(-error, self.shifts, self.remainders(power))
 
 
-def line_errors(lines: Lines, order: Order, design: Design) -> dict[str, list[LineError]]:
+def line_errors(lines: "Lines", order: Order, design: Design) -> dict[str, list[LineError]]:
     """For each estimated line, one for each of its quantiles. `order` leads to `design`'s rows."""
     errors = defaultdict(list)
     for call, quantile in lines.quantiles.items():

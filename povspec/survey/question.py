@@ -13,7 +13,7 @@ from povspec.arrays import Flags, Floats
 from povspec.disk.array import lookup
 from povspec.language import words
 from povspec.language.expressions import TERM_FUNCTIONS, parse
-from povspec.language.tree import Tree, names
+from povspec.language.tree import Call, Tree, names
 from povspec.survey.column import Column, Origin, decode, index_type
 from povspec.survey.evaluation import Scope
 from povspec.survey.frame import Frame
@@ -93,6 +93,11 @@ class Question:
     @property
     def inputs(self) -> tuple[str, ...]:
         return names(self.tree) if self.formula else ()
+
+    @property
+    def is_one_of(self) -> bool:
+        """Whether it is made from a family of 0/1 columns."""
+        return bool(self.formula) and isinstance(self.tree, Call) and self.tree.op == "one_of"
 
     @cached_property
     def rule(self) -> Tree:

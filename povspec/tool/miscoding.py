@@ -120,12 +120,14 @@ def _codes_are_shifted(question: Question, survey: Distribution, counts: AnswerC
 
 
 def _reversed_relations(expected: Expected, audit: Audit) -> list[Miscoding]:
-    correlations = {
-        relation: correlation
-        for relation in expected.baseline.relations
-        if relation.questions in audit.products
-        if (correlation := _reversed_correlation(relation, audit.products[relation.questions]))
-    }
+    correlations = {}
+    for relation in expected.baseline.relations:
+        if relation.questions in audit.products:
+            question = expected.questions[relation.questions[0]]
+            is_coded = question.kind != "number" or question.allowed.ends_only
+            in_file = _FileRelation.of(relation, audit.products[relation.questions])
+            if in_file and in_file.is_reversed and not in_file.is_due_to_selection(is_coded):
+                correlations[relation] = in_file.correlation
     if not correlations:
         return []
     # Against a whole set that is swapped, the sound columns look reversed too.
@@ -142,27 +144,53 @@ def _reversed_relations(expected: Expected, audit: Audit) -> list[Miscoding]:
     ]
 
 
-def _reversed_correlation(relation: Relation, products: Floats) -> float | None:
-    """The file's correlation, if it is clearly the reverse of the survey's."""
-    households = products[0, 0]
-    means = products[0, 1:] / households
-    covariance = products[1:, 1:] / households - np.outer(means, means)
-    deviations = np.sqrt(np.diag(covariance).clip(min=0))
-    if (deviations < 1e-6 * np.array(relation.deviations)).any():
-        return None
-    correlation = float(covariance[0, 1] / deviations.prod())
-    if correlation * np.sign(relation.correlation) > -max(0.1, 3.5 / math.sqrt(households)):
-        return None
+@dataclass(frozen=True)
+class _FileRelation:
+    """A relation as a file has it. Means and deviations are in the survey's standard units."""
 
-    # A list of the poorest by some score reverses correlations too: whoever is on it despite good
-    # answers elsewhere must have a bad one here. But such a list cannot give its very poorest
-    # better answers than the survey's very poorest have, as swapped codes do. Likewise the richest.
-    side = 1 if means[1] > relation.means[1] else -1
-    in_file = means[0] + side * correlation * deviations[0]
-    rest = (means[1] + side * deviations[1] - relation.means[1]) / relation.deviations[1]
-    in_survey = relation.means[0] + relation.correlation * relation.deviations[0] * rest
-    against_selection = side * np.sign(relation.correlation) * (in_survey - in_file)
-    return correlation if against_selection > 0.5 * relation.deviations[0] else None
+    survey: Relation
+    households: float
+    means: Floats  # of the questions' signal, and of the rest's
+    deviations: Floats
+    correlation: float
+
+    @classmethod
+    def of(cls, survey: Relation, products: Floats) -> "_FileRelation | None":
+        """None where either signal is the same throughout the file."""
+        households = products[0, 0]
+        means = products[0, 1:] / households
+        covariance = products[1:, 1:] / households - np.outer(means, means)
+        deviations, units = np.sqrt(np.diag(covariance).clip(min=0)), np.array(survey.deviations)
+        if (deviations < 1e-6 * units).any():
+            return None
+        correlation = float(covariance[0, 1] / deviations.prod())
+        standard_means = (means - np.array(survey.means)) / units
+        return cls(survey, households, standard_means, deviations / units, correlation)
+
+    @property
+    def is_reversed(self) -> bool:
+        beyond_chance = max(0.1, 3.5 / math.sqrt(self.households))
+        return bool(self.correlation * np.sign(self.survey.correlation) < -beyond_chance)
+
+    def is_due_to_selection(self, is_coded: bool) -> bool:
+        """Whether the file may be a list of the poorest by some score, which reverses relations.
+
+        Whoever is on such a list despite good answers elsewhere must have a bad one here. The
+        limits below were set on the surveys of `benchmarks/gates.py`.
+        """
+        shift, spread = self.means[1], self.deviations[1]
+        if abs(shift) < 0.3 and spread > 0.85:
+            return False  # the rest of the score is as in the country, so nobody was picked by it
+        if not is_coded:
+            return True  # as with household size, and a count has no codes to swap
+        if spread > 0.65 and abs(self.correlation) > 0.3:
+            return False  # picking reverses a relation this far only by narrowing the rest more
+        # A list of the poor cannot give its very poorest far better answers than the survey's very
+        # poorest have, as swapped codes do. Likewise a list of the rich.
+        side = 1 if shift > 0 else -1
+        in_file = self.means[0] + side * self.correlation * self.deviations[0]
+        in_survey = self.survey.correlation * (shift + side * spread)
+        return bool(side * np.sign(self.survey.correlation) * (in_survey - in_file) < 0.8)
 
 
 def _mirrored_sets(expected: Expected, audit: Audit) -> list[Miscoding]:

@@ -61,10 +61,15 @@ def without_singling_columns(m: Matrix) -> tuple[Matrix, list[str]]:
         if among_others <= max(least, _NOTHING_LEFT) and not is_short_of_rows:
             singling.append(at)
             continue
-        matrices = [
-            matrix - np.outer(matrix[at], matrix[at]) / matrix[at, at] for matrix in matrices
-        ]
+        matrices = [_swept(matrix, at) for matrix in matrices]
     return _without(m, singling)
+
+
+def _swept(covariance: Floats, column: int) -> Floats:
+    """The covariances that are left once that column is regressed out."""
+    if covariance[column, column] <= _NOTHING_LEFT:
+        return covariance
+    return covariance - np.outer(covariance[column], covariance[column]) / covariance[column, column]
 
 
 def _singled_out(m: Matrix) -> Ints:

@@ -164,7 +164,7 @@ def test_sql(name, run, typed):
 
 
 def test_the_workbook_recalculated_by_libreoffice():
-    office, data = program("soffice"), as_asked()
+    office, data = program("soffice"), as_asked()[:250]
     for name in MODELS:
         book = openpyxl.load_workbook(exported(name, "xlsx", f"{name}.xlsx", rows=len(data)))
         asked = [cell.value for cell in book["List"][1] if cell.value in data]

@@ -152,10 +152,10 @@ def test_rs_says_that_it_stopped_at_eight_where_it_wants_fifteen(max_k, wants_mo
 
 @pytest.mark.parametrize("method", ["cluster", "cluster, distance=l2", "khm"])
 def test_no_class_has_fewer_than_three_households(method):
-    data = {"a": [0] * 20 + [1] * 20 + [1, 1], "b": [0] * 40 + [1, 1]}
+    data = {"a": [0] * 20 + [1] * 20 + [1, 1], "b": [0] * 20 + [1] * 20 + [2, 2]}
     with pytest.raises(PovspecError, match="k=3 leaves fewer than 3 households"):
         clustered(f"{method}, k=3", data)
-    three = {name: [*values, 1] for name, values in data.items()}
+    three = {name: [*values, values[-1]] for name, values in data.items()}
     assert min(details(clustered(f"{method}, k=3", three))["shares"]) == approx(300 / 43)
 
 

@@ -279,7 +279,7 @@ def test_numbers_in_costume_never_become_a_category(shape):
 
 def test_bands_are_answers_however_they_are_made():
     data = pd.DataFrame({"n": [1, 2, 3, 5, 6, 7], "y": np.repeat([1, np.e], 3)})
-    data = data.assign(typed=["1-4", "1-4", "5+", "5+"], cut=pd.cut(data["n"], [0, 4, 9]))
+    data = data.assign(typed=np.repeat(["1-4", "5+"], 3), cut=pd.cut(data["n"], [0, 4, 9]))
     for name in ("typed", "cut", "derived"):
         results = fit(
             f"log(y) ~ {name}, method=ols", data, derive={"derived": 'ifelse(n > 4, "5+", "1-4")'}
