@@ -139,7 +139,8 @@ def test_a_common_blank_is_an_answer_and_a_rare_one_takes_the_average():
         extra = pd.DataFrame({"roof": [None] * blanks, "y": np.exp(9)})
         results = fit("log(y) ~ roof, method=ols", pd.concat([data, extra]))
         assert model(results)["households"] == 40 + blanks
-        assert results.score(extra[:1])["score"][0] == approx(expected)
+        is_blank = results.study.survey.answers["roof"] < 0
+        assert results.study.models["ols"].in_sample.columns["score"][is_blank] == approx(expected)
 
 
 def test_a_component_of_spending_is_called_out():
