@@ -75,7 +75,9 @@ def _questions_to_watch(tool: Tool) -> list[tuple[str, ...]]:
     A registry that codes yes and no the other way does so in all such questions at once.
     """
     # One answer's dummy has no steady relation, and if swapped it clashes with its family.
-    dummies = {name for question in tool.questions if question.is_one_of for name in question.inputs}
+    dummies = {
+        name for question in tool.questions if question.is_one_of for name in question.inputs
+    }
     in_files = [q for q in tool.questions if q.formula != q.name and q.name not in dummies]
     by_codes = defaultdict(list)
     for question in in_files:

@@ -69,7 +69,9 @@ def _swept(covariance: Floats, column: int) -> Floats:
     """The covariances that are left once that column is regressed out."""
     if covariance[column, column] <= _NOTHING_LEFT:
         return covariance
-    return covariance - np.outer(covariance[column], covariance[column]) / covariance[column, column]
+    return (
+        covariance - np.outer(covariance[column], covariance[column]) / covariance[column, column]
+    )
 
 
 def _singled_out(m: Matrix) -> Ints:
