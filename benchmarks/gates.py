@@ -16,12 +16,12 @@ from benchmarks.accuracy import BOLIVIA, SPECS
 from benchmarks.measuring import show
 from povspec.api.inputs import document_of
 from povspec.errors import Faults
+from povspec.files.reading import read_all
 from povspec.language.tree import Name
 from povspec.plugin.registry import Registry
-from povspec.survey.dataset import open_data
-from povspec.survey.evaluation import Scope, inputs_of
-from povspec.survey.outline import outline_of
-from povspec.survey.reading import read_all
+from povspec.tables.dataset import open_data
+from povspec.tables.evaluation import Scope, inputs_of
+from povspec.tables.outline import outline_of
 
 AUSTRIA = {
     "data": "../data/austria-synthetic/sample.csv.gz",

@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.spatial import cKDTree
 
 import povspec.plugin as pp
-from povspec.survey.keys import dense
+from povspec.tables.keys import dense
 from povspec.tool.decision import nearest_class
 from povspec_methods.partition import Patterns
 

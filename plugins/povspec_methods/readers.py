@@ -1,7 +1,7 @@
 """Registers the built-in file formats."""
 
 import povspec.plugin as pp
-from povspec.survey.formats import delimited, excel, labelled, parquet
+from povspec.files.formats import delimited, excel, labelled, parquet
 
 
 @pp.hookimpl

@@ -19,9 +19,9 @@ from povspec.resources import release
 from povspec.sections import countries
 from povspec.study.plan import make_plan
 from povspec.study.summary import FORMAT, plain
-from povspec.survey.workers import Tell, silently, workers_at
 from povspec.training.train import train
 from povspec.validation.matching import cross_table, kappa, spearman
+from povspec.workers import Tell, silently, workers_at
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from povspec.plugin.registry import Plugin, Registry
 from povspec.sections.data import understood
 from povspec.study.plan import make_plan
 from povspec.study.running import run_plan
-from povspec.survey.workers import Tell, silently, workers_at
+from povspec.workers import Tell, silently, workers_at
 
 Lines = str | float | Iterable[str] | Mapping[str, Any] | None
 

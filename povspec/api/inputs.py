@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Union
 
 from povspec.errors import PovspecError
+from povspec.files.formats.memory import source_of
+from povspec.files.frame import Source
 from povspec.language.document import Document, build_document, read_document
-from povspec.survey.formats.memory import source_of
-from povspec.survey.frame import Source
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -13,17 +13,17 @@ from povspec.field.intake import Intake
 from povspec.field.opening import open_intake
 from povspec.field.scoring import Scoring, Tally
 from povspec.field.writers import writer_for
+from povspec.files.frame import Source
 from povspec.language.document import Document
 from povspec.output import replacing
 from povspec.plugin.options import bind, options_of
 from povspec.plugin.records import Exporter
 from povspec.plugin.registry import Plugin, Registry
-from povspec.survey.frame import Source
-from povspec.survey.workers import Tell, silently, workers_at
 from povspec.tool import storage
 from povspec.tool.assurances import Assurances
 from povspec.tool.rule import Additive
 from povspec.tool.tool import Tool, to_pandas
+from povspec.workers import Tell, silently, workers_at
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,10 +6,10 @@ from types import UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from povspec.exhibits import Table
+from povspec.files.frame import Reader
 from povspec.plugin.options import ModelName, Option, options_of
 from povspec.plugin.records import Cutoff, Exporter, Method, Section, Selector
 from povspec.plugin.registry import Registry
-from povspec.survey.frame import Reader
 
 _WORDS = {
     float: "number",

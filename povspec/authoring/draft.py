@@ -10,13 +10,13 @@ import numpy as np
 
 from povspec.authoring import roles
 from povspec.errors import PovspecError, printable, some
+from povspec.files.column import Column
+from povspec.files.opening import open_files
+from povspec.files.reading import read_all
 from povspec.language.spec import File, Indicator
 from povspec.language.tree import Text, quoted, text
 from povspec.plugin.registry import Plugin, Registry
-from povspec.survey.column import Column
-from povspec.survey.files import open_files
-from povspec.survey.inference import infer
-from povspec.survey.reading import read_all
+from povspec.questions.inference import infer
 
 _MOST_ANSWERS = 60
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from povspec.arrays import Floats
 from povspec.errors import PovspecError
+from povspec.files.column import Column
 from povspec.survey import weighted
-from povspec.survey.column import Column
 
 # Each role's patterns, surest first.
 _ROLES = {

@@ -9,8 +9,8 @@ from pydantic import Field
 from povspec.export import wording
 from povspec.export.printing import Dialect
 from povspec.export.program import Program, lower
+from povspec.questions.question import Question
 from povspec.report.spreadsheet import workbook
-from povspec.survey.question import Question
 from povspec.tool.tool import Tool
 
 _PATTERNS = {

@@ -8,10 +8,10 @@ from scipy.special import logit, ndtri
 
 from povspec.export import wording
 from povspec.export.program import lower
+from povspec.questions.question import NO_ANSWER
+from povspec.questions.ranges import Range
 from povspec.report.latex import wrapping
 from povspec.report.templating import Templates
-from povspec.survey.question import NO_ANSWER
-from povspec.survey.ranges import Range
 from povspec.tool.listing import Entry, entries_of, exact, limit_of
 from povspec.tool.rule import Additive
 from povspec.tool.tool import Tool

@@ -8,12 +8,12 @@ import pyarrow as pa
 
 from povspec.errors import PovspecError
 from povspec.export.arithmetic import ONE, ZERO, Steps, flag, holds, op, pick, when
+from povspec.files.column import Column, Origin
 from povspec.language.tree import Call, Name, Number, Text, Tree, text
 from povspec.language.words import is_numeral
-from povspec.survey import comparison
-from povspec.survey.column import Column, Origin
-from povspec.survey.evaluation import SEVERAL, one_of_answers
-from povspec.survey.question import Question
+from povspec.questions.question import Question
+from povspec.tables import comparison
+from povspec.tables.evaluation import SEVERAL, one_of_answers
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from povspec.errors import unknown
 from povspec.export.arithmetic import ONE, ZERO, Steps, flag, holds, op, pick, when
 from povspec.export.reading import Asked, Cells, Reading, Reason
+from povspec.files.names import Names
 from povspec.language.tree import Name, Number, Tree, names
-from povspec.survey.names import Names
 from povspec.tool.decision import TIE, Decision
 from povspec.tool.pieces import Bands, Lookup, Piece
 from povspec.tool.rule import Additive, Effect

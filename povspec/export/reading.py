@@ -13,9 +13,9 @@ from povspec.export.arithmetic import ZERO, Steps, flag, holds, op, pick, when
 from povspec.export.formulas import Formulas, Quantity, options_of
 from povspec.language import words
 from povspec.language.tree import Tree
-from povspec.survey.evaluation import SEVERAL
-from povspec.survey.question import BLANK, UNKNOWN, Question
-from povspec.survey.ranges import Range
+from povspec.questions.question import BLANK, UNKNOWN, Question
+from povspec.questions.ranges import Range
+from povspec.tables.evaluation import SEVERAL
 from povspec.tool import reasons
 from povspec.tool.labels_or_codes import spellings_of as kinds_of_spelling
 from povspec.tool.tool import Tool

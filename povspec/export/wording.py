@@ -1,6 +1,6 @@
 """The words that the forms share."""
 
-from povspec.survey.question import Question
+from povspec.questions.question import Question
 from povspec.tool.tool import Tool
 
 NOT_LISTED = "something else (cannot be scored)"

@@ -10,9 +10,9 @@ from povspec.export.printing import Dialect, positional
 from povspec.export.program import Program, lower
 from povspec.export.reading import Asked
 from povspec.language.words import is_numeral
+from povspec.questions.ranges import Range
 from povspec.report.page import slug_of
 from povspec.report.spreadsheet import workbook
-from povspec.survey.ranges import Range
 from povspec.tool.tool import Tool
 
 _PATTERNS = {

@@ -6,11 +6,11 @@ import pandas as pd
 from povspec.errors import PovspecError
 from povspec.field.group_sums import EVERYONE, GroupSums, sums_of
 from povspec.field.intake import Intake
+from povspec.files.frame import Ledger, Source
 from povspec.language.words import is_numeral
-from povspec.survey.frame import Ledger, Source
 from povspec.survey.intervals import NORMAL, symmetric, wilson
-from povspec.survey.workers import Tell
 from povspec.tool.tool import ModelError
+from povspec.workers import Tell
 
 
 def estimate_rates(

@@ -9,13 +9,13 @@ import pandas as pd
 from povspec.arrays import Floats, Ints
 from povspec.errors import PovspecError
 from povspec.field.intake import Intake
+from povspec.files.frame import Ledger
 from povspec.language.tree import name_of
 from povspec.language.words import is_numeral
+from povspec.questions.question import NO_ANSWER
 from povspec.survey import variance
-from povspec.survey.evaluation import Scope
-from povspec.survey.frame import Ledger
-from povspec.survey.question import NO_ANSWER
 from povspec.survey.sampling import checked_weights
+from povspec.tables.evaluation import Scope
 from povspec.tool.responses import Responses
 
 EVERYONE = ("", "all")

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from povspec.arrays import Ints
 from povspec.disk.sorting import tallied
 from povspec.errors import some
-from povspec.survey.column import Column
+from povspec.files.column import Column
 
 _EXAMPLES = 3
 

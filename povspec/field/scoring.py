@@ -14,14 +14,14 @@ from povspec.field.explaining import contributions
 from povspec.field.ids import RepeatedIds
 from povspec.field.intake import Intake
 from povspec.field.quota import Chunk, Quota, find_quota
+from povspec.files.frame import Ledger, Source
+from povspec.files.reading import no_rows
 from povspec.language.tree import name_of
-from povspec.survey.evaluation import Scope
-from povspec.survey.frame import Ledger, Source
-from povspec.survey.reading import no_rows
-from povspec.survey.workers import Tell
+from povspec.tables.evaluation import Scope
 from povspec.tool.reasons import by_cause
 from povspec.tool.responses import Responses
 from povspec.tool.rule import Additive
+from povspec.workers import Tell
 
 _ORDER = ("score", "probability", "poor", "quintile", "class", "unusual", "reason")
 

@@ -3,6 +3,8 @@
 from povspec.arrays import Floats, Ints
 from povspec.errors import PovspecError
 from povspec.exhibits import Cell, Chart, Exhibit, Figure, Note, Part, Series, Table
+from povspec.files.formats.memory import source_of
+from povspec.files.frame import Reader, Request, Source
 from povspec.plugin.fit import Coefficients, Fit, Score
 from povspec.plugin.hooks import hookimpl
 from povspec.plugin.matrix import Feature, Matrix
@@ -12,9 +14,7 @@ from povspec.plugin.orientation import direction, order_classes
 from povspec.plugin.ranking import Ranking
 from povspec.plugin.records import Cutoff, Exporter, Method, Section, Selector
 from povspec.plugin.selection import Candidates, Selection
-from povspec.survey.formats.memory import source_of
-from povspec.survey.frame import Reader, Request, Source
-from povspec.survey.question import Question
+from povspec.questions.question import Question
 from povspec.tool.tool import Tool
 
 __all__ = [

@@ -6,7 +6,7 @@ import numpy as np
 
 from povspec.errors import some
 from povspec.plugin.matrix import Feature, Matrix
-from povspec.survey.question import NO_ANSWER, Question
+from povspec.questions.question import NO_ANSWER, Question
 from povspec.tool.listing import exact, level_names
 from povspec.tool.pieces import Piece, Points, Value
 

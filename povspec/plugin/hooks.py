@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import pluggy
 
+from povspec.files.frame import Reader
 from povspec.plugin.records import Cutoff, Exporter, Method, Section, Selector
-from povspec.survey.frame import Reader
 
 hookspec = pluggy.HookspecMarker("povspec")
 hookimpl = pluggy.HookimplMarker("povspec")

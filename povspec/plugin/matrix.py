@@ -13,8 +13,8 @@ from povspec.disk.sizes import blocks
 from povspec.errors import PovspecError
 from povspec.plugin.merging import Columns, encoded, merged_moments
 from povspec.plugin.moments import Moments
+from povspec.questions.question import Question
 from povspec.survey.design import Design
-from povspec.survey.question import Question
 from povspec.survey.survey import Survey
 from povspec.tool.pieces import Piece
 

@@ -9,10 +9,10 @@ import numpy as np
 from povspec.arrays import Floats, Ints, Rows
 from povspec.disk import sizes
 from povspec.plugin.moments import Moments
-from povspec.survey.packs import Pack, packs_of
+from povspec.questions.packs import Pack, packs_of
 from povspec.survey.weighted import joint_totals
-from povspec.survey.workers import at_hand
 from povspec.tool.pieces import Answers, Lookup, Piece, product
+from povspec.workers import at_hand
 
 Columns = tuple[tuple[Piece, ...], ...]  # each is the product of its pieces
 _Chunk = tuple[Answers, Floats, Floats | None, Ints | None]  # with weights, y and groups

@@ -8,7 +8,7 @@ from povspec.arrays import Floats
 from povspec.exhibits import Exhibit
 from povspec.plugin.fit import Fit
 from povspec.plugin.selection import Selection
-from povspec.survey.question import Question
+from povspec.questions.question import Question
 
 if TYPE_CHECKING:
     from povspec.study.results import Study

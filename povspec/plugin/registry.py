@@ -13,9 +13,9 @@ from typing import Any, TypeVar
 import pluggy
 
 from povspec.errors import PovspecError, one_line, some, unknown
+from povspec.files.frame import Reader
 from povspec.plugin import hooks
 from povspec.plugin.records import Cutoff, Exporter, Method, Section, Selector
-from povspec.survey.frame import Reader
 
 Record = TypeVar("Record", Method, Selector, Cutoff, Reader, Exporter, Section)
 Plugin = str | Path | ModuleType

@@ -8,10 +8,10 @@ import numpy as np
 from povspec.arrays import Flags, Floats, Ints
 from povspec.disk.array import full, lookup
 from povspec.exhibits import Cell, Figure
+from povspec.questions.question import NO_ANSWER
 from povspec.study.results import Study
 from povspec.survey import weighted
 from povspec.survey.intervals import Limits, share_limits
-from povspec.survey.question import NO_ANSWER
 from povspec.survey.survey import Survey
 from povspec.survey.variance import GroupMeans
 

@@ -7,13 +7,13 @@ import numpy as np
 from povspec.errors import some
 from povspec.exhibits import Cell, Exhibit, Figure, Note, Table, counted, readable
 from povspec.limits import FEWEST_HOUSEHOLDS
+from povspec.questions.question import WITHHELD, Question
+from povspec.questions.ranges import Range
 from povspec.study.ledger import ledger_of
 from povspec.study.plan import Plan
 from povspec.study.results import Study, poverty_rates
 from povspec.survey import weighted
 from povspec.survey.anonymity import has_anonymous_mean
-from povspec.survey.question import WITHHELD, Question
-from povspec.survey.ranges import Range
 from povspec.survey.survey import Survey
 from povspec.survey.tallies import tally
 from povspec.validation.bootstrap import MOST_UNITS

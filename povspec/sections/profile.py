@@ -9,10 +9,10 @@ import numpy as np
 from povspec.arrays import Floats
 from povspec.exhibits import Cell, Figure
 from povspec.limits import FEWEST_HOUSEHOLDS
+from povspec.questions.question import Question
 from povspec.sections.breakdown import Grouping, guarded
 from povspec.survey import weighted
 from povspec.survey.anonymity import has_anonymous_mean
-from povspec.survey.question import Question
 from povspec.survey.survey import Survey
 from povspec.survey.tallies import tally
 

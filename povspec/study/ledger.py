@@ -3,8 +3,8 @@
 import numpy as np
 
 from povspec.disk.array import full
+from povspec.files.frame import Ledger
 from povspec.study.plan import Plan
-from povspec.survey.frame import Ledger
 from povspec.survey.survey import Survey
 
 

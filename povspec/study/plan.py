@@ -6,6 +6,8 @@ from pathlib import Path
 
 from povspec.arrays import Ints
 from povspec.errors import AlreadyReported, Faults
+from povspec.files.frame import Ledger, Source
+from povspec.files.reading import read_parts
 from povspec.language.document import Document
 from povspec.language.model_line import parse_model_line
 from povspec.language.tree import Call, Name, name_of, text
@@ -14,15 +16,13 @@ from povspec.study.needs import check_against, check_folds, check_needs, in_fitt
 from povspec.study.recipes import RecipeReader, adopt_welfare, method_of
 from povspec.study.waves import Wave, load_wave
 from povspec.survey.assembly import Wanted, assemble, columns_for
-from povspec.survey.dataset import open_data
-from povspec.survey.frame import Ledger, Source
-from povspec.survey.outline import outline_of
-from povspec.survey.reading import read_parts
-from povspec.survey.slabs import Slabs
 from povspec.survey.survey import Survey
-from povspec.survey.workers import Tell, silently
+from povspec.tables.dataset import open_data
+from povspec.tables.outline import outline_of
+from povspec.tables.slabs import Slabs
 from povspec.training.recipe import Recipe, Target
 from povspec.validation.folds import assign_folds
+from povspec.workers import Tell, silently
 
 
 @dataclass(frozen=True, eq=False)

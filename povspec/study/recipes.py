@@ -15,7 +15,7 @@ from povspec.plugin.options import ModelName, bind, convert, options_of
 from povspec.plugin.records import Cutoff, Method, Selector
 from povspec.plugin.registry import Registry
 from povspec.study.needs import check_needs
-from povspec.survey.outline import Outline
+from povspec.tables.outline import Outline
 from povspec.training.recipe import Bound, Recipe, Record, Target, Term
 
 COMMON_OPTIONS = ("method", "select", "keep", "cutoff", "by", "weighted", "card")

@@ -19,7 +19,6 @@ from povspec.study.results import Judged, ModelResult, Study, WaveResult
 from povspec.study.transfer import apply_to_wave, miscoding_warnings
 from povspec.survey import weighted
 from povspec.survey.survey import Survey
-from povspec.survey.workers import Tell, silently
 from povspec.tool.storage import can_save, to_json
 from povspec.training.baseline import learn_baseline
 from povspec.training.calibration import check_cut
@@ -28,6 +27,7 @@ from povspec.training.recipe import Recipe
 from povspec.training.train import Training, train
 from povspec.validation.bootstrap import Replicates, rao_wu
 from povspec.validation.folds import NEVER
+from povspec.workers import Tell, silently
 
 
 def run_plan(plan: Plan, tell: Tell = silently) -> Study:

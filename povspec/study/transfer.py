@@ -8,11 +8,11 @@ import numpy as np
 from povspec.arrays import Floats
 from povspec.disk.array import full
 from povspec.errors import PovspecError, some
+from povspec.questions.question import Question
+from povspec.questions.ranges import Range
 from povspec.study.judging import accuracy_of, cut_again, judge
 from povspec.study.results import Judged, WaveResult
 from povspec.study.waves import Wave, WaveAnswers
-from povspec.survey.question import Question
-from povspec.survey.ranges import Range
 from povspec.tool.decision import nearest_class
 from povspec.tool.rule import outputs_of
 from povspec.tool.tool import Tool

@@ -9,21 +9,21 @@ from typing import Any
 from povspec.arrays import Flags
 from povspec.disk.sorting import Order
 from povspec.errors import Faults, PovspecError
+from povspec.files.frame import Ledger, Source
+from povspec.files.names import Names
+from povspec.files.reading import read_parts
 from povspec.language.document import Document
 from povspec.language.spec import Indicator
 from povspec.language.tree import Name
 from povspec.limits import FEWEST_HOUSEHOLDS
 from povspec.plugin.registry import Registry
 from povspec.survey.assembly import Wanted, assemble, columns_for
-from povspec.survey.dataset import open_data
-from povspec.survey.evaluation import Scope, inputs_of
-from povspec.survey.frame import Ledger, Source
-from povspec.survey.names import Names
-from povspec.survey.outline import Outline, outline_of
-from povspec.survey.reading import read_parts
-from povspec.survey.slabs import Slabs
 from povspec.survey.survey import Survey
-from povspec.survey.whole import Whole
+from povspec.tables.dataset import open_data
+from povspec.tables.evaluation import Scope, inputs_of
+from povspec.tables.outline import Outline, outline_of
+from povspec.tables.slabs import Slabs
+from povspec.tables.whole import Whole
 from povspec.tool.assurances import Assurances
 from povspec.tool.audit import Audit, audit_of
 from povspec.tool.labels_or_codes import unlabelled_cells

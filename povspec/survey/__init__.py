@@ -1,1 +1,1 @@
-"""From files to a Survey: readers, joins, questions, poverty lines and the sampling design."""
+"""A survey: weights, design, welfare and lines, and the variance of its estimates."""

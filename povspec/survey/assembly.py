@@ -10,20 +10,20 @@ from povspec.arrays import Floats
 from povspec.disk.array import arange
 from povspec.disk.sorting import Order
 from povspec.errors import AlreadyReported, Faults, PovspecError, some
+from povspec.files.frame import Ledger, Source
 from povspec.language.document import Document
 from povspec.language.tree import Name, Tree, name_of, names, text
+from povspec.questions.questionnaire import Questionnaire
 from povspec.survey.design import Design
-from povspec.survey.evaluation import inputs_of
-from povspec.survey.frame import Ledger, Source
 from povspec.survey.line_error import line_errors
 from povspec.survey.lines import Lines, check_official_rate, status
-from povspec.survey.outline import Outline
-from povspec.survey.questionnaire import Questionnaire
 from povspec.survey.row_order import row_order
 from povspec.survey.sampling import sampling_of
-from povspec.survey.slabs import Slabs
 from povspec.survey.survey import Survey
-from povspec.survey.whole import Whole
+from povspec.tables.evaluation import inputs_of
+from povspec.tables.outline import Outline
+from povspec.tables.slabs import Slabs
+from povspec.tables.whole import Whole
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from povspec.disk.array import collected, lookup
 from povspec.disk.sizes import blocks, spans
 from povspec.disk.sorting import changes
 from povspec.survey import variance
-from povspec.survey.keys import dense
+from povspec.tables.keys import dense
 
 _DEALT = 65_536  # clusters shuffled together
 

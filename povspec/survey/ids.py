@@ -10,9 +10,9 @@ from povspec.disk.array import lookup
 from povspec.disk.sorting import tallied
 from povspec.errors import PovspecError
 from povspec.language.tree import Tree, text
-from povspec.survey import keys
-from povspec.survey.evaluation import Scope
-from povspec.survey.whole import Whole
+from povspec.tables import keys
+from povspec.tables.evaluation import Scope
+from povspec.tables.whole import Whole
 
 
 def unique_ids(whole: Whole, tree: Tree) -> Ints:

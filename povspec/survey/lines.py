@@ -9,7 +9,7 @@ from povspec.arrays import Flags, Floats
 from povspec.errors import PovspecError
 from povspec.language.tree import Call, Name, Number, Tree, rewrite
 from povspec.survey import weighted
-from povspec.survey.whole import Whole
+from povspec.tables.whole import Whole
 
 _QUANTILES = ("percentile", "median", "lower_half")
 

@@ -15,13 +15,13 @@ from povspec.arrays import Floats, Ints
 from povspec.disk.array import collected, each, full, lookup
 from povspec.disk.sorting import Order, tallied
 from povspec.errors import PovspecError
-from povspec.survey import keys
-from povspec.survey.column import Column, index_type
-from povspec.survey.frame import Source
-from povspec.survey.reading import read_parts
+from povspec.files.column import Column, index_type
+from povspec.files.frame import Source
+from povspec.files.reading import read_parts
 from povspec.survey.sampling import Sampling
-from povspec.survey.slabs import Slabs
-from povspec.survey.whole import Whole
+from povspec.tables import keys
+from povspec.tables.slabs import Slabs
+from povspec.tables.whole import Whole
 
 _CELLS_A_READ, _FEWEST_COLUMNS_A_READ = 2_000_000, 8
 

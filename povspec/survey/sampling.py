@@ -8,13 +8,13 @@ import numpy as np
 from povspec.arrays import Floats, Ints
 from povspec.disk.array import full
 from povspec.errors import Faults, PovspecError
+from povspec.files.column import Origin
 from povspec.language.document import Document
 from povspec.language.tree import Tree, text
-from povspec.survey import keys
-from povspec.survey.column import Origin
 from povspec.survey.ids import unique_ids
-from povspec.survey.outline import Outline
-from povspec.survey.whole import Whole
+from povspec.tables import keys
+from povspec.tables.outline import Outline
+from povspec.tables.whole import Whole
 
 
 @dataclass(frozen=True, eq=False)

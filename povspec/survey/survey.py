@@ -11,10 +11,10 @@ from povspec.arrays import Floats, Rows
 from povspec.disk.array import collected
 from povspec.disk.sizes import spans
 from povspec.disk.sorting import tallied
+from povspec.questions.packs import packs_of
+from povspec.questions.question import Question
 from povspec.survey.design import Design
 from povspec.survey.line_error import LineError
-from povspec.survey.packs import packs_of
-from povspec.survey.question import Question
 
 _KEYS = 255
 

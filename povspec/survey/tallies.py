@@ -8,7 +8,7 @@ import numpy as np
 
 from povspec.arrays import Floats
 from povspec.disk.array import total
-from povspec.survey.packs import Pack, packs_of
+from povspec.questions.packs import Pack, packs_of
 from povspec.survey.survey import Survey
 from povspec.survey.weighted import joint_totals
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from povspec.errors import Faults, PovspecError, unknown
 from povspec.language.words import fold
-from povspec.survey.question import Question
+from povspec.questions.question import Question
 from povspec.tool.labels_or_codes import holds_labels, spellings_of
 
 Questions = Mapping[str, Question]

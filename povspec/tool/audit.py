@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from povspec.arrays import Flags, Floats
-from povspec.survey.column import Column
-from povspec.survey.question import Question
+from povspec.files.column import Column
+from povspec.questions.question import Question
 from povspec.tool.baseline import Distribution, Expected, Signals
 from povspec.tool.responses import Responses, cell_texts
 

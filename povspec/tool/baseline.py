@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from povspec.arrays import Floats, Ints
-from povspec.survey.question import Question
+from povspec.questions.question import Question
 from povspec.tool.pieces import Answers, Bands, band_names
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from itertools import pairwise
 
-from povspec.survey.question import Question
+from povspec.questions.question import Question
 from povspec.tool import schema
 from povspec.tool.conversion import question_from
 from povspec.tool.tool import MOST_EFFECTS_CORRECTED

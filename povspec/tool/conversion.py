@@ -5,8 +5,8 @@ from dataclasses import asdict
 from typing import Any
 
 from povspec.arrays import Floats
-from povspec.survey.question import Answer, Question
-from povspec.survey.ranges import Range
+from povspec.questions.question import Answer, Question
+from povspec.questions.ranges import Range
 from povspec.tool import schema
 from povspec.tool.baseline import Baseline, Distribution, Relation
 from povspec.tool.decision import Curve, Decision

@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from povspec.errors import PovspecError
-from povspec.survey.question import NO_ANSWER
+from povspec.questions.question import NO_ANSWER
 from povspec.tool.audit import Audit
 from povspec.tool.baseline import Expected
 from povspec.tool.miscoding import Miscoding, find_miscodings

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from povspec.errors import PovspecError, some
+from povspec.files.column import Column
 from povspec.language import words
-from povspec.survey.column import Column
-from povspec.survey.question import Question
+from povspec.questions.question import Question
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from povspec.survey.question import BLANK, NO_ANSWER, Question
+from povspec.questions.question import BLANK, NO_ANSWER, Question
 from povspec.tool.decision import Decision
 from povspec.tool.pieces import Bands, Lookup, Piece, Points, Value, band_names
 from povspec.tool.rule import Additive, Effect

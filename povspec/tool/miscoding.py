@@ -13,7 +13,7 @@ import numpy as np
 
 from povspec.arrays import Floats
 from povspec.language import words
-from povspec.survey.question import Question
+from povspec.questions.question import Question
 from povspec.tool.audit import AnswerCounts, Audit
 from povspec.tool.baseline import Distribution, Expected, Relation
 

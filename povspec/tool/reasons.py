@@ -5,7 +5,7 @@ from collections import Counter
 
 from povspec.errors import some
 from povspec.language import words
-from povspec.survey.question import Question
+from povspec.questions.question import Question
 
 TOO_MANY_BLANKS = "no answer to more than half of the questions"
 _MOST_ANSWERS_SHOWN = 8

@@ -10,9 +10,9 @@ import pyarrow as pa
 
 from povspec.arrays import Flags
 from povspec.errors import Faults, PovspecError, nearest, some
-from povspec.survey.column import Column, Origin, decode
-from povspec.survey.names import Names
-from povspec.survey.question import Question
+from povspec.files.column import Column, Origin, decode
+from povspec.files.names import Names
+from povspec.questions.question import Question
 from povspec.tool import reasons as wording
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from povspec.arrays import Floats, Rows
 from povspec.disk.sizes import spans
-from povspec.survey.packs import Pack, packs_of
+from povspec.questions.packs import Pack, packs_of
 from povspec.tool.pieces import Answers, Lookup, Piece, Points, Value, added, mapped, product
 
 Shape = Literal["identity", "absolute", "square"]

@@ -13,11 +13,11 @@ import pyarrow as pa
 from povspec.arrays import Floats
 from povspec.disk.array import each
 from povspec.errors import PovspecError, RepeatedIdsWarning
-from povspec.survey.column import Column, Origin
-from povspec.survey.evaluation import Scope
-from povspec.survey.formats.memory import source_of
-from povspec.survey.names import Names
-from povspec.survey.question import Question
+from povspec.files.column import Column, Origin
+from povspec.files.formats.memory import source_of
+from povspec.files.names import Names
+from povspec.questions.question import Question
+from povspec.tables.evaluation import Scope
 from povspec.tool.assurances import Assurances, Columns
 from povspec.tool.audit import audit_of
 from povspec.tool.baseline import Baseline, Expected

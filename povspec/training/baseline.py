@@ -6,8 +6,8 @@ import numpy as np
 
 from povspec.arrays import Floats
 from povspec.limits import FEWEST_HOUSEHOLDS
+from povspec.questions.question import Question
 from povspec.survey import weighted
-from povspec.survey.question import Question
 from povspec.survey.survey import Survey
 from povspec.tool.baseline import Baseline, Distribution, Relation, Signals
 from povspec.tool.tool import Tool

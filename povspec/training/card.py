@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from povspec.errors import PovspecError
-from povspec.survey.question import Question
+from povspec.questions.question import Question
 from povspec.tool.pieces import Bands, Points
 from povspec.tool.rule import Additive, Effect, Rule, Sum
 

@@ -12,9 +12,9 @@ from povspec.arrays import Floats, Ints
 from povspec.errors import PovspecError
 from povspec.plugin.matrix import Feature
 from povspec.plugin.records import Encoding
+from povspec.questions.question import NO_ANSWER, Question
 from povspec.survey import weighted
 from povspec.survey.anonymity import anonymous_median
-from povspec.survey.question import NO_ANSWER, Question
 from povspec.survey.survey import Survey
 from povspec.survey.tallies import tally
 from povspec.tool.pieces import Bands, Lookup, Piece, Points, Value, band_names

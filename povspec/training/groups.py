@@ -11,8 +11,8 @@ from povspec.disk.array import each, full
 from povspec.errors import PovspecError, located
 from povspec.exhibits import Cell, Exhibit, Part, Table, precise
 from povspec.limits import FEWEST_HOUSEHOLDS
+from povspec.questions.question import Question
 from povspec.survey import weighted
-from povspec.survey.question import Question
 from povspec.survey.survey import Survey
 from povspec.tool.pieces import Answers, Lookup
 from povspec.tool.rule import Additive, Effect, Sum, outputs_of

@@ -7,7 +7,7 @@ import numpy as np
 from povspec.arrays import Floats
 from povspec.disk.array import lookup
 from povspec.plugin.ranking import Ranking
-from povspec.survey.question import Question
+from povspec.questions.question import Question
 
 
 def indicator_area(question: Question, stored: Any, poor: Floats, weight: Floats) -> float:

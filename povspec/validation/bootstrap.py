@@ -13,7 +13,7 @@ from povspec.exhibits import Figure
 from povspec.survey import variance
 from povspec.survey.design import Design
 from povspec.survey.intervals import NO_SPREAD, Limits, share_limits, symmetric
-from povspec.survey.keys import dense
+from povspec.tables.keys import dense
 
 MOST_UNITS = 4_000
 PERCENT, UNBOUNDED = (0.0, 100.0), (-np.inf, np.inf)

@@ -11,7 +11,7 @@ from distributed import Client, get_task_stream
 
 import povspec
 from povspec import limits
-from povspec.survey.workers import local_cluster
+from povspec.workers import local_cluster
 from support import country
 
 SPEC = {

@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from povspec import PovspecError
+from povspec.files.formats.memory import source_of
+from povspec.files.reading import read_all
 from povspec.language.expressions import parse
 from povspec.language.tree import text
-from povspec.survey.evaluation import Scope
-from povspec.survey.formats.memory import source_of
-from povspec.survey.reading import read_all
+from povspec.tables.evaluation import Scope
 
 NAN = np.nan
 DATA = {

@@ -8,9 +8,9 @@ from pytest import approx
 
 import povspec
 from povspec.api.inputs import document_of
+from povspec.files.reading import read_all
 from povspec.plugin.registry import Registry
-from povspec.survey.dataset import open_data
-from povspec.survey.reading import read_all
+from povspec.tables.dataset import open_data
 from support import ROOT, compile_latex, shared, write
 
 SPECS = [

@@ -13,7 +13,7 @@ from pytest import approx
 
 import povspec
 from povspec import limits
-from povspec.survey.formats import delimited
+from povspec.files.formats import delimited
 from support import coefficients, fit, write
 
 CLEAN = """\

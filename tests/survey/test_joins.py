@@ -3,9 +3,9 @@ import pytest
 
 import povspec
 from povspec.api.inputs import document_of
+from povspec.files.reading import read_all
 from povspec.plugin.registry import Registry
-from povspec.survey.dataset import open_data
-from povspec.survey.reading import read_all
+from povspec.tables.dataset import open_data
 from support import write
 
 NAN = np.nan

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from povspec.errors import PovspecError, unknown
-from povspec.survey.formats.memory import source_of
-from povspec.survey.frame import Source
+from povspec.files.formats.memory import source_of
+from povspec.files.frame import Source
 
 _LARGEST = 10_000_000
 

@@ -12,13 +12,13 @@ import pyarrow.compute as pc
 from povspec import limits
 from povspec.arrays import Flags, Floats
 from povspec.disk.array import collected
+from povspec.files.column import Column, Origin
+from povspec.files.frame import Ledger
+from povspec.files.stacking import concatenate, recast
 from povspec.language.tree import Call, Tree
 from povspec.language.words import is_numeral
-from povspec.survey.column import Column, Origin
-from povspec.survey.evaluation import Scope
-from povspec.survey.frame import Ledger
-from povspec.survey.slabs import Slabs
-from povspec.survey.stacking import concatenate, recast
+from povspec.tables.evaluation import Scope
+from povspec.tables.slabs import Slabs
 
 
 @dataclass(frozen=True, eq=False)

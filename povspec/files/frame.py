@@ -10,10 +10,10 @@ import pyarrow as pa
 
 from povspec.arrays import Ints
 from povspec.errors import PovspecError
+from povspec.files.column import PART, Column, Origin
+from povspec.files.names import Names
+from povspec.files.stacking import concatenate
 from povspec.language.spec import File
-from povspec.survey.column import PART, Column, Origin
-from povspec.survey.names import Names
-from povspec.survey.stacking import concatenate
 
 Ledger = Counter[str]  # what was done to the data, and to how many rows
 

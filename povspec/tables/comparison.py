@@ -5,8 +5,8 @@ import pyarrow as pa
 
 from povspec.arrays import Flags, Floats
 from povspec.errors import PovspecError, nearest
+from povspec.files.column import Column
 from povspec.language import words
-from povspec.survey.column import Column
 
 
 def spellings_of(code: str, label: str) -> set[str]:

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from povspec.survey.frame import Frame, Part, Request, Source, frame_of
-from povspec.survey.names import Names
+from povspec.files.frame import Frame, Part, Request, Source, frame_of
+from povspec.files.names import Names
 
 _ROWS = 250_000
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from povspec import limits
 from povspec.errors import PovspecError, some
+from povspec.files.column import Column
 from povspec.language import words
 from povspec.language.spec import Indicator, Kind
-from povspec.survey.column import Column
-from povspec.survey.comparison import means
-from povspec.survey.question import Answer, Question
+from povspec.questions.question import Answer, Question
+from povspec.tables.comparison import means
 
 
 def infer(column: Column, said: Indicator, own_labels: dict[str, str]) -> Question:

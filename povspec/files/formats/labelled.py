@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 
 from povspec.errors import PovspecError
+from povspec.files.frame import Frame, Part, Request, Source, frame_of
+from povspec.files.names import Names
 from povspec.language.words import code
-from povspec.survey.frame import Frame, Part, Request, Source, frame_of
-from povspec.survey.names import Names
 
 _READERS = {
     ".dta": "read_dta",

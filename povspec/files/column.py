@@ -12,8 +12,7 @@ import pyarrow.compute as pc
 
 from povspec.arrays import Flags, Floats, Ints
 from povspec.errors import PovspecError, some
-from povspec.language import words
-from povspec.survey.numerals import (
+from povspec.files.numerals import (
     UNCLEAR,
     Marks,
     Proofs,
@@ -22,6 +21,7 @@ from povspec.survey.numerals import (
     proofs_in,
     to_numbers,
 )
+from povspec.language import words
 
 PART = 2**40  # a row's place is its file's position times this, plus its row number
 _FEW = 12  # entries that are quicker counted one by one

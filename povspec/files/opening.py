@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from povspec.errors import PovspecError, located, nearest, one_line
+from povspec.files.frame import Frame, Part, Reader, Request, Source, renamed
+from povspec.files.numerals import Marks
 from povspec.language.spec import File
 from povspec.survey.examples import open_example
-from povspec.survey.frame import Frame, Part, Reader, Request, Source, renamed
-from povspec.survey.numerals import Marks
 
 FindReader = Callable[[Path], Reader]
 

@@ -12,20 +12,20 @@ from povspec.arrays import Floats
 from povspec.disk.array import each
 from povspec.disk.sorting import tallied
 from povspec.errors import AlreadyReported, PovspecError
+from povspec.files.column import Column
+from povspec.files.frame import Ledger
 from povspec.language.spec import Indicator
 from povspec.language.tree import Call, Name, Number, Text, Tree, name_of, names, text
 from povspec.language.words import is_numeral
-from povspec.survey.column import Column
-from povspec.survey.comparison import yes_answers
-from povspec.survey.evaluation import Scope
-from povspec.survey.frame import Ledger
-from povspec.survey.inference import infer
-from povspec.survey.outline import Outline
-from povspec.survey.question import Question
-from povspec.survey.ranges import Range, default_range
-from povspec.survey.slabs import Slabs
-from povspec.survey.whole import Whole
-from povspec.survey.withholding import withhold_rare_answers
+from povspec.questions.inference import infer
+from povspec.questions.question import Question
+from povspec.questions.ranges import Range, default_range
+from povspec.questions.withholding import withhold_rare_answers
+from povspec.tables.comparison import yes_answers
+from povspec.tables.evaluation import Scope
+from povspec.tables.outline import Outline
+from povspec.tables.slabs import Slabs
+from povspec.tables.whole import Whole
 
 
 class Questionnaire:

@@ -17,12 +17,12 @@ import pyarrow.csv
 
 from povspec.arrays import Ints
 from povspec.errors import PovspecError
+from povspec.files.formats import grid
+from povspec.files.formats.packed import unpacked
+from povspec.files.frame import Frame, Ledger, Part, Request, Source, frame_of
+from povspec.files.names import Names
+from povspec.files.numerals import Marks, likeliest_mark, matching
 from povspec.language.encoding import encoding_of
-from povspec.survey.formats import grid
-from povspec.survey.formats.packed import unpacked
-from povspec.survey.frame import Frame, Ledger, Part, Request, Source, frame_of
-from povspec.survey.names import Names
-from povspec.survey.numerals import Marks, likeliest_mark, matching
 
 _SAMPLE = 4_000_000
 _BLOCK = 2_000_000

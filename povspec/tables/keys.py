@@ -10,7 +10,7 @@ from povspec.arrays import Ints
 from povspec.disk import sizes
 from povspec.disk.array import lookup
 from povspec.disk.sorting import tallied
-from povspec.survey.column import Column
+from povspec.files.column import Column
 
 
 def ranks(columns: Sequence[Column], exact: bool = False) -> Ints:

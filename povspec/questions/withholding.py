@@ -7,12 +7,12 @@ import numpy as np
 
 from povspec.arrays import Ints
 from povspec.disk.array import lookup
+from povspec.files.column import Column
 from povspec.language import words
 from povspec.language.tree import Call, Name, Number, Text, Tree, names, walk
 from povspec.limits import FEWEST_HOUSEHOLDS
-from povspec.survey.column import Column
-from povspec.survey.comparison import means
-from povspec.survey.question import BLANK, WITHHELD, Answer, Question
+from povspec.questions.question import BLANK, WITHHELD, Answer, Question
+from povspec.tables.comparison import means
 
 _EQUALITIES = ("==", "!=", "in")
 

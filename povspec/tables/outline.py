@@ -5,11 +5,11 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from povspec.errors import Faults, PovspecError
+from povspec.files.names import Names
 from povspec.language.document import Document
 from povspec.language.expressions import LINE_FUNCTIONS
 from povspec.language.spec import Indicator
 from povspec.language.tree import Name, Tree, text
-from povspec.survey.names import Names
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,10 @@ import pyarrow.compute as pc
 from povspec import limits
 from povspec.arrays import Floats
 from povspec.errors import PovspecError
+from povspec.files.column import Column
+from povspec.files.frame import Frame, Ledger
 from povspec.language.tree import Call, Name, Number, Text, Tree, names, text, walk
-from povspec.survey import comparison
-from povspec.survey.column import Column
-from povspec.survey.frame import Frame, Ledger
+from povspec.tables import comparison
 
 _ARITHMETIC: dict[str, Callable[..., Any]] = {
     "+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power,

@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from povspec.arrays import Ints
 from povspec.errors import PovspecError
-from povspec.survey.column import Column, Origin, as_floats, decode, encode, index_type
-from povspec.survey.numerals import Marks
+from povspec.files.column import Column, Origin, as_floats, decode, encode, index_type
+from povspec.files.numerals import Marks
 
 
 def add_labels(labels: dict[str, str], part: Column) -> None:

@@ -13,10 +13,10 @@ import pyarrow as pa
 from povspec.disk import sizes
 from povspec.disk.array import Collector
 from povspec.disk.scratch import Tape
-from povspec.survey.column import Column, Origin
-from povspec.survey.frame import Frame, Ledger, stack
-from povspec.survey.numerals import Proofs
-from povspec.survey.stacking import add_labels
+from povspec.files.column import Column, Origin
+from povspec.files.frame import Frame, Ledger, stack
+from povspec.files.numerals import Proofs
+from povspec.files.stacking import add_labels
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
+from povspec.files.frame import Part, Source, frame_of
+from povspec.files.names import Names
 from povspec.language.words import code
-from povspec.survey.frame import Part, Source, frame_of
-from povspec.survey.names import Names
 
 if TYPE_CHECKING:
     import pandas as pd

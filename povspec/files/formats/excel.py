@@ -11,12 +11,12 @@ import pyarrow as pa
 
 from povspec import limits
 from povspec.errors import PovspecError, some, unknown
+from povspec.files.formats import grid
+from povspec.files.formats.packed import too_large
+from povspec.files.frame import Frame, Part, Request, Source, frame_of
+from povspec.files.names import Names
+from povspec.files.numerals import Marks, likeliest_mark
 from povspec.language.words import fold
-from povspec.survey.formats import grid
-from povspec.survey.formats.packed import too_large
-from povspec.survey.frame import Frame, Part, Request, Source, frame_of
-from povspec.survey.names import Names
-from povspec.survey.numerals import Marks, likeliest_mark
 
 Grid = list[list[Any]]
 

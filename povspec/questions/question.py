@@ -11,13 +11,13 @@ import pyarrow as pa
 
 from povspec.arrays import Flags, Floats
 from povspec.disk.array import lookup
+from povspec.files.column import Column, Origin, decode, index_type
+from povspec.files.frame import Frame
 from povspec.language import words
 from povspec.language.expressions import TERM_FUNCTIONS, parse
 from povspec.language.tree import Call, Tree, names
-from povspec.survey.column import Column, Origin, decode, index_type
-from povspec.survey.evaluation import Scope
-from povspec.survey.frame import Frame
-from povspec.survey.ranges import Range
+from povspec.questions.ranges import Range
+from povspec.tables.evaluation import Scope
 
 BLANK, UNKNOWN = -1, -2
 NO_ANSWER = "no answer"

@@ -6,12 +6,12 @@ import numpy as np
 
 from povspec.arrays import Ints
 from povspec.errors import PovspecError
+from povspec.files.column import Column, Origin
+from povspec.files.frame import Frame
 from povspec.language.expressions import ROW_FUNCTIONS
 from povspec.language.tree import Call, Name, Tree, text
-from povspec.survey.column import Column, Origin
-from povspec.survey.comparison import addable, truth
-from povspec.survey.evaluation import Scope
-from povspec.survey.frame import Frame
+from povspec.tables.comparison import addable, truth
+from povspec.tables.evaluation import Scope
 
 _READ = {"sum": addable, "mean": addable, "min": Column.numbers, "max": Column.numbers}
 

@@ -8,20 +8,20 @@ from functools import partial
 import numpy as np
 
 from povspec.errors import Faults, PovspecError, located
+from povspec.files.frame import Frame, Part, Source, renamed
+from povspec.files.names import Names
+from povspec.files.opening import FindReader, open_files
+from povspec.files.reading import read_all
 from povspec.language.document import Document
 from povspec.language.expressions import SUMMARY_FUNCTIONS
 from povspec.language.spec import File, Join
 from povspec.language.tree import Tree, text
 from povspec.language.words import fold
 from povspec.language.yaml_text import Place
-from povspec.survey import keys
-from povspec.survey.evaluation import Scope, inputs_of
-from povspec.survey.files import FindReader, open_files
-from povspec.survey.frame import Frame, Part, Source, renamed
-from povspec.survey.joins import Link, joined
-from povspec.survey.names import Names
-from povspec.survey.reading import read_all
-from povspec.survey.summaries import check_summary
+from povspec.tables import keys
+from povspec.tables.evaluation import Scope, inputs_of
+from povspec.tables.joins import Link, joined
+from povspec.tables.summaries import check_summary
 
 
 def open_data(

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from povspec.errors import PovspecError
-from povspec.survey.frame import Frame, Source, compacted, stack
-from povspec.survey.workers import Tell, at_hand, silently
+from povspec.files.frame import Frame, Source, compacted, stack
+from povspec.workers import Tell, at_hand, silently
 
 
 def read_parts(source: Source, wanted: Sequence[str], tell: Tell = silently) -> Iterator[Frame]:

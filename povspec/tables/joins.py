@@ -7,14 +7,14 @@ import numpy as np
 
 from povspec.arrays import Ints
 from povspec.errors import Faults, PovspecError, some
+from povspec.files.column import Column
+from povspec.files.frame import Frame, Source
+from povspec.files.reading import read_all
 from povspec.language.tree import Tree, text
-from povspec.survey import keys
-from povspec.survey.column import Column
-from povspec.survey.comparison import same_answers
-from povspec.survey.evaluation import Scope, inputs_of
-from povspec.survey.frame import Frame, Source
-from povspec.survey.reading import read_all
-from povspec.survey.summaries import summarise
+from povspec.tables import keys
+from povspec.tables.comparison import same_answers
+from povspec.tables.evaluation import Scope, inputs_of
+from povspec.tables.summaries import summarise
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Files to cells: the formats, and what a cell means as a number or a code."""

@@ -1,0 +1,1 @@
+"""Columns to questions: their types, their answers and what is possible."""

@@ -1,0 +1,1 @@
+"""Cells to one table of households: joins, rosters, filters and derived columns."""
