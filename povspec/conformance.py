@@ -22,7 +22,7 @@ from povspec.limits import FEWEST_HOUSEHOLDS
 from povspec.plugin.registry import Plugin
 from povspec.survey.examples.simulated import LABELS, simulate
 from povspec.tool.rule import Additive
-from povspec.tool.storage import can_save
+from povspec.tool.saved.storage import can_save
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from povspec.report.terminal import as_text
 from povspec.sections.answer import answer
 from povspec.study.results import Study
 from povspec.study.summary import summary_of
-from povspec.tool.storage import can_save, to_json
+from povspec.tool.saved.storage import can_save, to_json
 from povspec.tool.tool import Tool
 
 if TYPE_CHECKING:

@@ -9,19 +9,19 @@ import pyarrow as pa
 
 from povspec.api.inputs import Columns, DataLike, PathName, SpecLike, document_of, listed
 from povspec.errors import PovspecError, RepeatedIdsWarning
-from povspec.field.intake import Intake
-from povspec.field.opening import open_intake
-from povspec.field.scoring import Scoring, Tally
-from povspec.field.writers import writer_for
 from povspec.files.frame import Source
 from povspec.language.document import Document
 from povspec.output import replacing
 from povspec.plugin.options import bind, options_of
 from povspec.plugin.records import Exporter
 from povspec.plugin.registry import Plugin, Registry
-from povspec.tool import storage
-from povspec.tool.assurances import Assurances
+from povspec.scoring.intake import Intake
+from povspec.scoring.opening import open_intake
+from povspec.scoring.scoring import Scoring, Tally
+from povspec.scoring.writers import writer_for
+from povspec.tool.gates.assurances import Assurances
 from povspec.tool.rule import Additive
+from povspec.tool.saved import storage
 from povspec.tool.tool import Tool, to_pandas
 from povspec.workers import Tell, silently, workers_at
 
@@ -135,7 +135,7 @@ def estimate(
     It assumes that the group is like the surveyed population, given its answers. With `size`, the
     rate is of people. A `spec` supplies the design where the keywords do not.
     """
-    from povspec.field.estimating import estimate_rates
+    from povspec.scoring.estimating import estimate_rates
 
     registry = Registry(plugins)
     (tool, inputs), (document, given) = _opened(tool, registry), _households(data, spec, data_dir)

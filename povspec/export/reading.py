@@ -16,8 +16,8 @@ from povspec.language.tree import Tree
 from povspec.questions.question import BLANK, UNKNOWN, Question
 from povspec.questions.ranges import Range
 from povspec.tables.evaluation import SEVERAL
-from povspec.tool import reasons
-from povspec.tool.labels_or_codes import spellings_of as kinds_of_spelling
+from povspec.tool.gates import reasons
+from povspec.tool.gates.labels_or_codes import spellings_of as kinds_of_spelling
 from povspec.tool.tool import Tool
 
 # What the cells hold, where a question's labels look like its codes. A form gives codes and a

@@ -14,7 +14,7 @@ from povspec.study.plan import Plan
 from povspec.survey.design import Estimate
 from povspec.survey.line_error import headcount
 from povspec.survey.survey import Survey
-from povspec.tool.miscoding import Miscoding
+from povspec.tool.gates.miscoding import Miscoding
 from povspec.tool.tool import Tool
 from povspec.training.learned import Equation
 from povspec.training.recipe import Recipe

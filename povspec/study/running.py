@@ -19,7 +19,7 @@ from povspec.study.results import Judged, ModelResult, Study, WaveResult
 from povspec.study.transfer import apply_to_wave, miscoding_warnings
 from povspec.survey import weighted
 from povspec.survey.survey import Survey
-from povspec.tool.storage import can_save, to_json
+from povspec.tool.saved.storage import can_save, to_json
 from povspec.training.baseline import learn_baseline
 from povspec.training.calibration import check_cut
 from povspec.training.model_error import model_error

@@ -24,12 +24,12 @@ from povspec.tables.evaluation import Scope, inputs_of
 from povspec.tables.outline import Outline, outline_of
 from povspec.tables.slabs import Slabs
 from povspec.tables.whole import Whole
-from povspec.tool.assurances import Assurances
-from povspec.tool.audit import Audit, audit_of
-from povspec.tool.labels_or_codes import unlabelled_cells
-from povspec.tool.miscoding import Miscoding, find_miscodings
-from povspec.tool.reasons import by_cause
-from povspec.tool.responses import sources
+from povspec.tool.gates.assurances import Assurances
+from povspec.tool.gates.audit import Audit, audit_of
+from povspec.tool.gates.labels_or_codes import unlabelled_cells
+from povspec.tool.gates.miscoding import Miscoding, find_miscodings
+from povspec.tool.gates.reasons import by_cause
+from povspec.tool.gates.responses import sources
 from povspec.tool.tool import Tool
 from povspec.training.recipe import Recipe
 

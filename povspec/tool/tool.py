@@ -18,14 +18,14 @@ from povspec.files.formats.memory import source_of
 from povspec.files.names import Names
 from povspec.questions.question import Question
 from povspec.tables.evaluation import Scope
-from povspec.tool.assurances import Assurances, Columns
-from povspec.tool.audit import audit_of
-from povspec.tool.baseline import Baseline, Expected
 from povspec.tool.decision import Decision
-from povspec.tool.file_gate import refuse_miscoded_file
-from povspec.tool.labels_or_codes import unlabelled_cells
+from povspec.tool.gates.assurances import Assurances, Columns
+from povspec.tool.gates.audit import audit_of
+from povspec.tool.gates.baseline import Baseline, Expected
+from povspec.tool.gates.file_gate import refuse_miscoded_file
+from povspec.tool.gates.labels_or_codes import unlabelled_cells
+from povspec.tool.gates.responses import Responses, read_responses, sources
 from povspec.tool.pieces import Answers
-from povspec.tool.responses import Responses, read_responses, sources
 from povspec.tool.rule import Additive, Effect, Rule, outputs_of
 
 if TYPE_CHECKING:
@@ -140,7 +140,7 @@ class Tool:
         return scores
 
     def save(self, path: str | Path) -> None:
-        from povspec.tool.storage import save
+        from povspec.tool.saved.storage import save
 
         save(self, Path(path))
 

@@ -9,7 +9,7 @@ from povspec.limits import FEWEST_HOUSEHOLDS
 from povspec.questions.question import Question
 from povspec.survey import weighted
 from povspec.survey.survey import Survey
-from povspec.tool.baseline import Baseline, Distribution, Relation, Signals
+from povspec.tool.gates.baseline import Baseline, Distribution, Relation, Signals
 from povspec.tool.tool import Tool
 from povspec.training.bands import band_edges
 

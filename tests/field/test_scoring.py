@@ -217,7 +217,7 @@ def test_help_and_score_import_only_what_they_need(tool):
     tool.save("tool.json")
     DATA.to_parquet("new.parquet")
     loaded = _imports("score", "tool.json", "new.parquet", "-o", "out.parquet")
-    assert "povspec.field.scoring" in loaded
+    assert "povspec.scoring.scoring" in loaded
     assert not loaded & {
         "formulaic",
         "statsmodels",

@@ -10,7 +10,7 @@ from pytest import approx
 
 import povspec
 from povspec.errors import PovspecError
-from povspec.tool.storage import to_json
+from povspec.tool.saved.storage import to_json
 from povspec_methods import starts
 from povspec_methods.rounding import rounded_medians, rounded_range, rounded_up
 from support import fit, model

@@ -12,7 +12,7 @@ from povspec import conformance
 from povspec.conformance import CHECKS, Trial
 from povspec.plugin.registry import Registry
 from povspec.study import crossing
-from povspec.tool.storage import to_json
+from povspec.tool.saved.storage import to_json
 from support import DESIGN, country, in_study_order
 
 ITEMS = "tv + fridge + bank + fan + minority"

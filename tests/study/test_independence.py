@@ -10,7 +10,7 @@ from pytest import approx
 
 import povspec
 from povspec.survey import row_order
-from povspec.tool.storage import to_json
+from povspec.tool.saved.storage import to_json
 from support import country, fit
 
 

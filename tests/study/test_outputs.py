@@ -20,8 +20,8 @@ import pytest
 import povspec
 from povspec import PovspecError
 from povspec.disk import scratch
-from povspec.field.writers import writer_for
 from povspec.output import MANIFEST, Output, check_folder, folders, replacing, write_folders
+from povspec.scoring.writers import writer_for
 from support import DESIGN, country, fit, write
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
@@ -247,7 +247,7 @@ def scores_until_signal(name, suffix, handler="SIG_DFL"):
     """A process that writes scores, and is sent this signal halfway."""
     return run_python(f"""
 import pathlib, signal, tempfile, pyarrow
-from povspec.field.writers import writer_for
+from povspec.scoring.writers import writer_for
 from povspec.output import replacing
 tempfile.tempdir = "out"
 signal.signal(signal.SIGHUP, signal.{handler})

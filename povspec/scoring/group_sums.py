@@ -8,15 +8,15 @@ import pandas as pd
 
 from povspec.arrays import Floats, Ints
 from povspec.errors import PovspecError
-from povspec.field.intake import Intake
 from povspec.files.frame import Ledger
 from povspec.language.tree import name_of
 from povspec.language.words import is_numeral
 from povspec.questions.question import NO_ANSWER
+from povspec.scoring.intake import Intake
 from povspec.survey import variance
 from povspec.survey.sampling import checked_weights
 from povspec.tables.evaluation import Scope
-from povspec.tool.responses import Responses
+from povspec.tool.gates.responses import Responses
 
 EVERYONE = ("", "all")
 _GROUP = ["by", "group"]

@@ -6,10 +6,10 @@ import numpy as np
 
 from povspec.errors import PovspecError
 from povspec.questions.question import NO_ANSWER
-from povspec.tool.audit import Audit
-from povspec.tool.baseline import Expected
-from povspec.tool.miscoding import Miscoding, find_miscodings
-from povspec.tool.reasons import allowed_answers
+from povspec.tool.gates.audit import Audit
+from povspec.tool.gates.baseline import Expected
+from povspec.tool.gates.miscoding import Miscoding, find_miscodings
+from povspec.tool.gates.reasons import allowed_answers
 
 _MOST_ANSWERS_SHOWN = 10
 _MOST_EXAMPLES_SHOWN = 4

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from povspec.errors import Faults, PovspecError, located
-from povspec.field.intake import Intake
 from povspec.files.frame import Source
 from povspec.files.names import Names
 from povspec.language.document import Document
@@ -13,11 +12,12 @@ from povspec.language.expressions import parse
 from povspec.language.tree import Name, Tree, names, text
 from povspec.language.words import fold
 from povspec.plugin.registry import Registry
+from povspec.scoring.intake import Intake
 from povspec.tables.dataset import open_data
 from povspec.tables.evaluation import Scope, inputs_of
 from povspec.tables.outline import derived
-from povspec.tool.assurances import Assurances
-from povspec.tool.labels_or_codes import unlabelled_cells
+from povspec.tool.gates.assurances import Assurances
+from povspec.tool.gates.labels_or_codes import unlabelled_cells
 from povspec.tool.tool import Tool
 
 

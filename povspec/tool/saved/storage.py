@@ -9,11 +9,11 @@ from pydantic import ValidationError
 from povspec import limits
 from povspec.errors import PovspecError, located, one_line
 from povspec.output import replacing
-from povspec.tool import schema
-from povspec.tool.consistency import check_consistency
-from povspec.tool.conversion import Restore, from_saved, to_saved
-from povspec.tool.migrations import MIGRATIONS
 from povspec.tool.rule import Additive
+from povspec.tool.saved import schema
+from povspec.tool.saved.consistency import check_consistency
+from povspec.tool.saved.conversion import Restore, from_saved, to_saved
+from povspec.tool.saved.migrations import MIGRATIONS
 from povspec.tool.tool import Tool
 
 _LINE_WIDTH = 100

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from povspec.errors import Faults, PovspecError, unknown
 from povspec.language.words import fold
 from povspec.questions.question import Question
-from povspec.tool.labels_or_codes import holds_labels, spellings_of
+from povspec.tool.gates.labels_or_codes import holds_labels, spellings_of
 
 Questions = Mapping[str, Question]
 Columns = str | Iterable[str] | None  # one name, several, or "a,b"

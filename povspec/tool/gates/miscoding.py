@@ -14,8 +14,8 @@ import numpy as np
 from povspec.arrays import Floats
 from povspec.language import words
 from povspec.questions.question import Question
-from povspec.tool.audit import AnswerCounts, Audit
-from povspec.tool.baseline import Distribution, Expected, Relation
+from povspec.tool.gates.audit import AnswerCounts, Audit
+from povspec.tool.gates.baseline import Distribution, Expected, Relation
 
 FEWEST_ODD_ANSWERS = 10  # fewer are slips, however short the file
 TOLERATED_SHARE = 0.05  # of refused answers; and of blanks, beyond three times the survey's share

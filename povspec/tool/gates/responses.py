@@ -13,7 +13,7 @@ from povspec.errors import Faults, PovspecError, nearest, some
 from povspec.files.column import Column, Origin, decode
 from povspec.files.names import Names
 from povspec.questions.question import Question
-from povspec.tool import reasons as wording
+from povspec.tool.gates import reasons as wording
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,11 +7,11 @@ from typing import Any
 from povspec.arrays import Floats
 from povspec.questions.question import Answer, Question
 from povspec.questions.ranges import Range
-from povspec.tool import schema
-from povspec.tool.baseline import Baseline, Distribution, Relation
 from povspec.tool.decision import Curve, Decision
+from povspec.tool.gates.baseline import Baseline, Distribution, Relation
 from povspec.tool.pieces import Bands, Lookup, Piece, Value
 from povspec.tool.rule import Additive, Effect, Opaque, Rule, Sum
+from povspec.tool.saved import schema
 from povspec.tool.tool import ModelError, Tool
 
 Restore = Callable[[str, Any], Callable[[Floats], Floats]]  # from a method's name and its state

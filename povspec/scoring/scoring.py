@@ -10,16 +10,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from povspec.errors import PovspecError
-from povspec.field.explaining import contributions
-from povspec.field.ids import RepeatedIds
-from povspec.field.intake import Intake
-from povspec.field.quota import Chunk, Quota, find_quota
 from povspec.files.frame import Ledger, Source
 from povspec.files.reading import no_rows
 from povspec.language.tree import name_of
+from povspec.scoring.explaining import contributions
+from povspec.scoring.ids import RepeatedIds
+from povspec.scoring.intake import Intake
+from povspec.scoring.quota import Chunk, Quota, find_quota
 from povspec.tables.evaluation import Scope
-from povspec.tool.reasons import by_cause
-from povspec.tool.responses import Responses
+from povspec.tool.gates.reasons import by_cause
+from povspec.tool.gates.responses import Responses
 from povspec.tool.rule import Additive
 from povspec.workers import Tell
 

@@ -10,8 +10,8 @@ import numpy as np
 from povspec.arrays import Flags, Floats
 from povspec.files.column import Column
 from povspec.questions.question import Question
-from povspec.tool.baseline import Distribution, Expected, Signals
-from povspec.tool.responses import Responses, cell_texts
+from povspec.tool.gates.baseline import Distribution, Expected, Signals
+from povspec.tool.gates.responses import Responses, cell_texts
 
 _SAMPLED_ROWS = 10_000  # of each part, for shares and correlations. Counts use every row
 _KEPT_EXAMPLES = 20

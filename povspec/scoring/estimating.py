@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from povspec.errors import PovspecError
-from povspec.field.group_sums import EVERYONE, GroupSums, sums_of
-from povspec.field.intake import Intake
 from povspec.files.frame import Ledger, Source
 from povspec.language.words import is_numeral
+from povspec.scoring.group_sums import EVERYONE, GroupSums, sums_of
+from povspec.scoring.intake import Intake
 from povspec.survey.intervals import NORMAL, symmetric, wilson
 from povspec.tool.tool import ModelError
 from povspec.workers import Tell

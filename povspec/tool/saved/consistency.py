@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from itertools import pairwise
 
 from povspec.questions.question import Question
-from povspec.tool import schema
-from povspec.tool.conversion import question_from
+from povspec.tool.saved import schema
+from povspec.tool.saved.conversion import question_from
 from povspec.tool.tool import MOST_EFFECTS_CORRECTED
 
 Questions = Mapping[str, Question]

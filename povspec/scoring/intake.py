@@ -10,13 +10,13 @@ import pyarrow as pa
 from povspec.arrays import Ints
 from povspec.disk.array import Collector
 from povspec.errors import PovspecError
-from povspec.field.ids import RepeatedIds, find_repeats, ids_of, keys_of
 from povspec.files.frame import Part, Source
 from povspec.language.tree import Name, Tree
+from povspec.scoring.ids import RepeatedIds, find_repeats, ids_of, keys_of
 from povspec.tables.evaluation import Scope, inputs_of
-from povspec.tool.audit import Audit, audit_of
-from povspec.tool.file_gate import answer_summary, refuse_miscoded_file
-from povspec.tool.responses import Responses
+from povspec.tool.gates.audit import Audit, audit_of
+from povspec.tool.gates.file_gate import answer_summary, refuse_miscoded_file
+from povspec.tool.gates.responses import Responses
 from povspec.tool.tool import Tool
 from povspec.workers import Result, at_hand
 

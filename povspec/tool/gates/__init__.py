@@ -1,0 +1,1 @@
+"""The gate for one household, and the gate for a file."""

@@ -1,0 +1,1 @@
+"""The saved format of a tool: its schema, migrations and checks."""
