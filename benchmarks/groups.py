@@ -11,7 +11,7 @@ import numpy as np
 
 import povspec
 from benchmarks.measuring import show
-from povspec.sections.rates import rates
+from povspec.report.sections.rates import rates
 from povspec.survey.examples.simulated import simulate
 
 SEEDS, HOUSEHOLDS, SIZES = range(100), 3600, (2, 4, 8)

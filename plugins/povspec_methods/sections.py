@@ -1,7 +1,7 @@
 """Registers the built-in sections of the report."""
 
 import povspec.plugin as pp
-from povspec.sections import (
+from povspec.report.sections import (
     answer,
     budget,
     classes,

@@ -14,9 +14,9 @@ from povspec.api.results import DEFAULT_FORMATS, FORMATS, Shown, as_json, format
 from povspec.errors import PovspecError, one_line
 from povspec.output import Output, check_folder, write_folders
 from povspec.plugin.registry import Plugin, Registry
-from povspec.report.page import lay_out
+from povspec.report.sections import countries
+from povspec.report.writers.page import lay_out
 from povspec.resources import release
-from povspec.sections import countries
 from povspec.study.plan import make_plan
 from povspec.study.summary import FORMAT, plain
 from povspec.training.train import train

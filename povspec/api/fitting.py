@@ -12,7 +12,7 @@ from povspec.errors import PovspecError
 from povspec.exhibits import Note
 from povspec.output import check_folder
 from povspec.plugin.registry import Plugin, Registry
-from povspec.sections.data import understood
+from povspec.report.sections.data import understood
 from povspec.study.plan import make_plan
 from povspec.study.running import run_plan
 from povspec.workers import Tell, silently, workers_at

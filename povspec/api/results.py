@@ -12,9 +12,9 @@ from povspec.exhibits import Exhibit, Note, Part
 from povspec.output import Output, write_folders
 from povspec.plugin.records import Section
 from povspec.plugin.registry import Registry
-from povspec.report.page import Page, lay_out
-from povspec.report.terminal import as_text
-from povspec.sections.answer import answer
+from povspec.report.sections.answer import answer
+from povspec.report.writers.page import Page, lay_out
+from povspec.report.writers.terminal import as_text
 from povspec.study.results import Study
 from povspec.study.summary import summary_of
 from povspec.tool.saved.storage import can_save, to_json
@@ -48,7 +48,7 @@ def rendered(
     if not wanted:
         return {}
 
-    from povspec.report import html, latex, workbook
+    from povspec.report.writers import html, latex, workbook
 
     writers = {"html": html.html_files, "latex": latex.latex_files, "xlsx": workbook.workbook_files}
     laid_out, overrides = page(), Path(templates) if templates else None
@@ -71,7 +71,7 @@ class Shown:
         return as_text([Part(self.title, self.exhibits)])
 
     def _repr_html_(self) -> str:
-        from povspec.report.html import render_html
+        from povspec.report.writers.html import render_html
 
         page = lay_out(self.title, "", [Part("", self.exhibits)], self._models)
         return render_html(page, "notebook.html.j2")

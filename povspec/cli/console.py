@@ -29,7 +29,7 @@ def columns(given: list[str] | None) -> list[str]:
 
 
 def show(exhibits: Iterable[Exhibit], *, aside: bool = False) -> None:
-    from povspec.report import terminal
+    from povspec.report.writers import terminal
 
     console = Console(stderr=aside)
     terminal.show(exhibits, console if console.is_terminal else Console(stderr=aside, width=160))

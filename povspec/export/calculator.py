@@ -10,7 +10,7 @@ from povspec.export import wording
 from povspec.export.printing import Dialect
 from povspec.export.program import Program, lower
 from povspec.questions.question import Question
-from povspec.report.spreadsheet import workbook
+from povspec.report.writers.spreadsheet import workbook
 from povspec.tool.tool import Tool
 
 _PATTERNS = {

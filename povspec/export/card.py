@@ -10,8 +10,8 @@ from povspec.export import wording
 from povspec.export.program import lower
 from povspec.questions.question import NO_ANSWER
 from povspec.questions.ranges import Range
-from povspec.report.latex import wrapping
-from povspec.report.templating import Templates
+from povspec.report.writers.latex import wrapping
+from povspec.report.writers.templating import Templates
 from povspec.tool.listing import Entry, entries_of, exact, limit_of
 from povspec.tool.rule import Additive
 from povspec.tool.tool import Tool

@@ -7,7 +7,7 @@ from markupsafe import Markup
 from povspec.export import wording
 from povspec.export.printing import Dialect
 from povspec.export.program import lower
-from povspec.report.templating import Templates
+from povspec.report.writers.templating import Templates
 from povspec.tool.tool import Tool
 
 _PATTERNS = {

@@ -11,8 +11,8 @@ from povspec.export.program import Program, lower
 from povspec.export.reading import Asked
 from povspec.language.words import is_numeral
 from povspec.questions.ranges import Range
-from povspec.report.page import slug_of
-from povspec.report.spreadsheet import workbook
+from povspec.report.writers.page import slug_of
+from povspec.report.writers.spreadsheet import workbook
 from povspec.tool.tool import Tool
 
 _PATTERNS = {

@@ -1,1 +1,1 @@
-"""Exhibits to HTML, LaTeX, a workbook or the terminal."""
+"""Reports: sections turn a study into exhibits, and writers put those in each format."""

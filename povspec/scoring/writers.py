@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 
 from povspec.errors import PovspecError, one_line
 from povspec.language.words import NUMERAL
-from povspec.report.spreadsheet import workbook
+from povspec.report.writers.spreadsheet import workbook
 
 _FORMULA = r"^[=+\-@\t\r]"
 _SHEET_ROWS = 1_048_575

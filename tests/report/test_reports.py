@@ -11,8 +11,8 @@ from sklearn.metrics import cohen_kappa_score
 
 import povspec
 from povspec.exhibits import readable
-from povspec.sections.budget import budget
-from povspec.sections.rates import expected_shortfalls
+from povspec.report.sections.budget import budget
+from povspec.report.sections.rates import expected_shortfalls
 from support import DESIGN, compile_latex, country, fit, program, table, write
 
 NASTY = r"<script>alert(1)</script> \input{/etc/passwd} 50% $x^2$ & _a_ {{7*7}} [b] ~|`"

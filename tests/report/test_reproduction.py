@@ -14,13 +14,13 @@ from scipy import special
 
 import povspec
 from povspec.exhibits import Part, Table, precise
-from povspec.report.html import render_html
-from povspec.report.latex import latex_files
-from povspec.report.page import lay_out
-from povspec.report.panels import panels_of
-from povspec.report.workbook import workbook_files
-from povspec.sections.coefficients import coefficients
-from povspec.sections.models import models
+from povspec.report.sections.coefficients import coefficients
+from povspec.report.sections.models import models
+from povspec.report.writers.html import render_html
+from povspec.report.writers.latex import latex_files
+from povspec.report.writers.page import lay_out
+from povspec.report.writers.panels import panels_of
+from povspec.report.writers.workbook import workbook_files
 from support import DESIGN, ROOT, compile_latex, country, fit, program, write
 
 NUMBER = r"-?\d+(?:\.\d+)?(?:e-\d+)?"

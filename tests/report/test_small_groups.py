@@ -9,11 +9,11 @@ from scipy.special import expit
 
 import povspec
 from povspec.exhibits import Figure, Table
-from povspec.sections.class_waves import class_waves
-from povspec.sections.classes import _grouping, classes
-from povspec.sections.comparison import comparison
-from povspec.sections.missed import missed
-from povspec.sections.rates import rates
+from povspec.report.sections.class_waves import class_waves
+from povspec.report.sections.classes import _grouping, classes
+from povspec.report.sections.comparison import comparison
+from povspec.report.sections.missed import missed
+from povspec.report.sections.rates import rates
 from povspec.survey.design import Design
 from povspec.validation.accuracy import FIGURES, accuracy
 from povspec.validation.bootstrap import rao_wu

@@ -5,8 +5,8 @@ from typing import Any
 
 from povspec.errors import one_line
 from povspec.exhibits import Cell, Chart, Exhibit, Figure, Note, Part, Series, Table, readable
-from povspec.sections.glossary import basis, unit
-from povspec.sections.scoring_rule import rule_in_full, rule_in_words
+from povspec.report.sections.glossary import basis, unit
+from povspec.report.sections.scoring_rule import rule_in_full, rule_in_words
 from povspec.study.results import ModelResult, Study
 
 _NAMES = {

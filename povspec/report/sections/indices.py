@@ -6,10 +6,10 @@ import numpy as np
 
 from povspec.arrays import Floats
 from povspec.exhibits import Cell, Chart, Exhibit, Figure, Part, Series, Table, readable
-from povspec.sections.breakdown import Grouping, by_rows, guarded, report_groups
-from povspec.sections.glossary import unit
-from povspec.sections.index_weights import Details, indices_that_score
-from povspec.sections.profile import profile_of
+from povspec.report.sections.breakdown import Grouping, by_rows, guarded, report_groups
+from povspec.report.sections.glossary import unit
+from povspec.report.sections.index_weights import Details, indices_that_score
+from povspec.report.sections.profile import profile_of
 from povspec.study.results import ModelResult, Study
 from povspec.survey import weighted
 from povspec.validation.matching import cross_table, kappa, spearman

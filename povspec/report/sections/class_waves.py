@@ -7,8 +7,14 @@ import numpy as np
 from povspec.disk.array import full
 from povspec.errors import PovspecError
 from povspec.exhibits import Cell, Exhibit, Figure, Note, Part, Table
-from povspec.sections.breakdown import ONE_CLUSTER, Grouping, by_rows, figures, guarded_figures
-from povspec.sections.profile import Trait, paired_traits
+from povspec.report.sections.breakdown import (
+    ONE_CLUSTER,
+    Grouping,
+    by_rows,
+    figures,
+    guarded_figures,
+)
+from povspec.report.sections.profile import Trait, paired_traits
 from povspec.study.results import ModelResult, Study, WaveResult
 from povspec.survey.intervals import Limits, share_limits, symmetric
 from povspec.survey.survey import Survey

@@ -4,8 +4,8 @@ import numpy as np
 
 from povspec.errors import some
 from povspec.exhibits import Cell, Exhibit, Figure, Note, Part, Table
-from povspec.sections.glossary import TITLES, explained, figure, unit
-from povspec.sections.profile import paired_traits
+from povspec.report.sections.glossary import TITLES, explained, figure, unit
+from povspec.report.sections.profile import paired_traits
 from povspec.study.results import Study, WaveResult, poverty_rates
 from povspec.survey import weighted
 

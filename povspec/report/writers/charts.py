@@ -8,8 +8,8 @@ import numpy as np
 
 from povspec.errors import printable
 from povspec.exhibits import Chart, Series
-from povspec.report.page import Page, Placed
-from povspec.report.palette import Look, model_looks, neutral_look
+from povspec.report.writers.page import Page, Placed
+from povspec.report.writers.palette import Look, model_looks, neutral_look
 
 _STYLE: Any = {
     "font.size": 9,

@@ -7,8 +7,8 @@ import numpy as np
 from povspec.arrays import Floats
 from povspec.exhibits import Cell, Chart, Exhibit, Series, Table
 from povspec.plugin.ranking import Ranking
-from povspec.sections.breakdown import ONE_CLUSTER
-from povspec.sections.glossary import TITLES, against, basis, explained, figure
+from povspec.report.sections.breakdown import ONE_CLUSTER
+from povspec.report.sections.glossary import TITLES, against, basis, explained, figure
 from povspec.study.results import ModelResult, Study
 from povspec.survey import weighted
 

@@ -10,7 +10,7 @@ from povspec.arrays import Floats
 from povspec.exhibits import Cell, Figure
 from povspec.limits import FEWEST_HOUSEHOLDS
 from povspec.questions.question import Question
-from povspec.sections.breakdown import Grouping, guarded
+from povspec.report.sections.breakdown import Grouping, guarded
 from povspec.survey import weighted
 from povspec.survey.anonymity import has_anonymous_mean
 from povspec.survey.survey import Survey

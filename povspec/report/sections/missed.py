@@ -1,7 +1,7 @@
 """Whom each tool misses and selects, by group and by welfare."""
 
 from povspec.exhibits import Exhibit, Table
-from povspec.sections.breakdown import (
+from povspec.report.sections.breakdown import (
     ONE_CLUSTER,
     SMALL_CELLS,
     Grouping,
@@ -9,7 +9,7 @@ from povspec.sections.breakdown import (
     report_groups,
     welfare_deciles,
 )
-from povspec.sections.glossary import against, basis
+from povspec.report.sections.glossary import against, basis
 from povspec.study.results import ModelResult, Study
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from povspec.exhibits import Cell, Exhibit, Figure, Note, Part, Table
-from povspec.sections.index_weights import Details, indices_that_score
+from povspec.report.sections.index_weights import Details, indices_that_score
 
 Summary = Mapping[str, Any]
 LOADING = 0.3

@@ -8,7 +8,7 @@ import numpy as np
 from povspec.arrays import Floats
 from povspec.errors import some
 from povspec.exhibits import Cell, Exhibit, Figure, Note, Part, Table
-from povspec.sections.breakdown import (
+from povspec.report.sections.breakdown import (
     ONE_CLUSTER,
     SMALL_CELLS,
     TOO_FEW,
@@ -17,9 +17,9 @@ from povspec.sections.breakdown import (
     report_groups,
     welfare_deciles,
 )
-from povspec.sections.class_waves import class_waves
-from povspec.sections.glossary import unit
-from povspec.sections.profile import Trait, profile_of, traits_of
+from povspec.report.sections.class_waves import class_waves
+from povspec.report.sections.glossary import unit
+from povspec.report.sections.profile import Trait, profile_of, traits_of
 from povspec.study.results import ModelResult, Study
 from povspec.survey import weighted
 

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from povspec.exhibits import Table
-from povspec.report.charts import draw
-from povspec.report.page import Page
-from povspec.report.panels import breakable, panels_of
-from povspec.report.templating import Latex, Templates, escape_latex
+from povspec.report.writers.charts import draw
+from povspec.report.writers.page import Page
+from povspec.report.writers.panels import breakable, panels_of
+from povspec.report.writers.templating import Latex, Templates, escape_latex
 
 
 def wrapping(text: str) -> Latex:

@@ -6,8 +6,8 @@ import numpy as np
 
 from povspec.errors import some
 from povspec.exhibits import Cell, Exhibit, Figure, Note, Table, counted
-from povspec.sections.classes import class_findings
-from povspec.sections.glossary import TITLES, against, basis, explained, figure, unit
+from povspec.report.sections.classes import class_findings
+from povspec.report.sections.glossary import TITLES, against, basis, explained, figure, unit
 from povspec.study.needs import FEW_POOR, poor_per_fold
 from povspec.study.results import ModelResult, Study, Verdict
 

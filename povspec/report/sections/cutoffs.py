@@ -7,7 +7,7 @@ import numpy as np
 from povspec.arrays import Floats
 from povspec.exhibits import Cell, Exhibit, Figure, Part, Table
 from povspec.plugin.ranking import Ranking
-from povspec.sections.glossary import TITLES, basis, explained, figure
+from povspec.report.sections.glossary import TITLES, basis, explained, figure
 from povspec.study.judging import known_rows
 from povspec.study.results import Judged, ModelResult, Study
 from povspec.survey.survey import Survey

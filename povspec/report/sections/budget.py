@@ -5,8 +5,8 @@ import numpy as np
 from povspec.arrays import Flags, Floats
 from povspec.disk.array import full, lookup
 from povspec.exhibits import Cell, Chart, Exhibit, Figure, Note, Part, Series, Table, readable
-from povspec.sections.breakdown import Grouping, report_groups
-from povspec.sections.glossary import against, basis
+from povspec.report.sections.breakdown import Grouping, report_groups
+from povspec.report.sections.glossary import against, basis
 from povspec.study.results import ModelResult, Study
 from povspec.survey import weighted
 from povspec.validation.transfers import Population

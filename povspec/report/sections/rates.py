@@ -5,7 +5,7 @@ from scipy.special import ndtr, ndtri
 
 from povspec.arrays import Floats
 from povspec.exhibits import Cell, Chart, Exhibit, Figure, Note, Series, Table
-from povspec.sections.breakdown import (
+from povspec.report.sections.breakdown import (
     ONE_CLUSTER,
     SMALL_CELLS,
     Grouping,
@@ -13,8 +13,8 @@ from povspec.sections.breakdown import (
     guarded_figures,
     report_groups,
 )
-from povspec.sections.comparison import predictions
-from povspec.sections.glossary import against, basis
+from povspec.report.sections.comparison import predictions
+from povspec.report.sections.glossary import against, basis
 from povspec.study.results import ModelResult, Study
 from povspec.survey.intervals import Limits, share_limits
 from povspec.validation.bootstrap import PERCENT, Interval

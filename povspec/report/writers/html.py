@@ -3,10 +3,10 @@
 import base64
 from pathlib import Path
 
-from povspec.report.charts import draw
-from povspec.report.page import Page, Placed
-from povspec.report.palette import model_looks
-from povspec.report.templating import Templates
+from povspec.report.writers.charts import draw
+from povspec.report.writers.page import Page, Placed
+from povspec.report.writers.palette import model_looks
+from povspec.report.writers.templating import Templates
 
 
 def html_files(page: Page, overrides: Path | None = None) -> dict[str, bytes]:

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from povspec.exhibits import Figure, Table
-from povspec.report.page import Page
-from povspec.report.spreadsheet import workbook
+from povspec.report.writers.page import Page
+from povspec.report.writers.spreadsheet import workbook
 
 
 def workbook_files(page: Page, overrides: Path | None = None) -> dict[str, bytes]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from povspec.exhibits import Cell, Exhibit, Figure, Table, precise
 from povspec.plugin.coding import CODING_NOTE
-from povspec.sections.scoring_rule import sum_of_coefficients
+from povspec.report.sections.scoring_rule import sum_of_coefficients
 from povspec.study.results import ModelResult, Study
 from povspec.tool.listing import limit_of
 from povspec.training.learned import Equation

@@ -3,9 +3,9 @@
 import numpy as np
 
 from povspec.exhibits import Cell, Exhibit, Figure, Table
-from povspec.sections.breakdown import SMALL_CELLS, Grouping
-from povspec.sections.glossary import against
-from povspec.sections.profile import profile_of
+from povspec.report.sections.breakdown import SMALL_CELLS, Grouping
+from povspec.report.sections.glossary import against
+from povspec.report.sections.profile import profile_of
 from povspec.study.results import Study
 from povspec.validation.areas import indicator_area
 

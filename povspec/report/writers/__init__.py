@@ -1,0 +1,1 @@
+"""Exhibits to HTML, LaTeX, Excel and the terminal."""
