@@ -12,7 +12,7 @@ from benchmarks import simulations
 from benchmarks.measuring import agree, povspec_process, process, r_script, show, timed
 from benchmarks.simulations import CENSUS, ITEMS
 from povspec.training.targets import encode
-from povspec_methods.pca import pca
+from povspec_methods.indices.pca import pca
 
 TEN = ITEMS[:10]
 

@@ -11,10 +11,10 @@ import povspec
 from benchmarks.measuring import agree, show, timed
 from povspec.tool.decision import nearest_class
 from povspec.training.targets import encode
-from povspec_methods.blinding import Blinding
-from povspec_methods.cluster import cluster
-from povspec_methods.harmonic import harmonic_means
-from povspec_methods.partition import Patterns, between_share, lloyd
+from povspec_methods.clusters.cluster import cluster
+from povspec_methods.clusters.harmonic import harmonic_means
+from povspec_methods.clusters.partition import Patterns, between_share, lloyd
+from povspec_methods.selectors.blinding import Blinding
 
 
 def starts():

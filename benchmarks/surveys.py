@@ -8,7 +8,7 @@ import statsmodels.api as sm
 
 from benchmarks import simulations
 from benchmarks.measuring import agree, povspec_process, r_script, show, timed
-from povspec_methods.interior_point import QuantileSolver
+from povspec_methods.regression.interior_point import QuantileSolver
 
 
 def whole_study(folder):

@@ -227,7 +227,7 @@ def test_help_and_score_import_only_what_they_need(tool):
         "povspec.tables.slabs",
         "povspec.training",
         "povspec.study",
-        "povspec_methods.probit",
+        "povspec_methods.regression.probit",
     }
 
 

@@ -11,8 +11,8 @@ from pytest import approx
 import povspec
 from povspec.errors import PovspecError
 from povspec.tool.saved.storage import to_json
-from povspec_methods import starts
-from povspec_methods.rounding import rounded_medians, rounded_range, rounded_up
+from povspec_methods.clusters import starts
+from povspec_methods.clusters.rounding import rounded_medians, rounded_range, rounded_up
 from support import fit, model
 
 ASSETS = "~ tv + fridge + fan + cooker + sofa + phone + iron + wardrobe + head_schooling"

@@ -9,12 +9,12 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score, calinski_harabasz_score
 
 import povspec
-from povspec_methods.cluster_count import calinski_harabasz, gap_margin
-from povspec_methods.cluster_tests import ks_distance
-from povspec_methods.descent import nearest_centre_objective
-from povspec_methods.harmonic import harmonic_means
-from povspec_methods.partition import Patterns
-from povspec_methods.starts import Searches
+from povspec_methods.clusters.cluster_count import calinski_harabasz, gap_margin
+from povspec_methods.clusters.cluster_tests import ks_distance
+from povspec_methods.clusters.descent import nearest_centre_objective
+from povspec_methods.clusters.harmonic import harmonic_means
+from povspec_methods.clusters.partition import Patterns
+from povspec_methods.clusters.starts import Searches
 from support import fit, model, notes, table
 
 

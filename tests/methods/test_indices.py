@@ -8,8 +8,8 @@ from sklearn.linear_model import ElasticNet
 
 import povspec
 from povspec.survey.examples.simulated import simulate
-from povspec_methods.elastic import elastic_net
-from povspec_methods.latent import bivariate_cdf, polychoric
+from povspec_methods.indices.elastic import elastic_net
+from povspec_methods.indices.latent import bivariate_cdf, polychoric
 from support import ROOT, country, fit, model, table
 
 DATA = country()

@@ -7,7 +7,7 @@ from scipy.optimize import linprog
 from scipy.stats import norm
 
 import povspec
-from povspec_methods.interior_point import QuantileSolver
+from povspec_methods.regression.interior_point import QuantileSolver
 from support import DESIGN, coefficients, country, fit, model, notes, table
 
 TERMS = ["hhsize", "minority", "tv", "land"]

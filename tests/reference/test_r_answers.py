@@ -11,8 +11,8 @@ from pytest import approx
 
 import povspec
 from povspec.validation.accuracy import ratios
-from povspec_methods.correlations import repaired
-from povspec_methods.elastic import sparse_components
+from povspec_methods.indices.correlations import repaired
+from povspec_methods.indices.elastic import sparse_components
 from support import shared, table
 
 

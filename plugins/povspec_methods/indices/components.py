@@ -8,7 +8,7 @@ import numpy as np
 import povspec.plugin as pp
 from povspec.exhibits import precise
 from povspec.plugin.coding import CODING_NOTE, coding_of
-from povspec_methods.correlations import repaired
+from povspec_methods.indices.correlations import repaired
 
 KMO_FLOOR = 0.01
 

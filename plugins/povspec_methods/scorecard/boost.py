@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 import povspec.plugin as pp
-from povspec_methods.aim import soft_target
+from povspec_methods.scorecard.aim import soft_target
 
 _SETTINGS = {
     "objective": "cross_entropy", "learning_rate": 0.08, "num_leaves": 8, "min_data_in_leaf": 40,
@@ -21,7 +21,7 @@ def boost(m: pp.Matrix, *, rounds: pp.Count | None = None) -> pp.Fit:
     but cannot be exported. By default, `rounds` stops when a held-out fifth stops improving."""
     import lightgbm
 
-    from povspec_methods.partition import Patterns
+    from povspec_methods.clusters.partition import Patterns
 
     rows, settings = np.column_stack([soft_target(m), m.x]), {**_SETTINGS, "seed": m.seed}
 

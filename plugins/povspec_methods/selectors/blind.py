@@ -13,7 +13,7 @@ from povspec.survey import weighted
 from povspec.tool.decision import nearest_class
 
 if TYPE_CHECKING:
-    from povspec_methods.blinding import Search
+    from povspec_methods.selectors.blinding import Search
 
 _SUBSAMPLES, _SHARE, _RIVALS = 10, 0.85, 4
 
@@ -27,7 +27,7 @@ def blind(
 ) -> pp.Selection:
     """The smallest set of indicators that keeps `rate` of households in their cluster when the
     others are replaced by their mean among the nearest `neighbours`, or by their overall mean."""
-    from povspec_methods.blinding import Blinding, Search
+    from povspec_methods.selectors.blinding import Blinding, Search
 
     m, full = c.fit(c.matrix)
     search = Search(Blinding(m, full.score, neighbours if fill == "neighbours" else None), c)
@@ -51,7 +51,7 @@ def _imitation(m: pp.Matrix, columns: list[int], member: pp.Ints, k: int) -> pp.
     """A lightly shrunk multinomial logit on the chosen columns. It keeps no neighbour's record."""
     from scipy.optimize import minimize
 
-    from povspec_methods.partition import Patterns
+    from povspec_methods.clusters.partition import Patterns
 
     mean, sd = m.moments().x_mean[columns], m.moments().sd[columns]
     patterns = Patterns.of(np.column_stack([member, m.x[:, columns]]), m.w)
@@ -71,7 +71,7 @@ def _imitation(m: pp.Matrix, columns: list[int], member: pp.Ints, k: int) -> pp.
 
 
 def _exhibits(search: "Search", member: pp.Ints, chosen: int) -> list[pp.Exhibit]:
-    from povspec_methods.blinding import Blinding
+    from povspec_methods.selectors.blinding import Blinding
 
     whole, rng = search.blinding, np.random.default_rng(search.blinding.m.seed)
     sizes = [size for size in sorted(search.best) if 0 < size <= chosen]

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 import povspec.plugin as pp
-from povspec_methods.components import eigen, index_fit
-from povspec_methods.correlations import Correlations, Kind, check_items, repaired
-from povspec_methods.elastic import sparse_components
+from povspec_methods.indices.components import eigen, index_fit
+from povspec_methods.indices.correlations import Correlations, Kind, check_items, repaired
+from povspec_methods.indices.elastic import sparse_components
 
 LASSO = (0.001, 0.201, 0.401, 0.601, 0.801)
 RIDGE = (1.0, 0.1, 0.01, 0.001, 0.0001, 0.00001, 0.000001)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from povspec.plugin import Floats
-from povspec_methods.components import eigen
+from povspec_methods.indices.components import eigen
 
 
 def sparse_components(

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 import povspec.plugin as pp
-from povspec_methods.aim import flat_start, penalised_logit, soft_target
-from povspec_methods.subsets import Step, SubsetSearch, path_table, too_few
+from povspec_methods.scorecard.aim import flat_start, penalised_logit, soft_target
+from povspec_methods.selectors.subsets import Step, SubsetSearch, path_table, too_few
 
 
 def best(

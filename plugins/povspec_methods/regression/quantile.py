@@ -8,8 +8,8 @@ from scipy.special import ndtri
 
 import povspec.plugin as pp
 from povspec.survey import weighted
-from povspec_methods.interior_point import QuantileSolver
-from povspec_methods.least_squares import sandwich, standardised, to_raw
+from povspec_methods.regression.interior_point import QuantileSolver
+from povspec_methods.regression.least_squares import sandwich, standardised, to_raw
 
 
 def quantile(m: pp.Matrix, *, tau: pp.Share | Literal["rate", "bpac"] = 0.5) -> pp.Fit:

@@ -1,7 +1,7 @@
 """`select=maxr(k)`: SAS's MAXR, on whole indicators."""
 
 import povspec.plugin as pp
-from povspec_methods.subsets import SubsetSearch, path_table, too_few
+from povspec_methods.selectors.subsets import SubsetSearch, path_table, too_few
 
 
 def maxr(c: pp.Candidates, k: pp.Count) -> pp.Selection:

@@ -8,9 +8,9 @@ import numpy as np
 import povspec.plugin as pp
 from povspec.exhibits import counted
 from povspec.tool.decision import nearest_class
-from povspec_methods.cluster_count import Count
-from povspec_methods.partition import distances
-from povspec_methods.starts import AGREEING, FEWEST_HOUSEHOLDS, Search, too_few_households
+from povspec_methods.clusters.cluster_count import Count
+from povspec_methods.clusters.partition import distances
+from povspec_methods.clusters.starts import AGREEING, FEWEST_HOUSEHOLDS, Search, too_few_households
 
 _NOTABLE_RANGE = 2.0  # percentage points of class 1
 _TOO_FEW_AGREE = 3

@@ -6,7 +6,7 @@ import numpy as np
 
 import povspec.plugin as pp
 from povspec.plugin.binary import BinaryFit, Link, fit_binary
-from povspec_methods.least_squares import sandwich, standardised, to_raw
+from povspec_methods.regression.least_squares import sandwich, standardised, to_raw
 
 _RUNAWAY = 25.0  # a standardised coefficient that no real indicator has
 

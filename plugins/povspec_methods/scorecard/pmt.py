@@ -3,8 +3,14 @@
 import numpy as np
 
 import povspec.plugin as pp
-from povspec_methods.aim import Optimum, dispersion, flat_start, penalised_logit, soft_target
-from povspec_methods.merging import ZERO, Ladder, ladders_of, merge, tying
+from povspec_methods.scorecard.aim import (
+    Optimum,
+    dispersion,
+    flat_start,
+    penalised_logit,
+    soft_target,
+)
+from povspec_methods.scorecard.merging import ZERO, Ladder, ladders_of, merge, tying
 
 PENALTIES = (1.0, 3.0, 10.0, 30.0, 100.0)
 _FOLDS = 5

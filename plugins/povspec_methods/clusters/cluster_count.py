@@ -8,9 +8,9 @@ from itertools import takewhile
 import numpy as np
 
 import povspec.plugin as pp
-from povspec_methods.partition import Patterns, between_share
-from povspec_methods.starts import FEWEST_HOUSEHOLDS, FIXED_SEED, Searches
-from povspec_methods.structureless import structureless
+from povspec_methods.clusters.partition import Patterns, between_share
+from povspec_methods.clusters.starts import FEWEST_HOUSEHOLDS, FIXED_SEED, Searches
+from povspec_methods.clusters.structureless import structureless
 
 _REFERENCES = 10
 _REFERENCE_ROWS = 1000

@@ -6,10 +6,10 @@ import numpy as np
 
 import povspec.plugin as pp
 from povspec.plugin.redundancy import without_collinear, without_constants
-from povspec_methods.components import communalities, eigen, kmo, oriented
-from povspec_methods.correlations import Correlations
-from povspec_methods.least_squares import ols
-from povspec_methods.subsets import too_few
+from povspec_methods.indices.components import communalities, eigen, kmo, oriented
+from povspec_methods.indices.correlations import Correlations
+from povspec_methods.regression.least_squares import ols
+from povspec_methods.selectors.subsets import too_few
 
 SIGNIFICANT, LOADING, COMMUNALITY = 0.001, 0.3, 0.1
 

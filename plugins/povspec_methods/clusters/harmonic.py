@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from povspec.plugin import Floats
-from povspec_methods.partition import Objective, Partition, Patterns, distances
+from povspec_methods.clusters.partition import Objective, Partition, Patterns, distances
 
 
 def harmonic_means(p: Patterns, centres: Floats, power: float) -> Partition:

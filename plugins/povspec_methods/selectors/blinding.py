@@ -12,7 +12,7 @@ from scipy.spatial import cKDTree
 import povspec.plugin as pp
 from povspec.tables.keys import dense
 from povspec.tool.decision import nearest_class
-from povspec_methods.partition import Patterns
+from povspec_methods.clusters.partition import Patterns
 
 Subset = frozenset[str]
 _AFFORDABLE = 30_000_000  # in rows summed; finding a pattern's neighbours costs about forty

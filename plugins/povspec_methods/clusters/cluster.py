@@ -8,7 +8,7 @@ import numpy as np
 
 import povspec.plugin as pp
 from povspec.tool.decision import nearest_class
-from povspec_methods.rounding import rounded_medians, rounded_range
+from povspec_methods.clusters.rounding import rounded_medians, rounded_range
 
 
 def cluster(
@@ -24,12 +24,12 @@ def cluster(
     (the default) has median centres, and `l2` is k-means. `factors` runs k-means on that many
     varimax factor scores. `k=gap` and `k=ch` choose up to `max_k` clusters. Random starts go on
     until ten agree on the best partition, unless `starts` fixes their number."""
-    from povspec_methods.cluster_count import ClusterCount, Count
-    from povspec_methods.cluster_tests import projection_test, stability
-    from povspec_methods.descent import nearest_centre_objective
-    from povspec_methods.near_ties import conclude
-    from povspec_methods.partition import Patterns, distances
-    from povspec_methods.starts import Searches
+    from povspec_methods.clusters.cluster_count import ClusterCount, Count
+    from povspec_methods.clusters.cluster_tests import projection_test, stability
+    from povspec_methods.clusters.descent import nearest_centre_objective
+    from povspec_methods.clusters.near_ties import conclude
+    from povspec_methods.clusters.partition import Patterns, distances
+    from povspec_methods.clusters.starts import Searches
 
     metric: Literal["l1", "l2"] = "l2" if factors else distance or "l1"
     scale, shown = range_scale(m, metric), list[pp.Exhibit]()

@@ -9,7 +9,7 @@ from scipy.special import kolmogorov
 import povspec.plugin as pp
 from povspec.validation.bootstrap import rao_wu
 from povspec.validation.matching import matched
-from povspec_methods.partition import Patterns
+from povspec_methods.clusters.partition import Patterns
 
 _DIRECTIONS = 50
 _RESAMPLES = 20

@@ -9,7 +9,7 @@ from pydantic import Field
 
 import povspec.plugin as pp
 from povspec.survey import weighted
-from povspec_methods.rounding import rounded_up
+from povspec_methods.clusters.rounding import rounded_up
 
 LEAST_GAIN = 0.01
 _NEAR_GAIN = 0.001  # a gain this close to the least is a near tie
@@ -27,11 +27,11 @@ def khm(
     """Household types. Numbers count as percentiles and categories as 0/1 columns, each times
     its importance. `k=rs` stops where one more type adds under 0.01 to Sharma's RS. Random starts
     go on until ten agree on the best partition, unless `starts` fixes their number."""
-    from povspec_methods.cluster_count import Count, count_by_stopping
-    from povspec_methods.harmonic import harmonic_objective
-    from povspec_methods.near_ties import conclude
-    from povspec_methods.partition import Patterns, between_share
-    from povspec_methods.starts import Searches
+    from povspec_methods.clusters.cluster_count import Count, count_by_stopping
+    from povspec_methods.clusters.harmonic import harmonic_objective
+    from povspec_methods.clusters.near_ties import conclude
+    from povspec_methods.clusters.partition import Patterns, between_share
+    from povspec_methods.clusters.starts import Searches
 
     scale = np.array([feature.question.importance for feature in m.features])
     patterns = Patterns.of(m.x * scale, m.w)

@@ -1,8 +1,8 @@
 """The first principal component as a wealth index (Filmer and Pritchett, 2001)."""
 
 import povspec.plugin as pp
-from povspec_methods.components import eigen, index_fit
-from povspec_methods.correlations import Correlations, Kind, check_items
+from povspec_methods.indices.components import eigen, index_fit
+from povspec_methods.indices.correlations import Correlations, Kind, check_items
 
 
 def pca(m: pp.Matrix, *, corr: Kind = "pearson") -> pp.Fit:

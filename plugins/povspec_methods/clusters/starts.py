@@ -6,7 +6,14 @@ import numpy as np
 
 import povspec.plugin as pp
 from povspec.tool.decision import TIE
-from povspec_methods.partition import Objective, Partition, Patterns, distances, draw, spread_start
+from povspec_methods.clusters.partition import (
+    Objective,
+    Partition,
+    Patterns,
+    distances,
+    draw,
+    spread_start,
+)
 
 FEWEST_HOUSEHOLDS = 3  # in a class: the centre of fewer would be their record
 AGREEING = 10  # starts that must reach the least cost

@@ -10,7 +10,14 @@ from functools import partial
 import numpy as np
 
 import povspec.plugin as pp
-from povspec_methods.partition import Distance, Objective, Partition, Patterns, distances, lloyd
+from povspec_methods.clusters.partition import (
+    Distance,
+    Objective,
+    Partition,
+    Patterns,
+    distances,
+    lloyd,
+)
 
 _LEAST_GAIN = 1e-11
 

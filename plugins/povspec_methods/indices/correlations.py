@@ -15,7 +15,7 @@ from povspec.disk.sorting import tallied
 from povspec.errors import some
 from povspec.survey import weighted
 from povspec.tool.pieces import Lookup
-from povspec_methods.latent import BOUND, polychoric, polyserial
+from povspec_methods.indices.latent import BOUND, polychoric, polyserial
 
 Kind = Literal["pearson", "tetrachoric", "polychoric"]
 _BINS = 400

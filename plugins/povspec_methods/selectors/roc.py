@@ -4,7 +4,7 @@ import numpy as np
 
 import povspec.plugin as pp
 from povspec.validation.areas import indicator_area
-from povspec_methods.subsets import too_few
+from povspec_methods.selectors.subsets import too_few
 
 
 def roc(c: pp.Candidates, k: pp.Count) -> pp.Selection:

@@ -1,0 +1,1 @@
+"""Classes of households: cluster and khm."""

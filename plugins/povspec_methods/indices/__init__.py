@@ -1,0 +1,1 @@
+"""Wealth indices: pca and spca."""

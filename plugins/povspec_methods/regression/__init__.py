@@ -1,0 +1,1 @@
+"""Regressions: ols, lpm, probit, logit, quantile and fixed."""

@@ -1,0 +1,1 @@
+"""Models aimed at the poverty line: pmt and boost."""
