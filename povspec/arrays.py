@@ -1,5 +1,6 @@
-"""Names for the array types in use."""
+"""Names for the array types in use, and blocks of their rows."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -9,3 +10,12 @@ Floats = NDArray[Any]
 Ints = NDArray[Any]
 Flags = NDArray[np.bool_]
 Rows = NDArray[Any] | slice
+
+
+def row_blocks(rows: int, columns: int = 3) -> Iterator[slice]:
+    """Consecutive rows, few enough that a matrix of them stays in the processor's cache.
+
+    No rows at all make one empty block.
+    """
+    step = max(200_000 // columns, 2000)
+    return (slice(start, min(start + step, rows)) for start in range(0, max(rows, 1), step))

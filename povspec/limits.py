@@ -4,6 +4,9 @@ import sys
 
 FEWEST_HOUSEHOLDS = 3  # behind any coefficient, weight or mean in a report or a tool
 
+SURVEY_ROWS = 2**20  # a longer table is a census, of which only a sample is held in memory
+CENSUS_SAMPLE = 250_000  # households
+
 SPEC_BYTES = 1_000_000
 SPEC_NESTING = 20
 EXPRESSION_CHARACTERS = 50_000

@@ -12,11 +12,11 @@ from povspec.authoring import roles
 from povspec.errors import PovspecError, printable, some
 from povspec.files.column import Column
 from povspec.files.opening import open_files
-from povspec.files.reading import read_all
 from povspec.language.spec import File, Indicator
 from povspec.language.tree import Text, quoted, text
 from povspec.plugin.registry import Plugin, Registry
 from povspec.questions.inference import infer
+from povspec.tables.table import read_whole
 
 _MOST_ANSWERS = 60
 
@@ -31,7 +31,7 @@ def draft_spec(data: str, folder: Path | None, sheet: str | None, plugins: Itera
     """`folder` is where the spec will be saved; without one, it names the data's full path."""
     source = open_files(File(path=data, sheet=sheet), Path(), frozenset(), Registry(plugins).reader)
     names = source.names.all
-    columns = read_all(source, [name for name in names if names.count(name) == 1]).columns
+    columns = read_whole(source, [name for name in names if names.count(name) == 1]).columns
     design = roles.design_roles(columns)
     found = roles.likely_welfare(columns, design.get("size"))
     size = roles.numbers_of(columns[design["size"]]) if "size" in design else None

@@ -1,7 +1,7 @@
 """One column as its file has it. Cells become numbers or answers only as they are used."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -46,10 +46,14 @@ class Origin:
     def cite(self, flagged: Flags) -> str:
         """Such as `hh.csv, rows 4, 9, 12 and 5 more`."""
         places = self.rows[flagged]
-        part = places[0] // PART
-        shown = some(first := [p % PART for p in places[:3] if p // PART == part])
-        more = f" and {len(places) - len(first):,} more" if len(places) > len(first) else ""
-        return f"{self.files[part]}, row{'s' * (len(places) > 1)} {shown}{more}"
+        return Origin(self.files, places[:3]).cite_first(len(places))
+
+    def cite_first(self, rows: int) -> str:
+        """As `cite`, where these are the first of so many rows."""
+        file = self.rows[0] // PART
+        shown = [place % PART for place in self.rows if place // PART == file]
+        more = f" and {rows - len(shown):,} more" if rows > len(shown) else ""
+        return f"{self.files[file]}, {'rows' if rows > 1 else 'row'} {some(shown)}{more}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,10 +115,15 @@ class Column:
     yes: tuple[str, ...] = ()  # the answers declared to mean yes
     times: Ints | None = None  # the households that each row stands for, if not one
     # Where these are only some of the rows: all their different cells, which say what kind it is.
-    whole: Callable[[], "Column"] | None = None
+    profile: "Column | None" = None
 
     def __len__(self) -> int:
         return len(self.cells)
+
+    @property
+    def everyone(self) -> "Column":
+        """A column with every distinct cell, in these rows or any others of its table."""
+        return self if self.profile is None else self.profile
 
     @property
     def is_text(self) -> bool:
@@ -163,8 +172,8 @@ class Column:
 
     @cached_property
     def mostly_numbers(self) -> bool:
-        if self.whole:
-            return self.whole().mostly_numbers
+        if self.profile is not None:
+            return self.profile.mostly_numbers
         entries = self.entries
         amounts = [i for i in self._worded if _WITH_UNIT.fullmatch(entries.words[i])]
         spoilt = set(amounts if len(amounts) > 12 else ())  # a few may be bands: "5 years"
@@ -181,8 +190,8 @@ class Column:
     @cached_property
     def letters(self) -> frozenset[str]:
         """Its answers that are a single letter, in lower case."""
-        if self.whole:
-            return self.whole().letters
+        if self.profile is not None:
+            return self.profile.letters
         texts = (self.entries.words[i] for i in self._worded)
         return frozenset(text for text in texts if len(text) == 1)
 
@@ -202,8 +211,8 @@ class Column:
     @cached_property
     def yes_or_no(self) -> bool:
         """Whether it holds words for yes and no, and otherwise only 0 and 1."""
-        if self.whole:
-            return self.whole().yes_or_no
+        if self.profile is not None:
+            return self.profile.yes_or_no
         entries = self.entries
         if not self._worded or None in self._truths:
             return False
@@ -234,7 +243,7 @@ class Column:
         values = np.where(self.blank | np.isin(entries.values, refused), np.nan, entries.values)
         if self._worded:
             if not self.yes_or_no:
-                raise (self.whole() if self.whole else self)._stray()
+                raise self.everyone._stray()
             values[self._worded] = self._truths
         return values
 

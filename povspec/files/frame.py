@@ -1,18 +1,16 @@
 """A Frame is some rows in memory. A Source is a table that gives its rows a Frame at a time."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 
 from povspec.arrays import Ints
 from povspec.errors import PovspecError
-from povspec.files.column import PART, Column, Origin
+from povspec.files.column import Column, Origin
 from povspec.files.names import Names
-from povspec.files.stacking import concatenate
 from povspec.language.spec import File
 
 Ledger = Counter[str]  # what was done to the data, and to how many rows
@@ -29,11 +27,13 @@ class Frame:
 
     def take(self, rows: Ints) -> "Frame":
         origin = self.origin.take(rows)
-        columns = {name: column.take(rows, origin) for name, column in self.columns.items()}
+        columns = {
+            name: column.take(
+                rows, origin if column.origin is self.origin else column.origin.take(rows)
+            )
+            for name, column in self.columns.items()
+        }
         return Frame(columns, origin, self.ledger)
-
-    def noting(self, entries: Mapping[str, int]) -> "Frame":
-        return replace(self, ledger=self.ledger + Counter(entries))
 
 
 Part = Callable[[], Frame]  # picklable, so that a worker may run it
@@ -100,21 +100,6 @@ def _plain(cells: pa.Array, file: str, name: str) -> pa.Array:
     # By way of text, a single-precision 2.15 stays 2.15 and does not become 2.150000095.
     text = cells.cast(pa.string())
     return text.cast(pa.float64()) if pa.types.is_floating(kind) else text
-
-
-def stack(frames: Iterable[Frame], files: dict[str, int] | None = None) -> Frame:
-    """`files` numbers those of any earlier rows, and gains the new ones."""
-    parts, files = list(frames), {} if files is None else files
-    numbers = [files.setdefault(part.origin.files[0], len(files)) for part in parts]
-    if len(parts) == 1 and not numbers[0]:
-        return parts[0]
-    rows = [part.origin.rows + PART * at for part, at in zip(parts, numbers, strict=True)]
-    origin = Origin(tuple(files), np.concatenate(rows))
-    columns = {
-        name: concatenate([part.columns[name] for part in parts], origin)
-        for name in parts[0].columns
-    }
-    return Frame(columns, origin, sum((part.ledger for part in parts), Counter()))
 
 
 def renamed(part: Part, names: Mapping[str, str]) -> Frame:

@@ -12,7 +12,6 @@ from povspec.errors import PovspecError, located, nearest, one_line
 from povspec.files.frame import Frame, Part, Reader, Request, Source, renamed
 from povspec.files.numerals import Marks
 from povspec.language.spec import File
-from povspec.survey.examples import open_example
 
 FindReader = Callable[[Path], Reader]
 
@@ -21,7 +20,7 @@ _PART_SUFFIXES = (".parquet", ".pq", ".csv", ".tsv", ".csv.gz", ".tsv.gz")
 
 def open_files(options: File, folder: Path, words: frozenset[str], find: FindReader) -> Source:
     if options.path.startswith("example:"):
-        return open_example(options.path.removeprefix("example:").strip())
+        return find(Path("example:")).open(Request(Path(), options, words))
     paths = _paths(options.path, folder)
 
     def opened(path: Path) -> Source:

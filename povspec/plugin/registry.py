@@ -16,6 +16,7 @@ from povspec.errors import PovspecError, one_line, some, unknown
 from povspec.files.frame import Reader
 from povspec.plugin import hooks
 from povspec.plugin.records import Cutoff, Exporter, Method, Section, Selector
+from povspec.survey.examples import EXAMPLES
 
 Record = TypeVar("Record", Method, Selector, Cutoff, Reader, Exporter, Section)
 Plugin = str | Path | ModuleType
@@ -95,6 +96,8 @@ class Registry:
 
     def reader(self, path: Path) -> Reader:
         """The reader with the longest fitting suffix. Scoring thus imports no method."""
+        if path.name == "example:":
+            return EXAMPLES
         for only in ("readers", None):
             self._load(only)
             readers = self._loaded(Reader)

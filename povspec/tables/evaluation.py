@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
+from copy import copy
 from dataclasses import replace
-from functools import partial, reduce
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -37,8 +38,8 @@ SEVERAL = "several at once"
 class Scope:
     """A frame's columns and those derived from them, worked out as they are asked for.
 
-    A `strict` scope is of a survey, where an answer that nobody gave is likely a typo. `special`
-    evaluates the functions that look across rows. `whole` looks beyond this frame's rows.
+    A `strict` scope is of a survey, where an answer that nobody gave is likely a typo. `declared`
+    gives a column what the spec says of it. `special` evaluates functions that look across rows.
     """
 
     def __init__(
@@ -47,12 +48,12 @@ class Scope:
         derive: Mapping[str, Tree] | None = None,
         *,
         strict: bool = False,
-        dress: Callable[[Column], Column] = lambda column: column,
+        declared: Callable[[Column], Column] = lambda column: column,
         special: Callable[[Call], Column | None] = lambda _: None,
     ) -> None:
         self.frame, self.derive = frame, derive or {}
-        self.strict, self.dress, self.special = strict, dress, special
-        self.whole: Callable[[Tree, bool], Column] | None = None  # as `Whole.digest` gives it
+        self.strict, self.declared, self.special = strict, declared, special
+        self.is_partial = False  # whether the frame is only part of its table
         self.ledger: Ledger = Counter()
         self._known: dict[str, Column] = {}
         self._guards = 0  # an undefined branch is the usual reason for an ifelse, so is no news
@@ -64,7 +65,10 @@ class Scope:
                 column = replace(self.evaluate(self.derive[name]), name=name)
             else:
                 column = self.frame.columns[name]
-            self._known[name] = self._in_whole(self.dress(column), Name(name))
+            column = self.declared(column)
+            if column.profile is not None:
+                column = replace(column, profile=self.declared(replace(column.profile, name=name)))
+            self._known[name] = column
         return self._known[name]
 
     def _derive_inputs(self, tree: Tree) -> None:
@@ -86,8 +90,11 @@ class Scope:
         finally:
             self._guards -= 1
 
-    def _in_whole(self, column: Column, tree: Tree) -> Column:
-        return replace(column, whole=partial(self.whole, tree, True)) if self.whole else column
+    def with_special(self, special: Callable[[Call], Column | None]) -> "Scope":
+        """The same columns, with other functions that look across rows."""
+        scope = copy(self)
+        scope.special = special
+        return scope
 
     def constant(self, value: float | Floats, name: str = "") -> Column:
         values = np.broadcast_to(np.asarray(value, dtype=float), len(self.frame))
@@ -105,9 +112,9 @@ class Scope:
         if tree.op == "C":
             return self.evaluate(tree.args[0])
         if tree.op == "one_of":
-            return self._in_whole(self._one_of(tree), tree)
+            return self._one_of(tree)
         if tree.op in ("ifelse", "coalesce"):
-            return self._in_whole(self._choose(tree), tree)
+            return self._choose(tree)
         values = self._calculate(tree)
         if (undefined := np.isinf(values)).any() and not self._guards:
             self.ledger[f"{text(tree)} is undefined, so taken as no answer"] = int(undefined.sum())
@@ -141,7 +148,7 @@ class Scope:
             if not names(first) and len(others) == 1:
                 first, others = others[0], [first]
             left = self.evaluate(first)
-            same = reduce(np.maximum, [self._equals(first, left, other) for other in others])
+            same = reduce(np.maximum, [self._equals(left, other) for other in others])
             return 1 - same if tree.op == "!=" else same
         # A long sum leans left, so a loop down that side spares the stack.
         chain = [tree]
@@ -164,7 +171,7 @@ class Scope:
             values = np.where(absent | undefined, np.nan, values)
         return np.where(undefined, np.inf, values)
 
-    def _equals(self, tree: Tree, left: Column, right: Tree) -> Floats:
+    def _equals(self, left: Column, right: Tree) -> Floats:
         if not isinstance(right, Number | Text):
             return comparison.same_answers(left, self.evaluate(right))
         if self.strict and isinstance(right, Text):
@@ -172,7 +179,7 @@ class Scope:
         same = comparison.is_answer(left, right.value)
         if np.nansum(same) or (left.mostly_numbers and not isinstance(right, Text)):
             return same
-        everyone = self.whole(tree, False) if self.whole else left
+        everyone = left.everyone
         if everyone is left or not np.nansum(comparison.is_answer(everyone, right.value)):
             if self.strict:
                 comparison.refuse_near_miss(everyone, right.value)
@@ -189,13 +196,22 @@ class Scope:
         else:
             absent = [comparison.is_missing(option) for option in options]
             chosen = np.argmin([*absent, np.zeros(len(self.frame), bool)], axis=0)
-        if all(o.mostly_numbers or o.yes_or_no for o in options if o.is_text or o.whole):
+        if all(o.mostly_numbers or o.yes_or_no for o in options if o.is_text):
             stacked = np.array([*(o.numbers() for o in options), np.full(len(chosen), np.nan)])
             column = self.constant(stacked[chosen, np.arange(len(chosen))], text(tree))
             return replace(column, labels=_shared_labels(options, branches))
         texts = [comparison.worded(option) for option in options]
         cells = pc.choose(pa.array(chosen, mask=chosen == len(options)), *texts)
-        return Column(text(tree), cells, self.frame.origin)
+        return self._texts(tree, cells, [comparison.worded(o.everyone) for o in options])
+
+    def _texts(self, tree: Call, cells: pa.Array, possible: list[pa.Array]) -> Column:
+        """A column of text. In part of a table, it is typed by every text that is `possible`."""
+        column = Column(text(tree), cells, self.frame.origin)
+        if not self.is_partial:
+            return column
+        texts = pa.concat_arrays([texts.unique() for texts in possible])
+        origin = self.frame.origin.take(np.zeros(len(texts), int))
+        return replace(column, profile=Column(column.name, texts, origin))
 
     def _one_of(self, tree: Call) -> Column:
         dummies = np.array([self.numbers(arg, comparison.addable) for arg in tree.args[1:]])
@@ -211,7 +227,7 @@ class Scope:
         chosen[faulty] = len(answers) - 1
         blank = (ones == 0) & np.isnan(dummies).any(axis=0) & ~faulty
         cells = pa.array(answers).take(pa.array(chosen, mask=blank))
-        return Column(text(tree), cells, self.frame.origin)
+        return self._texts(tree, cells, [pa.array(answers)])
 
 
 def one_of_answers(tree: Call) -> list[str]:

@@ -1,102 +1,138 @@
 """Adds another file's columns to the households, dropping and doubling none."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
-from povspec.arrays import Ints
-from povspec.errors import Faults, PovspecError, some
+from povspec.errors import Faults, PovspecError, located, some
 from povspec.files.column import Column
 from povspec.files.frame import Frame, Source
-from povspec.files.reading import read_all
 from povspec.language.tree import Tree, text
-from povspec.tables import keys
 from povspec.tables.comparison import same_answers
-from povspec.tables.evaluation import Scope, inputs_of
-from povspec.tables.summaries import summarise
+from povspec.tables.evaluation import inputs_of
+from povspec.tables.keys import Keys, compared
+from povspec.tables.summaries import Summaries
+from povspec.tables.table import Table
+from povspec.tables.table_scope import TableScope
 
 
 @dataclass(frozen=True)
-class Link:
+class JoinPlan:
     """One checked join."""
 
     source: Source
-    left: tuple[Tree, ...]
-    right: tuple[Tree, ...]
+    left: tuple[Tree, ...]  # the key among the households
+    right: tuple[Tree, ...]  # the key in the other file
     summaries: Mapping[str, Tree]
-    places: Mapping[str, str]  # of each summary in the spec, and of the join under ""
+    place: str  # in the spec
+    summary_places: Mapping[str, str]
 
     @property
     def names(self) -> tuple[str, ...]:
+        """The columns that it adds."""
         return tuple(self.summaries) or self.source.names.all
 
 
-def joined(frame: Frame, link: Link, wanted: Sequence[str], strict: bool) -> Frame:
-    names = link.source.names
-    plain = {} if link.summaries else {n: names.resolve(n) for n in wanted if n in names}
-    needed = inputs_of([*link.right, *link.summaries.values()], {})
-    other = read_all(link.source, list(dict.fromkeys([*needed, *plain.values()])))
-    members, faults = Scope(other, strict=strict), Faults()
-    columns = dict(frame.columns)
-    with faults.at(link.places[""]):
-        own, key = _match(Scope(frame), members, link)
-        if not link.summaries:
-            rows = _row_of_each(own, key, members, link)
-            for name, spelled in plain.items():
-                column = replace(other.columns[spelled], name=name)
-                _add(columns, column.take(rows, other.origin.take(rows)), link.source.file)
-    faults.stop()
-    for name, tree in link.summaries.items():
-        with faults.at(link.places[name]):
-            columns[name] = replace(summarise(tree, members, key, own, frame.origin), name=name)
-    faults.stop()
-    file = link.source.file
-    counts = {
-        f"rows read from {file}": len(other),
-        f"rows of {file} that match no household": int((~np.isin(key, own[own >= 0])).sum()),
-        f"households with no row in {file}": int((~np.isin(own, key[key >= 0])).sum()),
-    }
-    return Frame(columns, frame.origin, frame.ledger + other.ledger + members.ledger).noting(counts)
+def joined(
+    households: Table, join: JoinPlan, wanted: Sequence[str], strict: bool
+) -> Iterator[Frame]:
+    """The households' frames, with the join's summaries or else the wanted columns of its file."""
+    database, names = households.database, join.source.names
+    copied = {} if join.summaries else {n: names.resolve(n) for n in wanted if n in names}
+    needed = [*inputs_of([*join.right, *join.summaries.values()], {}), *copied.values()]
+    other = TableScope(
+        Table.read(database, join.source, list(dict.fromkeys(needed))), strict=strict
+    )
+    summaries = Summaries(join.summaries, join.summary_places, other)
+    with located(join.place):
+        left = Keys.of(TableScope(households, strict=False), join.left)
+    right = summaries.members_with(join.right, join.place)
+    skipped = summaries.skipped_members(right, join.source.file)
+    with located(join.place):
+        matches = _matches(left, right, summaries.aggregates)
+        ledger = households.ledger + other.table.ledger + other.ledger
+        ledger += _match_counts(matches, left, right, join.source.file) + skipped
+        if not join.summaries:
+            _refuse_repeats(right, compared(left, right))
+    if join.summaries:
+        added = summaries.columns(matches, right)
+    else:
+        added = _copied_columns(other.table.picked(matches, "first_row"), copied)
+    for frame, columns in zip(households.frames(), added, strict=True):
+        with located(join.place):
+            yield Frame(_merged(frame, columns, join), frame.origin, ledger)
+        ledger = Counter()
+    database.drop(households.name, other.table.name, left.name, right.name, matches)
 
 
-def _match(households: Scope, members: Scope, link: Link) -> tuple[Ints, Ints]:
-    pairs = [
-        (households.evaluate(left), members.evaluate(right))
-        for left, right in zip(link.left, link.right, strict=True)
-    ]
-    both = keys.combined([keys.identities(pair) for pair in pairs])
-    own, key = both[: len(households.frame)], both[len(households.frame) :]
-    if not np.isin(own, key[key >= 0]).any():
-        here, there = (some(column.entries.spellings[:-1][:3]) for column in pairs[0])
+def _matches(left: Keys, right: Keys, aggregates: Sequence[str]) -> str:
+    """A table with a row for each household: its `members`, their `first_row`, and aggregates."""
+    keys = compared(left, right)
+    named = ", ".join(f"{key} AS j{i}" for i, key in enumerate(keys))
+    shared = ", ".join(f"j{i}" for i in range(len(keys)))
+    totals = ", ".join(["count(*) AS members", "min(rowid) AS first_row", *aggregates])
+    database = left.table.database
+    groups = database.create(
+        f"SELECT {named}, {totals} FROM {right.name} WHERE {right.are_given} GROUP BY {shared}"
+    )
+    matches = database.create(
+        f"SELECT * EXCLUDE ({shared}, position) "
+        f"FROM (SELECT rowid AS position, {named} FROM {left.name}) "
+        f"LEFT JOIN {groups} USING ({shared}) ORDER BY position"
+    )
+    database.drop(groups)
+    return matches
+
+
+def _match_counts(matches: str, left: Keys, right: Keys, file: str) -> Counter[str]:
+    database = left.table.database
+    (matched,) = database.row(f"SELECT count(members) FROM {matches}")
+    if not matched:
+        here, there = (some(side.examples("true")[:3]) for side in (left, right))
         raise PovspecError(
-            f"no household matches a row of {link.source.file}: the key is {here} on one side "
+            f"no household matches a row of {file}: the key is {here} on one side "
             f"and {there} on the other"
         )
-    return own, key
+    (used,) = database.row(
+        f"SELECT sum(members) FROM (SELECT DISTINCT first_row, members FROM {matches})"
+    )
+    return Counter(
+        {
+            f"rows read from {file}": right.table.rows,
+            f"rows of {file} that match no household": right.table.rows - int(used),
+            f"households with no row in {file}": left.table.rows - matched,
+        }
+    )
 
 
-def _row_of_each(own: Ints, key: Ints, members: Scope, link: Link) -> Ints:
-    size = max(int(own.max()), int(key.max())) + 2
-    repeated = (np.bincount(key[key >= 0], minlength=size) > 1)[key]
-    if repeated.any():
-        cells = [members.evaluate(tree).texts().filter(repeated).to_pylist() for tree in link.right]
-        examples = dict.fromkeys(" ".join(parts) for parts in zip(*cells, strict=True))
+def _refuse_repeats(keys: Keys, as_compared: Sequence[str]) -> None:
+    if repeated := keys.repeated(as_compared):
+        examples = keys.examples(f"rowid IN ({repeated})")
         raise PovspecError(
-            f"{members.frame.origin.cite(repeated)}: the key {some(map(text, link.right))} repeats "
+            f"{keys.table.cite(repeated)}: the key {some(map(text, keys.trees))} repeats "
             f"({some(examples)}), and one row each is expected. If this is a roster, summarise "
             "it under columns, or pick one row with where"
         )
-    rows = np.full(size, -1)
-    rows[key[key >= 0]] = np.flatnonzero(key >= 0)
-    return rows[own]
 
 
-def _add(columns: dict[str, Column], column: Column, file: str) -> None:
+def _copied_columns(picked: Table, copied: Mapping[str, str]) -> Iterator[dict[str, Column]]:
+    for frame in picked.frames(copied.values()):
+        yield {name: replace(frame.columns[spelled], name=name) for name, spelled in copied.items()}
+
+
+def _merged(frame: Frame, added: Mapping[str, Column], join: JoinPlan) -> dict[str, Column]:
     """A column that two files share is ambiguous unless they agree."""
-    held = columns.setdefault(column.name, column)
-    if held is not column and (differs := same_answers(held, column) == 0).any():
-        raise PovspecError(
-            f"{column.name} is in {file} too, with other values ({held.origin.cite(differs)}). "
-            "Take what you need from that file under columns, with new names"
-        )
+    columns, faults = dict(frame.columns), Faults()
+    for name, column in added.items():
+        if name not in columns:
+            columns[name] = replace(column, origin=frame.origin) if join.summaries else column
+            continue
+        differs = same_answers(columns[name], column) == 0
+        if differs.any():
+            faults.found.append(
+                f"{name} is in {join.source.file} too, with other values "
+                f"({columns[name].origin.cite(differs)}). "
+                "Take what you need from that file under columns, with new names"
+            )
+    faults.stop()
+    return columns

@@ -1,80 +1,142 @@
-"""Ids, strata, clusters and join keys as whole numbers that do not depend on row order."""
+"""Ids, strata, clusters and join keys, held in DuckDB as the texts that are compared.
 
-from collections.abc import Sequence
+Keys ignore letter case. They ignore leading zeros too, unless some column tells "01" from "1".
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from povspec.arrays import Ints
-from povspec.disk import sizes
-from povspec.disk.array import lookup
-from povspec.disk.sorting import tallied
+from povspec.errors import PovspecError, located
 from povspec.files.column import Column
+from povspec.language.tree import Tree, text
+from povspec.tables.evaluation import Scope
+from povspec.tables.table import Table
+from povspec.tables.table_scope import TableScope
 
 
-def ranks(columns: Sequence[Column], exact: bool = False) -> Ints:
-    """One rank for each different key over the rows of these columns in turn; -1 for a blank.
+@dataclass(frozen=True)
+class Keys:
+    """A table of keys `k0`, `k1` and so on, with a row for each of `table`'s. A blank is null."""
 
-    "007" and 7 are one key unless `exact`. Digits past a double's precision always count.
-    """
-    if not exact and all(_short_numbers(column) for column in columns):
-        values = np.concatenate([column.entries.values for column in columns])
-        order = np.unique(values, return_inverse=True)[1]
-    else:
-        keys = pa.concat_arrays([spelled(column, exact) for column in columns])
-        order = pc.rank(keys, tiebreaker="dense").to_numpy().astype(np.int64) - 1
-    starts = np.cumsum([0, *(len(column.blank) for column in columns)])
-    rows = [
-        np.where(column.blank, -1, order[start : start + len(column.blank)])[column.entries.index]
-        for column, start in zip(columns, starts, strict=False)
-    ]
-    return np.concatenate(rows)
+    table: Table
+    name: str  # in the database
+    trees: tuple[Tree, ...]
+
+    @classmethod
+    def of(
+        cls,
+        table: TableScope,
+        trees: Sequence[Tree],
+        beside: Callable[[Scope], Mapping[str, Any]] = lambda _: {},
+        inputs: Sequence[Tree] = (),
+        place: str = "",
+    ) -> "Keys":
+        """`beside` gives further fields for each row, from the columns that `inputs` read.
+
+        A fault in the keys themselves is put at `place`.
+        """
+        database = table.table.database
+        name = database.new_name()
+        for scope in table.scopes(*trees, *inputs):
+            with located(place):
+                keys = {f"k{i}": key_texts(scope.evaluate(tree)) for i, tree in enumerate(trees)}
+            database.append(name, {**keys, **beside(scope)})
+        return cls(table.table, name, tuple(trees))
+
+    @property
+    def fields(self) -> list[str]:
+        return [f"k{i}" for i in range(len(self.trees))]
+
+    @property
+    def are_given(self) -> str:
+        """In SQL, whether a row has all its keys."""
+        return " AND ".join(f"{field} IS NOT NULL" for field in self.fields)
+
+    def ranks(self) -> Ints:
+        """Each row's rank from 0 among the distinct keys, with 2 before 10."""
+        order = ", ".join(f"TRY_CAST({key} AS DOUBLE), {key}" for key in compared(self))
+        query = f"SELECT dense_rank() OVER (ORDER BY {order}) - 1 FROM {self.name} ORDER BY rowid"
+        return self.table.database.fetch(query).columns[0].to_numpy()
+
+    @cached_property
+    def hash(self) -> str:
+        """In SQL, a 64-bit hash of a row's keys."""
+        return f"hash({', '.join(compared(self))})"
+
+    def hashes(self, span: slice) -> NDArray[np.uint64]:
+        return self.table.database.rows(self.name, self.hash, span).columns[0].to_numpy()
+
+    def refuse_blanks(self) -> None:
+        for field, tree in zip(self.fields, self.trees, strict=True):
+            blank = f"SELECT rowid FROM {self.name} WHERE {field} IS NULL"
+            if self.table.database.fetch(f"{blank} LIMIT 1").num_rows:
+                raise PovspecError(f"{self.table.cite(blank)}: {text(tree)} is missing")
+
+    def examples(self, condition: str) -> list[str]:
+        """The distinct keys of the first rows that meet a condition in SQL."""
+        rows = self.table.database.fetch(
+            f"SELECT concat_ws(' ', {', '.join(self.fields)}) FROM {self.name} "
+            f"WHERE {self.are_given} AND {condition} ORDER BY rowid LIMIT 1000"
+        )
+        return list(dict.fromkeys(rows.columns[0].to_pylist()))
+
+    def repeated(self, compared: Sequence[str]) -> str | None:
+        """A query for the rows whose keys, as `compared`, are on another row too; if any is."""
+        keys = ", ".join(compared)
+        repeats = (
+            f"SELECT {keys} FROM {self.name} WHERE {self.are_given} "
+            "GROUP BY ALL HAVING count(*) > 1"
+        )
+        if not self.table.database.fetch(f"{repeats} LIMIT 1").num_rows:
+            return None
+        return f"SELECT rowid FROM {self.name} WHERE ({keys}) IN ({repeats})"
 
 
-def combined(parts: Sequence[Ints]) -> Ints:
-    """Ranks from 0 for the combinations of several ranks; -1 where any is."""
-    key, blank = dense(np.maximum(parts[0], 0)), parts[0] < 0
-    for part in parts[1:]:
-        key = dense(key * (int(part.max(initial=0)) + 1) + np.maximum(part, 0))
-        blank = blank | (part < 0)
-    return np.where(blank, -1, key)
+def compared(*sides: Keys) -> list[str]:
+    """In SQL, what is compared of each key, within or between these tables."""
+    expressions = []
+    for field in sides[0].fields:
+        bare = f"regexp_replace({field}, '^0+([0-9]+)$', '\\1')"
+        padded = [side for side in sides if _has_leading_zeros(side, field)]
+        zeros_matter = any(_merges_keys(side, field, bare) for side in padded)
+        expressions.append(bare if padded and not zeros_matter else field)
+    return expressions
 
 
-def dense(keys: Ints) -> Ints:
-    """Non-negative keys renumbered from 0 without gaps, in the same order."""
-    if keys.max(initial=0) > min(8 * len(keys) + 1000, sizes.RUN):
-        return np.searchsorted(tallied(keys)[0], keys)
-    return lookup(np.cumsum(np.bincount(keys) > 0) - 1, keys)
+def _has_leading_zeros(keys: Keys, field: str) -> bool:
+    query = f"SELECT 1 FROM {keys.name} WHERE {field} LIKE '0_%' LIMIT 1"
+    return bool(keys.table.database.fetch(query).num_rows)
 
 
-def identities(columns: Sequence[Column]) -> Ints:
-    """Ranks that ignore leading zeros, unless some column tells "01" from "1"."""
-    for column in columns:
-        if column.is_text and _zeros_matter(column):
-            return ranks(columns, exact=True)
-    return ranks(columns)
+def _merges_keys(keys: Keys, field: str, bare: str) -> bool:
+    query = f"SELECT count(DISTINCT {bare}) < count(DISTINCT {field}) FROM {keys.name}"
+    return bool(keys.table.database.row(query)[0])
 
 
-def _zeros_matter(column: Column) -> bool:
-    cells = column.entries.cells
-    if not pc.any(pc.starts_with(cells, "0")).as_py() or _one_length(cells):
-        return False
-    loose, exact = (len(pc.unique(spelled(column, exact))) for exact in (False, True))
-    return loose < exact
+def key_texts(column: Column) -> pa.Array:
+    """Each row's key; null for a blank."""
+    return folded_entries(column).take(pa.array(column.entries.index, mask=column.is_blank()))
 
 
-def _one_length(cells: pa.Array) -> bool:
-    lengths = pc.binary_length(cells).to_numpy()
-    return bool(np.isin(lengths, (0, lengths.max())).all())
-
-
-def _short_numbers(column: Column) -> bool:
-    return bool((column.blank | (np.abs(column.entries.values) < 2**53)).all())
-
-
-def spelled(column: Column, exact: bool) -> pa.Array:
-    """Each entry as the text that is compared."""
-    cells = column.entries.cells if column.is_text else pa.array(column.entries.spellings)
-    keys = pc.utf8_lower(pc.utf8_normalize(cells, "NFC"))
-    return keys if exact else pc.replace_substring_regex(keys, r"^0*(\d+)(\.0*)?$", r"\1")
+def folded_entries(column: Column) -> pa.Array:
+    """Each entry as a key: a whole number as its digits, with any leading zeros; text folded."""
+    entries = column.entries
+    texts = entries.cells.cast(pa.string())
+    is_whole = (np.abs(entries.values) < 2**53) & (entries.values == np.floor(entries.values))
+    if not pa.types.is_integer(entries.cells.type):
+        is_whole &= ~pc.ascii_is_decimal(texts).fill_null(False).to_numpy(zero_copy_only=False)
+        if is_whole.any():  # such as 7.0 or 1 000
+            digits = pa.array(np.where(is_whole, entries.values, 0).astype(np.int64))
+            texts = pc.if_else(is_whole, digits.cast(pa.string()), texts)
+        if not pc.all(pc.ascii_is_decimal(texts[:-1])).as_py():
+            texts = pc.utf8_lower(pc.utf8_normalize(texts, "NFC"))
+            texts = pc.replace_substring_regex(texts, r"^(\d+),(\d+)$", r"\1.\2")
+    return texts

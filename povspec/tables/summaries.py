@@ -1,19 +1,36 @@
-"""A roster's rows summarised per household. Summaries skip missing members."""
+"""A roster's rows summarised for each household. Summaries skip members whose value is missing."""
 
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
-from povspec.arrays import Ints
-from povspec.errors import PovspecError
+from povspec.errors import Faults, PovspecError, located
 from povspec.files.column import Column, Origin
-from povspec.files.frame import Frame
+from povspec.files.frame import Frame, Ledger
 from povspec.language.expressions import ROW_FUNCTIONS
-from povspec.language.tree import Call, Name, Tree, text
+from povspec.language.tree import Call, Name, Tree, text, walk
+from povspec.tables import database as db
 from povspec.tables.comparison import addable, truth
 from povspec.tables.evaluation import Scope
+from povspec.tables.keys import Keys
+from povspec.tables.table_scope import TableScope
 
-_READ = {"sum": addable, "mean": addable, "min": Column.numbers, "max": Column.numbers}
+# For each summary: how a member's value is read, and DuckDB's aggregate of those values.
+_SUMMARIES = {
+    "count": (truth, "sum({})"),
+    "any": (truth, "max({})"),
+    "all": (truth, "min({})"),
+    "share": (truth, "avg({})"),
+    "sum": (addable, "sum({})"),
+    "mean": (addable, "avg({})"),
+    "min": (Column.numbers, "min({})"),
+    "max": (Column.numbers, "max({})"),
+    "only": (truth, "min(rowid) FILTER ({} = 1)"),
+}
+_ZERO_WITHOUT_MEMBERS = ("count", "any")
 
 
 def is_summary(tree: Call) -> bool:
@@ -36,49 +53,107 @@ def check_summary(tree: Tree, inside: bool = False) -> None:
             check_summary(arg, inside or is_summary(tree))
 
 
-def summarise(tree: Tree, members: Scope, key: Ints, own: Ints, origin: Origin) -> Column:
-    """`key` numbers each member's household, and `own` each household; -1 matches nothing."""
-    size = max(int(key.max(initial=0)), int(own.max(initial=0))) + 2
-    key = np.where(key < 0, size, key)
+class Summaries:
+    """A join's `columns`. DuckDB takes each summary, and any arithmetic on those is done after."""
 
-    def special(call: Call) -> Column | None:
-        if not is_summary(call):
-            return None
-        if call.op == "only":
-            return _only(call, members, key, own, origin, size)
-        values = (
-            members.numbers(call.args[0], _READ.get(call.op, truth))
-            if call.args
-            else np.ones(len(key))
+    def __init__(
+        self, trees: Mapping[str, Tree], places: Mapping[str, str], members: TableScope
+    ) -> None:
+        self.trees, self.places, self.members = trees, places, members
+        self._place_of: dict[Call, str] = {}  # where the spec first has each summary
+        for name, tree in trees.items():
+            for node in walk(tree):
+                if isinstance(node, Call) and is_summary(node):
+                    self._place_of.setdefault(node, places[name])
+        # `count()` needs no field of its own, as the join counts the members.
+        with_values = [call for call in self._place_of if call.args]
+        self._fields = {call: f"v{number}" for number, call in enumerate(with_values)}
+
+    def members_with(self, keys: Sequence[Tree], place: str) -> Keys:
+        """Each member's keys, with the value that each summary takes from that member."""
+
+        def values(scope: Scope) -> dict[str, pa.Array]:
+            fields, faults = {}, Faults()
+            for call, field in self._fields.items():
+                with faults.at(self._place_of[call]):
+                    numbers = scope.numbers(call.args[-1], _SUMMARIES[call.op][0])
+                    fields[field] = pa.array(numbers, mask=np.isnan(numbers))
+            faults.stop()
+            return fields
+
+        return Keys.of(self.members, keys, values, [call.args[-1] for call in self._fields], place)
+
+    def skipped_members(self, members: Keys, file: str) -> Ledger:
+        """How many each summary skips. To skip them all is a fault, as every count would be 0."""
+        ledger, faults = Counter[str](), Faults()
+        for call, field in self._fields.items():
+            (given,) = members.table.database.row(f"SELECT count({field}) FROM {members.name}")
+            what = f"rows of {file} that {text(call)} passes over, as they have no value"
+            ledger[what] = members.table.rows - given
+            with faults.at(self._place_of[call]):
+                if not given:
+                    raise PovspecError(
+                        f"{text(call.args[-1])} is missing on every row of {file}. "
+                        "Fill in that column, or check its missing codes"
+                    )
+        faults.stop()
+        return ledger
+
+    @property
+    def aggregates(self) -> list[str]:
+        """In SQL, over a household's members. `only` gives the member's row, and how many pass."""
+        fields = self._fields.items()
+        return [
+            *(f"{_SUMMARIES[call.op][1].format(field)} AS {field}" for call, field in fields),
+            *(f"sum({field}) AS {field}_pass" for call, field in fields if call.op == "only"),
+        ]
+
+    def columns(self, matches: str, members: Keys) -> Iterator[dict[str, Column]]:
+        """The new columns for each frame of households, from their table of aggregates."""
+        database, chosen = members.table.database, {}
+        for call, field in self._fields.items():
+            if call.op == "only":
+                with located(self._place_of[call]):
+                    _refuse_two_members(call, field, matches, members)
+                    chosen[call] = self.members.stored(call.args[0]).picked(matches, field).frames()
+        (households,) = database.row(f"SELECT count(*) FROM {matches}")
+        for span in db.frame_spans(households):
+            totals = database.rows(matches, "*", span)
+            picked = {call: next(frames).columns["value"] for call, frames in chosen.items()}
+            yield self._evaluated(totals, picked, is_partial=totals.num_rows < households)
+
+    def _evaluated(
+        self, totals: pa.Table, picked: Mapping[Call, Column], is_partial: bool
+    ) -> dict[str, Column]:
+        def summary(call: Call) -> Column | None:
+            if not is_summary(call) or call.op == "only":
+                return picked.get(call)
+            values = totals[self._fields.get(call, "members")].cast(pa.float64())
+            empty = 0.0 if call.op in _ZERO_WITHOUT_MEMBERS else np.nan
+            return scope.constant(values.fill_null(empty).to_numpy())
+
+        origin = Origin(("the households",), np.arange(totals.num_rows))
+        scope = Scope(Frame({}, origin), special=summary, strict=self.members.strict)
+        scope.is_partial = is_partial
+        columns, faults = {}, Faults()
+        for name, tree in self.trees.items():
+            with faults.at(self.places[name]):
+                columns[name] = replace(scope.evaluate(tree), name=name)
+        faults.stop()
+        return columns
+
+
+def _refuse_two_members(call: Call, field: str, matches: str, members: Keys) -> None:
+    households, first = members.table.database.row(
+        f"SELECT count(*), min({field}) FROM {matches} WHERE {field}_pass > 1"
+    )
+    if households:
+        keys = ", ".join(members.fields)
+        rows = (
+            f"SELECT rowid FROM {members.name} WHERE {field} = 1 "
+            f"AND ({keys}) IN (SELECT {keys} FROM {members.name} WHERE rowid = {first})"
         )
-        there = ~np.isnan(values)
-        at, values = key[there], values[there]
-        count = np.bincount(at, minlength=size + 1)[:size]
-        if call.op in ("min", "max"):
-            result = np.full(size + 1, np.nan)
-            (np.fmin if call.op == "min" else np.fmax).at(result, at, values)
-            return households.constant(result[:size][own])
-        total = np.bincount(at, values, minlength=size + 1)[:size]
-        if call.op in ("count", "any"):
-            return households.constant((total if call.op == "count" else total > 0)[own])
-        result = {"sum": total, "all": total == count}.get(call.op, total / np.maximum(count, 1))
-        return households.constant(np.where(count > 0, result, np.nan)[own])
-
-    households = Scope(Frame({}, origin), special=special, strict=members.strict)
-    return replace(households.evaluate(tree), origin=origin)
-
-
-def _only(call: Call, members: Scope, key: Ints, own: Ints, origin: Origin, size: int) -> Column:
-    value = members.evaluate(call.args[0])
-    matches = np.flatnonzero((np.nan_to_num(members.test(call.args[1])) != 0) & (key < size))
-    twice = (np.bincount(key[matches], minlength=size) > 1)[own]
-    if twice.any():
-        rows = np.zeros(len(key), bool)
-        rows[matches[key[matches] == own[twice][0]]] = True
         raise PovspecError(
-            f"{text(call)} finds more than one member in {twice.sum():,} household(s), "
-            f"such as {members.frame.origin.cite(rows)}. Narrow the test, or use max()"
+            f"{text(call)} finds more than one member in {households:,} household(s), "
+            f"such as {members.table.cite(rows)}. Narrow the test, or use max()"
         )
-    chosen = np.full(size, -1)
-    chosen[key[matches]] = matches
-    return value.take(chosen[own], origin)

@@ -4,13 +4,14 @@ from dataclasses import replace
 
 from povspec.errors import PovspecError, unknown
 from povspec.files.formats.memory import source_of
-from povspec.files.frame import Source
+from povspec.files.frame import Reader, Request, Source
 
 _LARGEST = 10_000_000
 
 
-def open_example(name: str) -> Source:
+def open_example(request: Request) -> Source:
     """`vietnam`, `simulated`, or `simulated:20000` for that many households."""
+    name = request.options.path.removeprefix("example:").strip()
     kind, _, size = name.partition(":")
     if name == "vietnam":
         return _vietnam()
@@ -39,3 +40,6 @@ def _vietnam() -> Source:
         "as extracted in the R package Ecdat."
     )
     return replace(source, notes=(credit,))
+
+
+EXAMPLES = Reader("example", open_example, ())

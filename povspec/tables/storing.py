@@ -1,0 +1,168 @@
+"""Puts frames of cells into DuckDB without losing a digit, whatever types their parts have."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from povspec.arrays import Ints
+from povspec.errors import PovspecError
+from povspec.files.column import PART, Column, Origin, decode, encode
+from povspec.files.frame import Frame, Ledger, Source, compacted
+from povspec.files.numerals import Proofs, matching
+from povspec.tables import database as db
+from povspec.workers import Tell, at_hand, silently
+
+# From narrow to wide, each with DuckDB's name. A column widens when a later part needs that.
+_TYPES = {
+    pa.int8(): "TINYINT",
+    pa.int32(): "INTEGER",
+    pa.int64(): "BIGINT",
+    pa.float64(): "DOUBLE",
+    pa.string(): "VARCHAR",
+}
+_PLAIN_WHOLE_NUMBER = r"^(0|-?[1-9][0-9]{0,17})?$"  # or a blank
+_NOWHERE = Origin((), np.arange(0))
+
+
+@dataclass
+class StoredColumn:
+    """All that is known of a column, apart from its cells."""
+
+    key: str  # its name in DuckDB
+    header: Column  # its name, labels and so on, with no cells
+    kind: pa.DataType = field(default_factory=pa.int8)
+    is_text: bool = False  # in its file, though plain whole numbers are stored as numbers
+    has_own_places: bool = False  # whether it was joined from the rows of another file
+    proofs: Proofs = field(default_factory=Counter)  # of its decimal mark
+
+    def with_cells(self, cells: pa.Array, origin: Origin) -> Column:
+        """The column as its file had it, read by the decimal mark that all its cells show."""
+        if self.is_text and not pa.types.is_floating(self.kind):
+            index, different = encode(cells)
+            cells = decode(index, different.cast(pa.string()))
+        marks = self.header.marks
+        if marks.thousands is None:
+            marks = marks.settled(self.proofs)
+        return replace(self.header, cells=cells, origin=origin, marks=marks)
+
+
+def read_parts(source: Source, wanted: Sequence[str], tell: Tell = silently) -> Iterator[Frame]:
+    """The wanted columns of each part of a source, read by the workers at hand."""
+    rows = 0
+    for frame in at_hand().map(compacted, source.parts(wanted)):
+        rows += len(frame)
+        tell("Reading", rows, source.rows)
+        yield frame
+    if not rows:
+        raise no_rows(source)
+
+
+def no_rows(source: Source) -> PovspecError:
+    return PovspecError(f"{source.file}: there are no rows under the header, or where keeps none")
+
+
+class Store:
+    """A new table in DuckDB. Beside the cells, `place` says which file and row each came from."""
+
+    def __init__(self, database: db.Database, frames: Iterable[Frame]) -> None:
+        self.database, self.name = database, database.new_name()
+        self.columns: dict[str, StoredColumn] = {}
+        self.files: dict[str, int] = {}  # each with its number
+        self.ledger: Ledger = Counter()
+        self.rows = 0
+        self._written: dict[str, pa.DataType] = {}  # the types that DuckDB has so far
+        waiting: list[dict[str, pa.Array]] = []
+        for frame in frames:
+            if sum(len(part["place"]) for part in waiting) >= db.BATCH_ROWS:
+                self._write(waiting)
+                waiting = []
+            waiting.append(self._fields_of(frame))
+        self._write(waiting)
+
+    def _fields_of(self, frame: Frame) -> dict[str, pa.Array]:
+        self.rows += len(frame)
+        self.ledger += frame.ledger
+        fields = {"place": pa.array(self._places(frame.origin))}
+        for name, column in frame.columns.items():
+            if name not in self.columns:
+                header = replace(column, cells=pa.nulls(0), origin=_NOWHERE, profile=None)
+                self.columns[name] = StoredColumn(
+                    key=f"c{len(self.columns)}",
+                    header=header,
+                    has_own_places=column.origin is not frame.origin,
+                )
+            stored = self.columns[name]
+            fields[stored.key] = self._cells_of(column, stored)
+            if stored.has_own_places:
+                fields[f"{stored.key}_place"] = pa.array(self._places(column.origin))
+        return fields
+
+    def _places(self, origin: Origin) -> Ints:
+        numbers = [self.files.setdefault(file, len(self.files)) for file in origin.files]
+        file, row = np.divmod(origin.rows.astype(np.int64), PART)
+        return np.array(numbers, np.int64)[file] * PART + row
+
+    def _cells_of(self, column: Column, stored: StoredColumn) -> pa.Array:
+        labels = stored.header.labels
+        if any(labels.get(code, label) != label for code, label in column.labels.items()):
+            raise PovspecError(
+                f"{column.origin.files[0]}: {column.name} is labelled unlike the rest"
+            )
+        if not labels.keys() >= column.labels.keys():
+            stored.header = replace(stored.header, labels={**labels, **column.labels})
+        cells = _narrowed(column.cells)
+        if cells.type == pa.string():
+            stored.proofs += replace(column, marks=stored.header.marks).proofs()
+        stored.is_text |= column.is_text or cells.type == pa.string()
+        stored.kind = max(stored.kind, cells.type, key=list(_TYPES).index)
+        return cells
+
+    def _write(self, parts: list[dict[str, pa.Array]]) -> None:
+        for stored in self.columns.values():
+            mark = stored.header.marks.decimal or "."
+            self._widen(stored, mark)
+            for part in parts:
+                part[stored.key] = _widened(part[stored.key], stored.kind, mark)
+        fields = {name: pa.concat_arrays([part[name] for part in parts]) for name in parts[0]}
+        self.database.append(self.name, fields)
+
+    def _widen(self, stored: StoredColumn, mark: str) -> None:
+        """Give the rows that are already written the column's present type."""
+        if self._written.setdefault(stored.key, stored.kind) == stored.kind:
+            return
+        value = f"CAST({stored.key} AS {_TYPES[stored.kind]})"
+        if stored.kind == pa.string():
+            value = rf"nullif(regexp_replace({value}, '\.0$', ''), 'nan')"
+            value = f"replace({value}, '.', ',')" if mark == "," else value
+        self.database.execute(
+            f"ALTER TABLE {self.name} ALTER {stored.key} TYPE {_TYPES[stored.kind]} USING {value}"
+        )
+        self._written[stored.key] = stored.kind
+
+
+def _narrowed(cells: pa.Array) -> pa.Array:
+    """The cells in the narrowest type that gives them back exactly."""
+    if pa.types.is_floating(cells.type):
+        return cells
+    index, different = encode(cells)
+    if not pa.types.is_floating(different.type):
+        texts = different.cast(pa.string()).fill_null("")
+        different = texts
+        if matching(texts, _PLAIN_WHOLE_NUMBER).all():
+            numbers = pc.if_else(pc.equal(texts, ""), None, texts).cast(pa.int64())
+            largest = pc.max(pc.abs(numbers)).as_py() or 0
+            bits = 8 if largest < 2**7 else 32 if largest < 2**31 else 64
+            different = numbers.cast(f"int{bits}")
+    return decode(index, different).dictionary_decode()
+
+
+def _widened(cells: pa.Array, kind: pa.DataType, mark: str) -> pa.Array:
+    """Numbers that join text are written with its decimal mark, or 1.125 would be thousands."""
+    if pa.types.is_floating(cells.type) and kind == pa.string():
+        texts = pc.if_else(pc.is_nan(cells), None, cells).cast(kind)
+        return pc.replace_substring(texts, ".", mark)
+    return cells.cast(kind, safe=False)
