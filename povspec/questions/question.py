@@ -10,7 +10,6 @@ import numpy as np
 import pyarrow as pa
 
 from povspec.arrays import Flags, Floats
-from povspec.disk.array import lookup
 from povspec.files.column import Column, Origin, decode, index_type
 from povspec.files.frame import Frame
 from povspec.language import words
@@ -221,15 +220,13 @@ class Question:
         """Answers as numbers; NaN for none."""
         if self.kind == "number":
             return stored
-        return lookup(np.array([*(answer.value for answer in self.answers), np.nan]), stored)
+        return np.array([*(answer.value for answer in self.answers), np.nan])[stored]
 
     def groups(self, stored: Any) -> tuple[list[str], Any]:
         """The groups that its answers make, and each household's; -1 for a blank."""
         if self.kind != "binary" or len(self.answers) <= 2:
             return self.answer_names(), stored
-        return ["no", "yes"], lookup(
-            np.array([*(int(a.value) for a in self.answers), BLANK]), stored
-        )
+        return ["no", "yes"], np.array([*(int(a.value) for a in self.answers), BLANK])[stored]
 
     def answer_names(self) -> list[str]:
         """Each answer in words, with its code where two would read the same."""
@@ -256,7 +253,7 @@ class Question:
         every = Column(
             self.name, codes, Origin(origin.files, np.arange(len(codes))), labels, yes=yes
         )
-        return replace(every, cells=decode(stored, codes), origin=origin, whole=lambda: every)
+        return replace(every, cells=decode(stored, codes), origin=origin, profile=every)
 
 
 def _scope(

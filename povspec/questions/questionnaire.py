@@ -3,14 +3,11 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from povspec.arrays import Floats
-from povspec.disk.array import each
-from povspec.disk.sorting import tallied
+from povspec.arrays import Floats, Ints
 from povspec.errors import AlreadyReported, PovspecError
 from povspec.files.column import Column
 from povspec.files.frame import Ledger
@@ -21,28 +18,37 @@ from povspec.questions.inference import infer
 from povspec.questions.question import Question
 from povspec.questions.ranges import Range, default_range
 from povspec.questions.withholding import withhold_rare_answers
+from povspec.sorting import totals_by_value
 from povspec.tables.comparison import yes_answers
 from povspec.tables.evaluation import Scope
 from povspec.tables.outline import Outline
-from povspec.tables.slabs import Slabs
-from povspec.tables.whole import Whole
+from povspec.tables.table import Table
+from povspec.tables.table_scope import TableScope
 
 
 class Questionnaire:
+    """Each question is judged once, from the profile of its whole column.
+
+    Args:
+        table: The survey's cells.
+        outline: What the spec says of them.
+        sizes: The columns that count a household's members.
+        terms: The models' terms, which may name an answer.
+    """
+
     def __init__(
-        self, slabs: Slabs, outline: Outline, sizes: Collection[str], terms: Iterable[Tree]
+        self, table: Table, outline: Outline, sizes: Collection[str], terms: Iterable[Tree]
     ) -> None:
-        """`sizes` names the columns that count a household's members; `terms` are the models'."""
         self.said, self.sizes = outline.indicators, sizes
         self.expressions = [*outline.derive.values(), *outline.rules.values(), *terms]
-        self.whole = Whole(slabs, outline.derive, self._dress)
+        self.table = TableScope(table, outline.derive, declared=self._as_declared)
         self.ledger: Ledger = Counter()
         self.questions: dict[str, Question] = {}
-        self.answers: dict[str, Any] = {}
+        self.trees: dict[str, Tree] = {}  # that give each question's column
         self._own_labels: dict[str, dict[str, str]] = {}
         self._failed: set[str] = set()
 
-    def _dress(self, column: Column) -> Column:
+    def _as_declared(self, column: Column) -> Column:
         """The spec's labels and missing codes hold wherever the column is used."""
         self._own_labels[column.name] = dict(column.labels)
         said = self.said.get(column.name, Indicator())
@@ -53,13 +59,19 @@ class Questionnaire:
             column, labels=labels, missing=column.missing | set(said.missing), yes=tuple(said.yes)
         )
 
+    def answers(self, scope: Scope, names: Iterable[str]) -> dict[str, Any]:
+        """These rows' answers to those questions, in stored form."""
+        return {
+            name: _read(self.questions[name], scope.evaluate(self.trees[name])) for name in names
+        }
+
     def add(self, factor: Tree) -> Question:
         name = name_of(factor)
         if name in self._failed:
             raise AlreadyReported
         if name not in self.questions:
             self._failed.add(name)
-            self.questions[name], self.answers[name] = self._ask(factor, name)
+            self.questions[name] = self._ask(factor, name)
             self._failed.remove(name)
         return self.questions[name]
 
@@ -70,17 +82,18 @@ class Questionnaire:
             raise PovspecError(f"the rule {text(rule)} does not use {name}")
         for other in names(rule):
             self.add(Name(other))
-        broken = self.whole.gather(lambda scope: scope.test(rule)) == 0
-        if broken.any():
-            raise PovspecError(
-                f"{self.whole.origin.cite(broken)}: the survey itself breaks the rule "
-                f"{text(rule)}. Mend those rows, leave them out with where, or loosen the rule"
-            )
+        for scope in self.table.scopes(rule):
+            broken = scope.test(rule) == 0
+            if broken.any():
+                raise PovspecError(
+                    f"{scope.frame.origin.cite(broken)}: the survey itself breaks the rule "
+                    f"{text(rule)}. Mend those rows, leave them out with where, or loosen the rule"
+                )
         self.questions[name] = replace(question, valid=text(rule))
 
-    def _ask(self, factor: Tree, name: str) -> tuple[Question, Any]:
+    def _ask(self, factor: Tree, name: str) -> Question:
         said = self.said.get(name, Indicator())
-        formula, tree = self.whole.derive.get(name), factor
+        formula, tree = self.table.derive.get(name), factor
         if not isinstance(factor, Name):
             formula = tree = self._as_numbers(factor)
             if isinstance(factor, Call) and factor.op == "C":
@@ -89,46 +102,51 @@ class Questionnaire:
         is_one_of = isinstance(formula, Call) and formula.op == "one_of"
         if is_one_of and not (said.type or said.yes):
             said = said.model_copy(update={"type": "category"})
-        column = self.whole.digest(tree, thinned=said.type in (None, "number")).column
+        self.trees[name] = tree
+        column = self.table.profile(tree)
         column = column if column.name == name else replace(column, name=name)
         question = infer(column, said, self._own_labels.get(name, {}))
-        stored = self.whole.gather(partial(_read, question, tree))
+        stored = _read(question, column)
+        households = np.ones(len(column), int) if column.times is None else column.times
         blank = question.is_blank(stored)
-        if column.refusals and (refused := int(blank.sum() - column.entries.counts @ column.blank)):
-            self.ledger[f'{name}: "don\'t know" or refused, so taken as no answer'] = refused
+        refusals = int(households[blank].sum() - column.entries.counts @ column.blank)
+        if column.refusals and refusals:
+            self.ledger[f'{name}: "don\'t know" or refused, so taken as no answer'] = refusals
         question = replace(question, blanks=bool(blank.any()))
         if question.kind != "number":
             if not is_one_of:  # its answers are the names of columns
-                question, stored = withhold_rare_answers(question, stored, column, self.expressions)
+                by_answer = np.bincount(stored[~blank], households[~blank], len(question.answers))
+                question = withhold_rare_answers(question, by_answer, column, self.expressions)
         elif isinstance(factor, Name):  # a term such as age^2 is possible if its inputs are
-            question = replace(question, allowed=self._range(name, said, stored))
+            question = replace(question, allowed=self._range(said, column, stored, households))
         if formula is None:
-            return question, stored
+            return question
         derived = replace(question, formula=text(formula))
-        return derived if self._reproduces(derived, stored) else question, stored
+        return derived if self._reproduces(derived) else question
 
-    def _range(self, name: str, said: Indicator, stored: Floats) -> Range:
+    def _range(self, said: Indicator, column: Column, values: Floats, households: Ints) -> Range:
         if said.range is None:
-            values, households = tallied(stored[~np.isnan(stored)])
-            if not len(values):
-                raise PovspecError(f"{name} has no answers at all")
+            given = ~np.isnan(values)
+            if not given.any():
+                raise PovspecError(f"{column.name} has no answers at all")
+            distinct, _, by_value = totals_by_value(values[given], households[given])
             return default_range(
-                values,
-                households,
+                distinct,
+                by_value,
                 declared_number=said.type == "number",
-                counts_members=name in self.sizes,
+                counts_members=column.name in self.sizes,
             )
         declared = Range(*said.range)
-        outside = each(declared.refuses, stored)
+        outside = declared.refuses(values)
         if outside.any():
             raise PovspecError(
-                f"{self.whole.origin.cite(outside)}: {name} is {stored[outside][0]:g}, and its "
+                f"{column.origin.cite(outside)}: {column.name} is {values[outside][0]:g}, and its "
                 f"range allows {declared}. Mend it; or list it under missing, if it means no "
                 "answer; or widen the range"
             )
         return declared
 
-    def _reproduces(self, question: Question, stored: Any) -> bool:
+    def _reproduces(self, question: Question) -> bool:
         """A tool keeps a formula only if its own questions give the survey's values again.
 
         They cannot where an input is an id, say. The tool then needs the derived column itself.
@@ -141,16 +159,17 @@ class Questionnaire:
             except PovspecError:
                 self._failed.discard(name)
                 return False
-        for rows, frame in self.whole.slabs:
-            answers = {name: np.asarray(self.answers[name][rows]) for name in question.inputs}
-            again = question.read(question.derived(self.questions, answers, frame.origin))[0]
-            if not np.array_equal(again, stored[rows], equal_nan=True):
+        tree = self.trees[question.name]
+        for scope in self.table.scopes(tree):
+            inputs = self.answers(scope, question.inputs)
+            again = question.read(question.derived(self.questions, inputs, scope.frame.origin))[0]
+            if not np.array_equal(again, _read(question, scope.evaluate(tree)), equal_nan=True):
                 return False
         return True
 
     def _as_numbers(self, tree: Tree) -> Tree:
         """In a term's arithmetic, a yes/no indicator is 1 or 0, however its file codes it."""
-        if isinstance(tree, Name) and yes_answers(next(self.whole.scopes())[1].column(tree.name)):
+        if isinstance(tree, Name) and yes_answers(self.table.profile(tree)):
             question = self.add(tree)
             if question.kind == "binary" and any(
                 a.code != f"{a.value:g}" for a in question.answers
@@ -163,8 +182,10 @@ class Questionnaire:
         return tree
 
 
-def _read(question: Question, tree: Tree, scope: Scope) -> Any:
-    column = scope.evaluate(tree)
+def _read(question: Question, column: Column) -> Any:
+    """The survey's own answers set the range, so it refuses none of them."""
+    if question.kind == "number":
+        question = replace(question, allowed=Range())
     stored, unknown = question.read(column)
     if unknown is not None and unknown.any():
         raise PovspecError(

@@ -5,27 +5,25 @@ from dataclasses import replace
 
 import numpy as np
 
-from povspec.arrays import Ints
-from povspec.disk.array import lookup
+from povspec.arrays import Floats
 from povspec.files.column import Column
 from povspec.language import words
 from povspec.language.tree import Call, Name, Number, Text, Tree, names, walk
 from povspec.limits import FEWEST_HOUSEHOLDS
-from povspec.questions.question import BLANK, WITHHELD, Answer, Question
+from povspec.questions.question import WITHHELD, Answer, Question
 from povspec.tables.comparison import means
 
 _EQUALITIES = ("==", "!=", "in")
 
 
 def withhold_rare_answers(
-    question: Question, stored: Ints, column: Column, expressions: Iterable[Tree]
-) -> tuple[Question, Ints]:
-    """The question and its stored answers, without the text of rare answers.
+    question: Question, households: Floats, column: Column, expressions: Iterable[Tree]
+) -> Question:
+    """The question without the text of its rare answers, given how many households gave each.
 
     An answer keeps its text if that is public already: it is a value label of the file or the
     spec, or one of the spec's `expressions` needs it.
     """
-    households = np.bincount(stored.astype(np.int16) + 1, minlength=len(question.answers) + 1)[1:]
     mentioning = [tree for tree in expressions if question.name in names(tree)]
     kept = np.array(
         [
@@ -34,16 +32,14 @@ def withhold_rare_answers(
         ]
     )
     if kept.all():
-        return question, stored
+        return question
     answers = [answer for answer, keep in zip(question.answers, kept, strict=True) if keep]
     # On an ordinal's scale it stands at the mean. Where the spec lists what is yes, it is no.
     value = 0.0
     if question.kind == "ordinal":
         value = float(np.average([a.value for a in question.answers], weights=households).round(1))
     placeholder = replace(WITHHELD, value=value)
-    positions = np.append(np.where(kept, np.cumsum(kept) - 1, len(answers)), BLANK)
-    stored = lookup(positions.astype(stored.dtype), stored)
-    return replace(question, answers=(*answers, placeholder)), stored
+    return replace(question, answers=(*answers, placeholder))
 
 
 def _is_public(answer: Answer, question: Question, column: Column, mentioning: list[Tree]) -> bool:

@@ -6,8 +6,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from povspec.arrays import Floats
-from povspec.disk.sizes import blocks
+from povspec.arrays import Floats, row_blocks
 from povspec.limits import FEWEST_HOUSEHOLDS
 from povspec.survey import weighted
 
@@ -28,7 +27,7 @@ def enough_differ(chunks: Iterable[Floats]) -> bool:
 
 def has_anonymous_mean(values: Floats) -> bool:
     """Whether enough households differ from the rest, or else enough agree and none differs."""
-    if enough_differ(values[rows] for rows in blocks(len(values), 100)):
+    if enough_differ(values[rows] for rows in row_blocks(len(values), 100)):
         return True
     answered = values[~np.isnan(values)]
     return len(answered) >= FEWEST_HOUSEHOLDS and not np.ptp(answered)

@@ -1,29 +1,32 @@
 """Puts a Survey together from a spec and its rows, checking every value on the way."""
 
-from collections.abc import Mapping
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 
-import pyarrow as pa
+import numpy as np
 
-from povspec.arrays import Floats
-from povspec.disk.array import arange
-from povspec.disk.sorting import Order
+from povspec.arrays import Floats, Ints
 from povspec.errors import AlreadyReported, Faults, PovspecError, some
-from povspec.files.frame import Ledger, Source
+from povspec.files.frame import Source
 from povspec.language.document import Document
 from povspec.language.tree import Name, Tree, name_of, names, text
 from povspec.questions.questionnaire import Questionnaire
+from povspec.survey import weighted
+from povspec.survey.census import Census
 from povspec.survey.design import Design
-from povspec.survey.line_error import line_errors
+from povspec.survey.line_error import LineError, likely_shifts, line_error
 from povspec.survey.lines import Lines, check_official_rate, status
-from povspec.survey.row_order import row_order
-from povspec.survey.sampling import sampling_of
+from povspec.survey.lots import Lots
+from povspec.survey.overview import Overview, overview_of
+from povspec.survey.row_order import order_and_design
+from povspec.survey.sampling import Sampling, sampling_of
 from povspec.survey.survey import Survey
-from povspec.tables.evaluation import inputs_of
+from povspec.tables.comparison import truth
+from povspec.tables.evaluation import Scope, inputs_of
 from povspec.tables.outline import Outline
-from povspec.tables.slabs import Slabs
-from povspec.tables.whole import Whole
+from povspec.tables.table import Table
+from povspec.tables.table_scope import TableScope
 
 
 @dataclass(frozen=True)
@@ -36,10 +39,12 @@ class Wanted:
 
 @dataclass(frozen=True, eq=False)
 class Assembled:
+    """A survey, and the cells that it was made from."""
+
     survey: Survey
-    whole: Whole
-    ledger: Ledger
-    order: Order  # from the table's rows to the survey's
+    overview: Overview
+    scope: Scope  # of the survey's households
+    order: Ints  # the scope's row numbers, in the survey's order
 
 
 def columns_for(outline: Outline, wanted: Wanted) -> list[str]:
@@ -59,69 +64,171 @@ def assemble(
     document: Document,
     outline: Outline,
     source: Source,
-    slabs: Slabs,
+    table: Table,
     wanted: Wanted,
     faults: Faults,
 ) -> Assembled:
-    joins = document.spec.data.join
-    counts = [
-        name for join in joins for name, own in join.columns.items() if own.strip() == "count()"
-    ]
-    sizes = {*counts, *map(name_of, outline.sampling["size"])}
-    asked = Questionnaire(slabs, outline, sizes, wanted.factors)
-    whole = asked.whole
-    for name, key in outline.entries.items():
-        with faults.at(document.where("indicators", key)):
-            asked.add(Name(name))
-    for factor, place in wanted.factors.items():
-        with faults.at(place):
-            asked.add(factor)
-    for name, rule in outline.rules.items():
-        with faults.at(document.where("indicators", outline.entries[name], "valid")):
-            asked.add_rule(name, rule)
-    clean = len(faults.found)
-    sampling = sampling_of(document, outline, whole, faults)
-    welfare = None
-    with faults.at(document.where("welfare")):
-        if outline.welfare:
-            welfare = whole.numbers(outline.welfare)
-            if not (welfare > 0).any():
-                raise PovspecError("no household has welfare above zero")
-    lines = None if welfare is None else Lines(whole, welfare, sampling.weight)
-    poor: dict[str, Floats] = {}
-    sound = len(faults.found) == clean
-    for at, (name, tree) in enumerate(outline.lines.items()):
-        failed = set(list(outline.lines)[:at]) - set(poor)
-        with faults.at(document.where("lines", name)):
-            if lines is None or failed & set(names(tree)):
-                raise AlreadyReported
-            poor[name] = status(lines.welfare, lines.add(name, tree))
-            if sound and (expect := document.spec.lines[name].expect):
-                check_official_rate(expect, poor[name], sampling.weight, document.spec.survey.count)
+    """Whatever has a fault is added to `faults` and left out, so that the rest is still checked."""
+    questionnaire = _questionnaire(document, outline, table, wanted, faults)
+    earlier_faults = len(faults.found)
+    sampling = sampling_of(document, outline, questionnaire.table, faults)
+    lines = _lines(document, outline, questionnaire.table, sampling, faults)
+    flags = {}
     for name, (tree, place) in wanted.flags.items():
         with faults.at(place):
-            poor[name] = _flag(whole, tree)
-    rows = arange(len(whole))
-    survey = Survey(
-        asked.questions, asked.answers, sampling.weight, Design(rows, rows[:0]),
-        sampling.size, welfare, lines.values if lines else {}, poor,
-    )  # fmt: skip
-    order = row_order(sampling, source, slabs)
-    cluster = rows if sampling.cluster is None else order.of(sampling.cluster)
-    survey = survey.mapped(order.of, Design.of(order.of(sampling.stratum), cluster))
+            flags[name] = _checked_flag(questionnaire.table, tree)
+    columns = _Columns(questionnaire, sampling, lines, flags)
+    if table.is_census:
+        survey, scope = _sample_of_census(
+            columns, Lots(table, sampling, document.spec.validation.seed)
+        )
+        order = np.arange(len(survey))
+    else:
+        scope = next(questionnaire.table.scopes())
+        order, design = order_and_design(sampling, source, table)
+        survey = columns.of(scope, questionnaire.questions, design).mapped(
+            lambda c: c[order], design
+        )
     if lines and not faults.found:
-        survey = replace(survey, line_errors=line_errors(lines, order, survey.design))
-    pa.default_memory_pool().release_unused()  # what Arrow freed, NumPy can then use
+        survey = replace(survey, line_errors=_line_errors(lines, scope, order, survey))
     # An indicator's refusals are counted once, though its formulas may meet them too.
-    return Assembled(survey, whole, slabs.ledger + (whole.ledger | asked.ledger), order)
-
-
-def _flag(whole: Whole, tree: Tree) -> Floats:
-    with suppress(PovspecError):
-        return whole.gather(lambda scope: scope.test(tree))
-    column = whole.digest(tree, thinned=True).column
-    seen = sorted(filter(None, column.entries.spellings[:50]))
-    raise PovspecError(
-        f"the target {text(tree)} must be 0/1 or true/false, or a line's name, and it holds "
-        f"{some(seen)}. Say who is poor under derive, as is_poor: {text(tree)} == 1"
+    overview = overview_of(
+        survey, table.ledger + (questionnaire.table.ledger | questionnaire.ledger)
     )
+    if len(faults.found) == earlier_faults:
+        _check_official_rates(document, overview, faults)
+    return Assembled(survey, overview, scope, order)
+
+
+@dataclass(frozen=True)
+class _Columns:
+    """Everything that has been checked, which turns any of the table's rows into a Survey."""
+
+    questionnaire: Questionnaire
+    sampling: Sampling
+    lines: Lines | None  # None without welfare
+    flags: Mapping[str, Tree]
+
+    def trees(self, questions: Collection[str]) -> list[Tree]:
+        """What `of` reads."""
+        asked = [self.questionnaire.trees[name] for name in questions]
+        lines = [self.lines.welfare, *self.lines.trees.values()] if self.lines else []
+        return [*asked, *self.sampling.trees, *lines, *self.flags.values()]
+
+    def of(self, scope: Scope, questions: Collection[str], design: Design) -> Survey:
+        welfare, lines, poor = None, {}, {}
+        if self.lines:
+            welfare, lines = scope.numbers(self.lines.welfare), self.lines.values(scope)
+            poor = {name: status(welfare, line) for name, line in lines.items()}
+        return Survey(
+            questions=self.questionnaire.questions,
+            answers=self.questionnaire.answers(scope, questions),
+            weight=self.sampling.weights(scope),
+            design=design,
+            size=self.sampling.sizes(scope),
+            welfare=welfare,
+            lines=lines,
+            poor=poor | {name: scope.test(tree) for name, tree in self.flags.items()},
+        )
+
+
+def _sample_of_census(columns: _Columns, lots: Lots) -> tuple[Survey, Scope]:
+    table = columns.questionnaire.table
+
+    def parts(questions: Collection[str]) -> Iterator[Survey]:
+        scopes = table.scopes(*columns.trees(questions))
+        for span, scope in zip(table.table.spans, scopes, strict=True):
+            design = Design(np.arange(len(scope.frame)), lots.strata(span))
+            yield replace(columns.of(scope, questions, design), draws=lots.clusters(span))
+
+    census = Census(
+        parts=parts,
+        database=table.table.database,
+        households=table.table.rows,
+        stratum_sizes=lots.stratum_sizes,
+        has_clusters=columns.sampling.cluster is not None,
+        variance_factor=lots.share if lots.draws_whole_clusters else 1.0,
+    )
+    rows, draws, design = lots.sample()
+    scope = table.scope_of(table.table.take(rows))
+    sample = columns.of(scope, columns.questionnaire.questions, design)
+    return replace(sample, census=census, draws=draws), scope
+
+
+def _questionnaire(
+    document: Document, outline: Outline, table: Table, wanted: Wanted, faults: Faults
+) -> Questionnaire:
+    summaries = [item for join in document.spec.data.join for item in join.columns.items()]
+    counts = [name for name, summary in summaries if summary.strip() == "count()"]
+    sizes = {*counts, *map(name_of, outline.sampling["size"])}
+    questionnaire = Questionnaire(table, outline, sizes, wanted.factors)
+    for name, key in outline.entries.items():
+        with faults.at(document.where("indicators", key)):
+            questionnaire.add(Name(name))
+    for factor, place in wanted.factors.items():
+        with faults.at(place):
+            questionnaire.add(factor)
+    for name, rule in outline.rules.items():
+        with faults.at(document.where("indicators", outline.entries[name], "valid")):
+            questionnaire.add_rule(name, rule)
+    return questionnaire
+
+
+def _lines(
+    document: Document, outline: Outline, table: TableScope, sampling: Sampling, faults: Faults
+) -> Lines | None:
+    lines = None
+    with faults.at(document.where("welfare")):
+        if outline.welfare:
+            if not (table.profile(outline.welfare).numbers() > 0).any():
+                raise PovspecError("no household has welfare above zero")
+            lines = Lines(table, outline.welfare, sampling)
+    for position, (name, tree) in enumerate(outline.lines.items()):
+        with faults.at(document.where("lines", name)):
+            earlier = set(list(outline.lines)[:position])
+            if lines is None or (earlier - set(lines.trees)) & set(names(tree)):
+                raise AlreadyReported
+            lines.add(name, tree)
+    return lines
+
+
+def _check_official_rates(document: Document, overview: Overview, faults: Faults) -> None:
+    for name, line in document.spec.lines.items():
+        with faults.at(document.where("lines", name)):
+            if line.expect and name in overview.rates:
+                rate = overview.rates[name].estimate
+                check_official_rate(line.expect, rate, document.spec.survey.count)
+
+
+def _line_errors(
+    lines: Lines, scope: Scope, order: Ints, survey: Survey
+) -> dict[str, list[LineError]]:
+    """For each estimated line, one for each of its quantiles."""
+    assert survey.welfare is not None
+    errors, welfare, weight = defaultdict(list), survey.welfare, survey.weight
+    for call, quantile in lines.quantiles.items():
+        among = lines.among(scope, call)[order]
+        below = np.where(among, welfare < quantile.value, np.nan)
+        shifts = likely_shifts(below, weight, survey.design)
+        if shifts[-1] > 0:
+            moved: dict[str, list[Floats]] = defaultdict(list)
+            for value in weighted.quantile(welfare[among], weight[among], quantile.share + shifts):
+                for name, line in lines.supposing(scope, call, value).items():
+                    moved[name].append(line[order])
+            for name, values in moved.items():
+                errors[name].append(line_error(below, shifts, welfare, weight, values))
+    return dict(errors)
+
+
+def _checked_flag(table: TableScope, tree: Tree) -> Tree:
+    """A target that is a column must say who is poor with 0 and 1, or the like."""
+    column = table.profile(tree)
+    try:
+        truth(column)
+    except PovspecError:
+        seen = sorted(filter(None, column.entries.spellings[:50]))
+        raise PovspecError(
+            f"the target {text(tree)} must be 0/1 or true/false, or a line's name, and it holds "
+            f"{some(seen)}. Say who is poor under derive, as is_poor: {text(tree)} == 1"
+        ) from None
+    return tree

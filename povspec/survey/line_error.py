@@ -11,22 +11,15 @@ stands for the ratio of densities in the usual linearisation (Deville 1999; Osie
 no kernel. The remainder is nearly nothing unless welfare is heaped on a few values.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.special import ndtri
 
 from povspec.arrays import Floats
-from povspec.disk.array import total
-from povspec.disk.sorting import Order
 from povspec.survey import weighted
 from povspec.survey.design import Design, Estimate
-
-if TYPE_CHECKING:  # scoring imports this module, and has no use for the tables behind lines
-    from povspec.survey.lines import Lines
 
 _NORMAL_SCORES = ndtri((np.arange(12) + 0.5) / 12)
 _NORMAL_SCORES /= _NORMAL_SCORES.std()
@@ -54,23 +47,18 @@ class LineError:
         return -error * self.slope(power) + np.interp(-error, self.shifts, self.remainders(power))
 
 
-def line_errors(lines: "Lines", order: Order, design: Design) -> dict[str, list[LineError]]:
-    """For each estimated line, one for each of its quantiles. `order` leads to `design`'s rows."""
-    errors = defaultdict(list)
-    for call, quantile in lines.quantiles.items():
-        welfare, weight = order.of(lines.welfare), order.of(lines.weight)
-        below = np.where(order.of(quantile.among), welfare < quantile.value, np.nan)
-        shifts = design.mean(below, weight).se * _NORMAL_SCORES
-        if not shifts[-1] > 0:
-            continue
-        measures = defaultdict(list)
-        for value in lines.quantile(quantile.among, quantile.share + shifts):
-            for name, line in lines.supposing(call, np.asarray(value)).items():
-                *totals, everyone = total(_poverty_totals, welfare, order.of(line), weight)
-                measures[name].append(np.array(totals) / everyone)
-        for name, rows in measures.items():
-            errors[name].append(LineError(below, shifts, np.array(rows) - np.mean(rows, axis=0)))
-    return dict(errors)
+def line_error(
+    below: Floats, shifts: Floats, welfare: Floats, weight: Floats, lines: Sequence[Floats]
+) -> LineError:
+    """`lines` has each household's line under each of the `shifts`."""
+    totals = np.array([_poverty_totals(welfare, line, weight) for line in lines])
+    measures = totals[:, :-1] / totals[:, -1:]
+    return LineError(below, shifts, measures - measures.mean(axis=0))
+
+
+def likely_shifts(below: Floats, weight: Floats, design: Design) -> Floats:
+    """Values of d that stand for the sampling error of the share below a quantile."""
+    return design.mean(below, weight).se * _NORMAL_SCORES
 
 
 def _poverty_totals(welfare: Floats, line: Floats, weight: Floats) -> Floats:

@@ -1,96 +1,117 @@
 """Poverty lines, which may vary by household or depend on the distribution of welfare."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from povspec.arrays import Flags, Floats
 from povspec.errors import PovspecError
-from povspec.language.tree import Call, Name, Number, Tree, rewrite
+from povspec.files.column import Column
+from povspec.language.tree import Call, Name, Number, Tree, rewrite, walk
+from povspec.sorting import totals_by_value
 from povspec.survey import weighted
-from povspec.tables.whole import Whole
+from povspec.survey.sampling import Sampling
+from povspec.tables.evaluation import Scope
+from povspec.tables.ordering import merged_totals
+from povspec.tables.table_scope import TableScope
 
 _QUANTILES = ("percentile", "median", "lower_half")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Quantile:
     """A quantile of welfare that some line is built on."""
 
-    among: Flags  # the households that it is taken over
     share: float
-    value: Floats
+    value: float
 
 
 class Lines:
     """A spec's lines, each worked out from the table's columns and the lines before it."""
 
-    def __init__(self, whole: Whole, welfare: Floats, weight: Floats) -> None:
-        self.whole, self.welfare, self.weight = whole, welfare, weight
-        self.values: dict[str, Floats] = {}  # each household's line
-        self.quantiles: dict[Call, Quantile] = {}
-        self._trees: dict[str, Tree] = {}
-        self._built_on: dict[str, set[Call]] = {}  # quantiles, by way of earlier lines too
+    def __init__(self, table: TableScope, welfare: Tree, sampling: Sampling) -> None:
+        self.table, self.welfare, self.sampling = table, welfare, sampling
+        self.trees: dict[str, Tree] = {}
+        self.quantiles: dict[Call, Quantile] = {}  # each taken over every household
 
-    def add(self, name: str, tree: Tree) -> Floats:
-        earlier, built_on = list(self.values), set[Call]()
+    def add(self, name: str, tree: Tree) -> None:
+        """Estimate the line's quantiles, and check it on every row."""
 
-        def by_position(node: Tree) -> Tree:
+        def spelled_out(node: Tree) -> Tree:
             """An earlier line hides a column of the same name."""
-            if isinstance(node, Name) and node.name in earlier:
-                built_on.update(self._built_on[node.name])
-                return Call("line", (Number(earlier.index(node.name)),))
-            return node
+            return self.trees.get(node.name, node) if isinstance(node, Name) else node
 
-        def estimate(call: Call, among: Flags) -> Floats:
-            if not self.weight[among].sum() > 0:
-                raise PovspecError(f"{call.op}() finds no household to work from")
-            share = _share(call)
-            self.quantiles[call] = Quantile(among, share, self.quantile(among, share))
-            built_on.add(call)
-            return self.quantiles[call].value
+        tree = rewrite(tree, spelled_out)
+        for call in _quantiles_in(tree):
+            if call not in self.quantiles:
+                self.quantiles[call] = Quantile(_share(call), self._estimate(call))
+        for scope in self.table.scopes(tree):
+            not_positive = self._evaluate(scope, tree, self._estimates) <= 0
+            if not_positive.any():
+                rows = "" if not_positive.all() else f" ({scope.frame.origin.cite(not_positive)})"
+                raise PovspecError(
+                    f"a line must be above zero{rows}. Give welfare and lines unlogged"
+                )
+        self.trees[name] = tree
 
-        tree = rewrite(tree, by_position)
-        line = self._evaluate(tree, self.values, estimate)
-        if (line <= 0).any():
-            rows = "" if (line <= 0).all() else f" ({self.whole.origin.cite(line <= 0)})"
-            raise PovspecError(f"a line must be above zero{rows}. Give welfare and lines unlogged")
-        self.values[name], self._trees[name], self._built_on[name] = line, tree, built_on
-        return line
+    def values(self, scope: Scope) -> dict[str, Floats]:
+        """Each line, for each of these households."""
+        return {n: self._evaluate(scope, tree, self._estimates) for n, tree in self.trees.items()}
 
-    def quantile(self, among: Flags, share: float | Floats) -> Floats:
-        return weighted.quantile(self.welfare[among], self.weight[among], share)
+    def among(
+        self, scope: Scope, call: Call, estimates: Mapping[Call, float] | None = None
+    ) -> Flags:
+        """The households that a quantile is taken over."""
+        welfare = scope.numbers(self.welfare)
+        if call.op != "lower_half":
+            return ~np.isnan(welfare)
+        return welfare < self._evaluate(scope, call.args[0], estimates or self._estimates)
 
-    def supposing(self, changed: Call, value: Floats) -> dict[str, Floats]:
+    def supposing(self, scope: Scope, changed: Call, value: float) -> dict[str, Floats]:
         """The lines that are built on a quantile, had it come out at this value."""
+        estimates = self._estimates | {changed: value}
+        welfare, weight = scope.numbers(self.welfare), self.sampling.weights(scope)
+        for call, quantile in self.quantiles.items():
+            if call != changed and changed in _quantiles_in(call):
+                among = self.among(scope, call, estimates)
+                if weight[among].sum() > 0:
+                    moved = weighted.quantile(welfare[among], weight[among], quantile.share)
+                    estimates[call] = float(moved)
+        return {
+            name: self._evaluate(scope, tree, estimates)
+            for name, tree in self.trees.items()
+            if changed in _quantiles_in(tree)
+        }
 
-        def estimate(call: Call, among: Flags) -> Floats:
-            if call == changed:
-                return value
-            first = self.quantiles[call]
-            if (among == first.among).all() or not self.weight[among].sum() > 0:
-                return first.value
-            return self.quantile(among, first.share)
+    @property
+    def _estimates(self) -> dict[Call, float]:
+        return {call: quantile.value for call, quantile in self.quantiles.items()}
 
-        moved: dict[str, Floats] = {}
-        for name, tree in self._trees.items():
-            if changed in self._built_on[name]:
-                moved[name] = self._evaluate(tree, self.values | moved, estimate)
-        return moved
+    def _estimate(self, call: Call) -> float:
+        def totals(scope: Scope) -> tuple[Floats, ...]:
+            among, weight = self.among(scope, call), self.sampling.weights(scope)
+            return totals_by_value(scope.numbers(self.welfare)[among], weight[among])
 
-    def _evaluate(
-        self, tree: Tree, lines: Mapping[str, Floats], estimate: Callable[[Call, Flags], Floats]
-    ) -> Floats:
-        def across(call: Call) -> Floats | None:
-            if call.op == "line":
-                return list(lines.values())[int(_constant(call))]
-            if call.op == "lower_half":
-                return estimate(call, self.welfare < table.numbers(call.args[0]))
-            return estimate(call, ~np.isnan(self.welfare)) if call.op in _QUANTILES else None
+        table = self.table.table
+        parts = map(totals, self.table.scopes(call, self.welfare, *self.sampling.trees))
+        values, _, weights = (
+            merged_totals(table.database, parts) if table.is_census else next(parts)
+        )
+        if not weights.sum() > 0:
+            raise PovspecError(f"{call.op}() finds no household to work from")
+        return float(weighted.quantile(values, weights, _share(call)))
 
-        table = Whole(self.whole.slabs, self.whole.derive, self.whole.dress, across)
-        return table.numbers(tree)
+    def _evaluate(self, scope: Scope, tree: Tree, estimates: Mapping[Call, float]) -> Floats:
+        def quantile(call: Call) -> Column | None:
+            return scope.constant(estimates[call]) if call.op in _QUANTILES else None
+
+        return scope.with_special(quantile).numbers(tree)
+
+
+def _quantiles_in(tree: Tree) -> list[Call]:
+    """Each comes after those inside it."""
+    return [n for n in walk(tree) if isinstance(n, Call) and n.op in _QUANTILES][::-1]
 
 
 def _share(call: Call) -> float:
@@ -113,10 +134,10 @@ def status(welfare: Floats, line: Floats) -> Floats:
     return np.where(np.isnan(welfare) | np.isnan(line), np.nan, welfare < line)
 
 
-def check_official_rate(expect: str, poor: Floats, weight: Floats, count: str) -> None:
+def check_official_rate(expect: str, rate: float, count: str) -> None:
+    """A fault unless the percent poor rounds to the spec's `expect`."""
     official = expect.rstrip(" %")
     digits = len(official.partition(".")[2])
-    rate = 100 * weighted.mean(poor, weight)
     if not abs(rate - float(official)) <= 0.5 * 10.0**-digits + 1e-9:
         raise PovspecError(
             f"the data gives {rate:.{digits + 1}f}% of {count} poor, not the {official}% expected. "

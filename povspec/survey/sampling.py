@@ -1,69 +1,84 @@
-"""The `survey` block evaluated: checked weights, ids, strata and clusters."""
+"""The spec's `survey` block, checked: weights, sizes, ids, strata and clusters."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from povspec.arrays import Floats, Ints
-from povspec.disk.array import full
+from povspec.arrays import Floats
 from povspec.errors import Faults, PovspecError
 from povspec.files.column import Origin
 from povspec.language.document import Document
 from povspec.language.tree import Tree, text
-from povspec.survey.ids import unique_ids
-from povspec.tables import keys
+from povspec.tables.evaluation import Scope
+from povspec.tables.keys import Keys, compared
 from povspec.tables.outline import Outline
-from povspec.tables.whole import Whole
+from povspec.tables.table_scope import TableScope
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass
 class Sampling:
-    weight: Floats  # as `count` says, and rescaled: only their ratios mean anything
-    size: Floats | None
-    id: Ints | None
-    stratum: Ints
-    cluster: Ints | None
+    """Whatever the spec does not declare, or declares with a fault, is None."""
+
+    weight: Tree | None = None
+    size: Tree | None = None
+    counts_people: bool = False
+    largest_weight: float = 1.0
+    id: Keys | None = None
+    strata: Keys | None = None
+    cluster: Keys | None = None  # its numbers may repeat across strata
+
+    @property
+    def trees(self) -> list[Tree]:
+        """What `weights` and `sizes` read."""
+        return [tree for tree in (self.weight, self.size) if tree]
+
+    def weights(self, scope: Scope) -> Floats:
+        """Of households or of people, as `count` says. Only their ratios mean anything.
+
+        They are rescaled so that their sums and squares stay in range. The factor is a power of
+        four, which changes no binary digit of a weight or of its square root.
+        """
+        weights = scope.numbers(self.weight) if self.weight else np.ones(len(scope.frame))
+        _, exponent = math.frexp(self.largest_weight)
+        weights = np.ldexp(weights, -2 * (exponent // 2))
+        return weights * scope.numbers(self.size) if self.size and self.counts_people else weights
+
+    def sizes(self, scope: Scope) -> Floats | None:
+        """Each household's number of members."""
+        return scope.numbers(self.size) if self.size else None
 
 
-def sampling_of(document: Document, outline: Outline, whole: Whole, faults: Faults) -> Sampling:
-    trees, rows = outline.sampling, len(whole)
-    weight, size, ids, cluster = full(rows, 1), None, None, None
-    stratum: Ints = full(rows, 0, np.int8)
-    counts_people = document.spec.survey.count == "people"
+def sampling_of(
+    document: Document, outline: Outline, table: TableScope, faults: Faults
+) -> Sampling:
+    """Checks each key of the block on every row, and adds what is wrong to `faults`."""
+    trees, sampling = outline.sampling, Sampling()
+    sampling.counts_people = document.spec.survey.count == "people"
     with faults.at(document.where("survey", "weight")):
-        if trees["weight"]:
-            weight = rescaled(_weights(whole, trees["weight"][0], "weight"))
+        for tree in trees["weight"]:
+            sampling.largest_weight = _largest_weight(table, tree, "weight")
+            sampling.weight = tree
     with faults.at(document.where("survey", "size")):
-        if counts_people and not document.spec.survey.size:
+        if sampling.counts_people and not document.spec.survey.size:
             raise PovspecError("count: people needs size, the number of members")
-        if trees["size"] and counts_people:
-            size = _weights(whole, trees["size"][0], "size")
-            weight = rescaled(weight * size)
-        elif trees["size"]:
-            size = whole.numbers(trees["size"][0])
+        for tree in trees["size"]:
+            if sampling.counts_people:
+                _largest_weight(table, tree, "size")
+            else:
+                table.profile(tree).numbers()  # stray text is a fault
+            sampling.size = tree
     with faults.at(document.where("survey", "id")):
-        if trees["id"]:
-            ids = unique_ids(whole, trees["id"][0])
+        sampling.id = _unique(_keys(table, trees["id"]))
     with faults.at(document.where("survey", "strata")):
-        if trees["strata"]:
-            stratum = _ranks(whole, trees["strata"])
+        sampling.strata = _keys(table, trees["strata"])
     with faults.at(document.where("survey", "cluster")):
-        if trees["cluster"]:
-            cluster = keys.combined([stratum, _ranks(whole, trees["cluster"])])
-    return Sampling(weight, size, ids, stratum, cluster)
-
-
-def rescaled(weights: Floats) -> Floats:
-    """The same weights with the largest near 1, so that their sums and squares stay in range.
-
-    The factor is a power of four. That changes no binary digit of a weight, or of its square root.
-    """
-    _, exponent = math.frexp(np.max(weights))
-    return np.ldexp(weights, -2 * (exponent // 2))
+        sampling.cluster = _keys(table, trees["cluster"])
+    return sampling
 
 
 def checked_weights(values: Floats, origin: Origin, tree: Tree, noun: str) -> Floats:
+    """The values, unless one is missing or negative."""
     for fault, rows in (("missing", np.isnan(values)), ("negative", values < 0)):
         if rows.any():
             raise PovspecError(
@@ -73,16 +88,30 @@ def checked_weights(values: Floats, origin: Origin, tree: Tree, noun: str) -> Fl
     return values
 
 
-def _weights(whole: Whole, tree: Tree, noun: str) -> Floats:
-    values = checked_weights(whole.numbers(tree), whole.origin, tree, noun)
-    if not values.any():
+def _largest_weight(table: TableScope, tree: Tree, noun: str) -> float:
+    largest = max(
+        checked_weights(scope.numbers(tree), scope.frame.origin, tree, noun).max()
+        for scope in table.scopes(tree)
+    )
+    if not largest:
         raise PovspecError(f"the {noun} {text(tree)} is zero for every household")
-    return values
+    return float(largest)
 
 
-def _ranks(whole: Whole, trees: tuple[Tree, ...]) -> Ints:
-    parts = [own.spread(keys.identities([own.column])) for own in map(whole.digest, trees)]
-    for tree, part in zip(trees, parts, strict=True):
-        if (part < 0).any():
-            raise PovspecError(f"{whole.origin.cite(part < 0)}: {text(tree)} is missing")
-    return keys.combined(parts)
+def _keys(table: TableScope, trees: tuple[Tree, ...]) -> Keys | None:
+    if not trees:
+        return None
+    keys = Keys.of(table, trees)
+    keys.refuse_blanks()
+    return keys
+
+
+def _unique(ids: Keys | None) -> Keys | None:
+    repeated = ids.repeated(compared(ids)) if ids else None
+    if ids and repeated:
+        raise PovspecError(
+            f"{ids.table.cite(repeated)}: the id {text(ids.trees[0])} repeats "
+            f"({ids.examples(f'rowid IN ({repeated})')[0]}). "
+            "The data needs one row a household; summarise a roster under join"
+        )
+    return ids

@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 
 from povspec.arrays import Floats, Rows
-from povspec.disk.array import collected
-from povspec.disk.sizes import spans
-from povspec.disk.sorting import tallied
 from povspec.questions.packs import packs_of
 from povspec.questions.question import Question
+from povspec.sorting import starts_of_runs
+from povspec.survey.census import Census, Hashes, scrambled
 from povspec.survey.design import Design
 from povspec.survey.line_error import LineError
 
@@ -23,7 +22,7 @@ _KEYS = 255
 class Survey:
     """Rows are in an order that neither the file's order nor the models change: see `row_order`.
 
-    The columns of a census are on disk: see `povspec.disk`.
+    Every column is a plain array. Of a census they hold a sample, and `everyone` reaches the rest.
     """
 
     questions: Mapping[str, Question]
@@ -36,10 +35,17 @@ class Survey:
     poor: Mapping[str, Floats] = field(default_factory=dict)  # by target: 1, 0 or NaN
     # By estimated line. They are of the whole survey, so a part of it has none.
     line_errors: Mapping[str, Sequence[LineError]] = field(default_factory=dict)
+    census: "Census[Survey] | None" = None  # which a part of the survey does not keep
+    draws: Hashes | None = None  # in a census, a seeded lot that each cluster's households share
     worked_out: dict[Any, Any] = field(default_factory=dict, init=False)  # from these rows alone
 
     def __len__(self) -> int:
         return len(self.weight)
+
+    @property
+    def households(self) -> int:
+        """How many it stands for: its own rows, or those of its census."""
+        return self.census.households if self.census else len(self)
 
     def take(self, rows: Rows) -> "Survey":
         """A copy of these households alone."""
@@ -67,11 +73,9 @@ class Survey:
         shared: Survey = self.worked_out.setdefault(key, narrowed)
         return shared
 
-    def in_memory(self) -> "Survey":
-        if isinstance(self.weight, np.ndarray):
-            return self
-        design = Design(np.asarray(self.design.cluster), np.asarray(self.design.stratum))
-        return self.mapped(np.asarray, design)
+    def without_answers(self) -> "Survey":
+        """The same households, which a sum over a census then reads faster."""
+        return replace(self, answers={})
 
     def mapped(self, change: Callable[[Any], Any], design: Design) -> "Survey":
         """With each column changed alike."""
@@ -79,9 +83,21 @@ class Survey:
             {name: change(column) for name, column in columns.items()}
             for columns in (self.answers, self.lines, self.poor)
         )
-        size, welfare = (None if own is None else change(own) for own in (self.size, self.welfare))
-        weight = change(self.weight)
-        return Survey(self.questions, answers, weight, design, size, welfare, lines, poor)
+        size, welfare, draws = (
+            None if column is None else change(column)
+            for column in (self.size, self.welfare, self.draws)
+        )
+        return Survey(
+            questions=self.questions,
+            answers=answers,
+            weight=change(self.weight),
+            design=design,
+            size=size,
+            welfare=welfare,
+            lines=lines,
+            poor=poor,
+            draws=draws,
+        )
 
     def fingerprints(self) -> Any:
         """A number for each household that only an identical household shares."""
@@ -96,16 +112,12 @@ class Survey:
             )
             for pack in packs_of({name: own.levels for name, own in listed.items()}, _KEYS)
         }
-
-        def prints(rows: slice) -> Any:
-            found = np.zeros(rows.stop - rows.start, np.uint64)
-            for pack, table in tables.items():
-                found += np.take(table, pack.keys(self.answers, rows))
-            for salt, column in numbers.items():
-                found += _scrambled(column[rows], salt)
-            return found
-
-        return collected(map(prints, spans(len(self))))
+        prints = np.zeros(len(self), np.uint64)
+        for pack, table in tables.items():
+            prints += np.take(table, pack.keys(self.answers))
+        for salt, column in numbers.items():
+            prints += _scrambled(column, salt)
+        return prints
 
     def distinct(self, rows: Rows = slice(None)) -> int:
         """How many different households these are. Repeating a row adds no evidence.
@@ -114,14 +126,8 @@ class Survey:
         """
         own = self.domain(rows)
         apart = own.design.cluster.astype(np.uint64) if own.welfare is None else 0
-        return len(tallied(own.fingerprints() + apart)[0])
+        return int(starts_of_runs(np.sort(own.fingerprints() + apart)).sum())
 
 
 def _scrambled(values: Floats, salt: int) -> Any:
-    """SplitMix64's mix of each number's bits."""
-    bits = np.nan_to_num(values + 0.0, nan=-1e300).view(np.uint64)
-    bits += np.uint64(salt * 0x9E3779B97F4A7C15 % 2**64)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
-        bits ^= bits >> np.uint64(shift)
-        bits *= np.uint64(factor)
-    return bits
+    return scrambled(np.nan_to_num(values + 0.0, nan=-1e300).view(np.uint64), salt)

@@ -7,13 +7,12 @@ from math import prod
 import numpy as np
 
 from povspec.arrays import Floats, Ints
-from povspec.disk.array import lookup, total
-from povspec.disk.sorting import changes, tallied
+from povspec.sorting import starts_of_runs, totals_by_value
 
 
 def quantile(values: Floats, weights: Floats, share: float | Floats) -> Floats:
     """The value at which the weight reaches `share`; midway, where it does so between two."""
-    values, _, tied = tallied(values[weights > 0], weights[weights > 0])
+    values, _, tied = totals_by_value(values[weights > 0], weights[weights > 0])
     reached = np.cumsum(tied)
     reached /= reached[-1]
     last = len(values) - 1
@@ -24,19 +23,15 @@ def quantile(values: Floats, weights: Floats, share: float | Floats) -> Floats:
 
 def mean(values: Floats, weights: Floats) -> float:
     """Over the values that are not missing; NaN if there are none."""
-
-    def sums(values: Floats, weights: Floats) -> Floats:
-        there = ~np.isnan(values)
-        return np.array([weights[there] @ values[there], weights[there].sum()])
-
-    amount, weight = total(sums, values, weights)
-    return float(amount / weight) if weight > 0 else np.nan
+    given = ~np.isnan(values)
+    weight = weights[given].sum()
+    return float(weights[given] @ values[given] / weight) if weight > 0 else np.nan
 
 
 def midranks(values: Floats, weights: Floats) -> Floats:
     """The share of weight below each value, plus half of the share tied with it."""
-    different, _, tied = tallied(values, weights)
-    return lookup((np.cumsum(tied) - tied / 2) / tied.sum(), np.searchsorted(different, values))
+    different, _, tied = totals_by_value(values, weights)
+    return ((np.cumsum(tied) - tied / 2) / tied.sum())[np.searchsorted(different, values)]
 
 
 def correlation(one: Floats, other: Floats, weights: Floats) -> float:
@@ -67,18 +62,14 @@ def quantile_spans(values: Floats, weights: Floats, groups: int) -> list[range]:
     A value fills a group if it holds the group's middle.
     """
     middles = quantile(values, weights, (np.arange(groups) + 0.5) / groups - 1e-9)
-    firsts = (np.flatnonzero(changes(middles)) + 1).tolist()
+    firsts = (np.flatnonzero(starts_of_runs(middles)) + 1).tolist()
     return [range(first, after) for first, after in pairwise([*firsts, groups + 1])]
 
 
 def joint_totals(codes: Sequence[Ints], shape: Sequence[int], weights: Floats | None) -> Floats:
     """The weight of each combination of codes, which count from 0. Without weights, the rows."""
-
-    def totals(weights: Floats | None, *codes: Ints) -> Floats:
-        cell = codes[0].astype(np.intp)
-        for own, size in zip(codes[1:], shape[1:], strict=True):
-            cell *= size
-            cell += own
-        return np.bincount(cell, weights, prod(shape)).reshape(shape)
-
-    return total(totals, weights, *codes)
+    cell = codes[0].astype(np.intp)
+    for code, size in zip(codes[1:], shape[1:], strict=True):
+        cell *= size
+        cell += code
+    return np.bincount(cell, weights, prod(shape)).reshape(shape)

@@ -1,0 +1,146 @@
+"""Sums over every household. On a census these read all its parts, and not just the sample.
+
+Each takes a function of a Survey, which need not know whether it has the whole or a part.
+"""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
+from functools import reduce
+from operator import add
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from povspec import limits
+from povspec.arrays import Flags, Floats, Ints
+from povspec.sorting import totals_by_value
+from povspec.survey import variance
+from povspec.survey.census import Census
+from povspec.survey.design import Design
+from povspec.survey.survey import Survey
+from povspec.tables.ordering import merged_totals
+from povspec.workers import Workers
+
+Sum = TypeVar("Sum")
+
+
+def total(survey: Survey, work: Callable[[Survey], Sum]) -> Sum:
+    """`work(survey)`, for a result that adds up over households with `+`."""
+    return reduce(add, _each_part(survey, work))
+
+
+def mean(survey: Survey, values: Callable[[Survey], Floats]) -> float:
+    """The weighted mean of the values that are not missing; NaN if there are none."""
+
+    def sums(part: Survey) -> Floats:
+        y = values(part)
+        given = ~np.isnan(y)
+        return np.array([part.weight[given] @ y[given], part.weight[given].sum()])
+
+    amount, weight = total(survey, sums)
+    return float(amount / weight) if weight > 0 else np.nan
+
+
+def distribution(
+    survey: Survey, columns: Callable[[Survey], tuple[Floats, ...]], thinned: bool = True
+) -> tuple[NDArray[Any], ...]:
+    """`totals_by_value` of some values, their weights and any further amounts.
+
+    A census's values are `thinned`, as `merged_totals` describes.
+    """
+    parts = _each_part(survey, lambda part: totals_by_value(*columns(part)))
+    if survey.census is None:
+        return next(parts)
+    return merged_totals(survey.census.database, parts, thinned)
+
+
+def covariance(survey: Survey, scores: Callable[[Survey], Floats]) -> Floats:
+    """The design covariance of the totals of `scores`, which have a row for each household."""
+    census = survey.census
+    if census is None:
+        return survey.design.covariance(scores(survey))
+    clusters = _each_part(survey, lambda part: _cluster_totals(part, scores(part)))
+    if not census.has_clusters:
+        batches = ((stratum, totals) for stratum, _, totals in clusters)
+        return variance.covariance_of_totals(batches, census.stratum_sizes)
+    return variance.covariance_of_totals(_whole_clusters(census, clusters), census.stratum_sizes)
+
+
+def where(survey: Survey, test: Callable[[Survey], Flags]) -> Survey:
+    """The households that pass, as a domain. Of a census, so few that they fit come whole."""
+    census, passing = survey.census, test(survey)
+    if census is None:
+        return survey if passing.all() else survey.domain(passing)
+    households = total(survey, lambda part: int(np.count_nonzero(test(part))))
+    if households == census.households:
+        return survey
+
+    def parts(questions: Collection[str]) -> Iterator[Survey]:
+        for part in census.parts({*questions, *survey.answers}):
+            if (rows := test(part)).any():
+                yield part.domain(rows)
+
+    narrowed = replace(census, parts=parts, households=households)
+    domain = replace(survey.domain(passing), census=narrowed)
+    if not households:
+        return replace(domain, census=None)
+    return domain if households > limits.SURVEY_ROWS else in_memory(domain)
+
+
+def in_memory(survey: Survey) -> Survey:
+    """Every household, with the columns that the survey has."""
+    if survey.census is None:
+        return survey
+    parts = list(survey.census.parts(survey.answers))
+    draws = np.concatenate([part.draws for part in parts])
+    order = np.argsort(draws, kind="stable")
+
+    def joined(column: Callable[[Survey], Any]) -> Any:
+        return None if column(survey) is None else np.concatenate(list(map(column, parts)))[order]
+
+    def joined_each(columns: Callable[[Survey], Any]) -> dict[str, Any]:
+        return {n: np.concatenate([columns(p)[n] for p in parts])[order] for n in columns(survey)}
+
+    stratum = joined(lambda part: part.design.stratum[part.design.cluster])
+    return Survey(
+        questions=survey.questions,
+        answers=joined_each(lambda part: part.answers),
+        weight=joined(lambda part: part.weight),
+        design=Design.of(stratum, draws[order]),
+        size=joined(lambda part: part.size),
+        welfare=joined(lambda part: part.welfare),
+        lines=joined_each(lambda part: part.lines),
+        poor=joined_each(lambda part: part.poor),
+    )
+
+
+def _each_part(survey: Survey, work: Callable[[Survey], Sum]) -> Iterator[Sum]:
+    if survey.census is None:
+        return iter([work(survey)])
+    return Workers().map(work, survey.census.parts(survey.answers))
+
+
+def _cluster_totals(part: Survey, scores: Floats) -> tuple[Ints, Any, Floats]:
+    """For each cluster of a census's part: its stratum, its draw, and its totals in this part."""
+    assert part.draws is not None
+    draws, first, cluster = np.unique(part.draws, return_index=True, return_inverse=True)
+    totals = np.column_stack([np.bincount(cluster, column) for column in scores.T])
+    return part.design.stratum[part.design.cluster[first]], draws, totals
+
+
+def _whole_clusters(
+    census: Census[Survey], parts: Iterator[tuple[Ints, Any, Floats]]
+) -> Iterator[tuple[Ints, Floats]]:
+    """A cluster's households may lie in several parts."""
+    database, fields = census.database, list[str]()
+    name = database.new_name()
+    for stratum, draws, totals in parts:
+        fields = [f"z{number}" for number in range(totals.shape[1])]
+        columns = dict(zip(fields, np.ascontiguousarray(totals.T), strict=True))
+        database.append(name, {"stratum": stratum, "draw": draws, **columns})
+    sums = ", ".join(f"sum({field})" for field in fields)
+    for batch in database.batches(f"SELECT stratum, {sums} FROM {name} GROUP BY stratum, draw"):
+        stratum, *summed = (column.to_numpy() for column in batch.columns)
+        yield stratum, np.column_stack(summed)
+    database.drop(name)

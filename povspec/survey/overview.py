@@ -1,0 +1,55 @@
+"""What can be said of all a table's households before any fit: how many, and how many are poor."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from math import sqrt
+
+import numpy as np
+
+from povspec.files.frame import Ledger
+from povspec.survey import everyone
+from povspec.survey.design import Estimate
+from povspec.survey.line_error import headcount
+from povspec.survey.survey import Survey
+
+
+@dataclass(frozen=True)
+class Overview:
+    """Of every household, on a census too."""
+
+    households: int
+    rates: Mapping[str, Estimate]  # the percent poor, by target
+    ledger: Mapping[str, int]  # what happened to the rows: read, left out and why, or changed
+
+
+def overview_of(survey: Survey, reading: Ledger) -> Overview:
+    """`reading` is the ledger of the files, joins and expressions."""
+    left_out = +everyone.total(survey, _left_out)
+    ledger = {"households read": survey.households, **reading, **left_out}
+    return Overview(survey.households, {name: _rate(survey, name) for name in survey.poor}, ledger)
+
+
+def _rate(survey: Survey, target: str) -> Estimate:
+    errors = survey.line_errors.get(target, ())
+    rate = headcount(survey.poor[target], survey.weight, survey.design, errors)
+    if survey.census is None:
+        return rate
+    exact = 100 * everyone.mean(survey, lambda part: part.poor[target])
+    return Estimate(exact, rate.se * sqrt(survey.census.variance_factor))
+
+
+def _left_out(survey: Survey) -> Ledger:
+    flags = {"households with a weight of zero, which count for nothing": survey.weight == 0}
+    no_welfare = np.zeros(len(survey), bool)
+    if survey.welfare is not None:
+        no_welfare = np.isnan(survey.welfare)
+        flags["households left out of rates, accuracy and regressions: welfare is missing"] = (
+            no_welfare
+        )
+        floored = "households with welfare of zero or less: poor, and floored for the log"
+        flags[f"{floored} at the first percentile of positive welfare"] = survey.welfare <= 0
+    for name, poor in survey.poor.items():
+        missing = np.isnan(poor) & ~no_welfare if name in survey.lines else np.isnan(poor)
+        flags[f"households left out of the target {name}: it is missing"] = missing
+    return Counter({what: int(np.count_nonzero(rows)) for what, rows in flags.items()})
