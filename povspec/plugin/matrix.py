@@ -1,22 +1,24 @@
 """An encoded survey: all that a method sees. It holds training households only."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
 from povspec import limits
-from povspec.arrays import Floats, Ints, Rows
-from povspec.disk.sizes import blocks
+from povspec.arrays import Floats, Ints, Rows, row_blocks
 from povspec.errors import PovspecError
-from povspec.plugin.merging import Columns, encoded, merged_moments
+from povspec.plugin.column_moments import Columns, encoded, moments_by_group
 from povspec.plugin.moments import Moments
 from povspec.questions.question import Question
+from povspec.survey import everyone
 from povspec.survey.design import Design
 from povspec.survey.survey import Survey
 from povspec.tool.pieces import Piece
+
+Sum = TypeVar("Sum")
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,12 @@ class Feature:
 
 @dataclass(frozen=True, eq=False)
 class Matrix:
+    """The training households' encoded answers, weights and target.
+
+    Of a census, the arrays hold a sample. `moments`, `moments_by_fold`, `total` and `covariance`
+    use every household.
+    """
+
     survey: Survey
     features: tuple[Feature, ...]
     w: Floats  # weights with a mean of one
@@ -47,6 +55,8 @@ class Matrix:
     line: float = 0.0  # the poverty line on the scale of `welfare`
     constant: float = 0.0  # the constant of a typed formula
     seed: int = 1
+    # Gives the same weights and targets for another part of the survey's census.
+    on_part: Callable[[Survey], "Matrix"] | None = None
     _known: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
@@ -91,12 +101,27 @@ class Matrix:
     def columns_of(self, indicators: Iterable[str]) -> list[int]:
         return [at for name in indicators for at in self.columns.get(name, ())]
 
-    def block(self, rows: Rows) -> Floats:
-        """Some rows of `x`, without building the rest."""
-        return np.asarray(self._known["x"][rows]) if "x" in self._known else self._build(rows)
+    def by_household(self, work: Callable[[Floats, slice], Floats]) -> Floats:
+        """`work(x[rows], rows)` for all the rows, without ever holding the whole of `x`."""
+        blocks = row_blocks(len(self), len(self.features) + 1)
+        built = self._known.get("x")
+        return np.concatenate(
+            [work(self._build(rows) if built is None else built[rows], rows) for rows in blocks]
+        )
 
-    def blocks(self) -> Iterator[slice]:
-        return blocks(len(self), len(self.features) + 1)
+    def total(self, work: Callable[["Matrix"], Sum]) -> Sum:
+        """`work(m)` over every household, for a result that adds up with `+`."""
+        return everyone.total(self.survey, lambda part: work(self._on(part)))
+
+    def covariance(self, scores: Callable[["Matrix"], Floats]) -> Floats:
+        """The design covariance of the totals of `scores(m)`, which has a row a household."""
+        return everyone.covariance(self.survey, lambda part: scores(self._on(part)))
+
+    def _on(self, part: Survey) -> "Matrix":
+        if part is self.survey:
+            return self
+        assert self.on_part is not None
+        return replace(self.on_part(part), features=self.features)
 
     @property
     def _pieces(self) -> Columns:
@@ -106,7 +131,7 @@ class Matrix:
         return encoded(self._pieces, self.survey.answers, rows, len(self.w[rows]))[:-1].T
 
     def moments(self) -> Moments:
-        """Merged chunk by chunk, so a census never sits in memory as a matrix."""
+        """The weighted means and covariances of the columns and `y`."""
         if "moments" not in self._known:
             self._known["moments"] = self.moments_by_fold(1)[0]
         moments: Moments = self._known["moments"]
@@ -118,10 +143,15 @@ class Matrix:
         shared = self.survey.worked_out if self.y is None else {}
         w, found = shared.get(key := (self._pieces, count, self.seed), (None, None))
         if found is None or np.any(w != self.w):
-            fold = self.folds(count) if count > 1 else None
-            found = merged_moments(self._pieces, self.survey.answers, self.w, self.y, fold, count)
+            found = self.total(lambda part: part._moments_by_fold(count))
             shared[key] = self.w, found
         return list(found)
+
+    def _moments_by_fold(self, count: int) -> Any:
+        """As an array, so that the parts of a census add fold by fold."""
+        fold = self.folds(count) if count > 1 else None
+        by_fold = moments_by_group(self._pieces, self.survey.answers, self.w, self.y, fold, count)
+        return np.array(by_fold, object)
 
     def only(self, indicators: Iterable[str]) -> "Matrix":
         return self.keeping(sorted(self.columns_of(indicators)))
@@ -148,16 +178,21 @@ class Matrix:
 
     def towards(self, y: Floats) -> "Matrix":
         """With `y` as the target, on the households that have it."""
-        aimed = replace(self, y=y)
+        survey = replace(self.survey, census=None) if self.survey.census else self.survey
+        aimed = replace(self, survey=survey, y=y)
         return aimed.take(~np.isnan(y)) if np.isnan(y).any() else aimed
 
     def folds(self, count: int) -> Ints:
         """Folds of whole clusters among these households, for tuning."""
+        if self.survey.draws is not None:
+            return (self.survey.draws % np.uint64(count)).astype(np.intp)
         return self.design.take(slice(None)).folds(count, np.random.default_rng([self.seed, count]))
 
     def household_weight(self) -> float:
         """What one household's evidence is worth in `w`, however rows are repeated or weighted."""
         survey = self.survey
+        if survey.census:
+            return len(self) / survey.households
         if self.y is None and self.poor is None:  # welfare then gives only the direction
             survey = replace(survey, welfare=None)
         return len(self) / max(survey.distinct(), 100)

@@ -3,7 +3,6 @@
 import numpy as np
 
 from povspec.arrays import Floats, Ints
-from povspec.disk.array import collected
 from povspec.errors import PovspecError
 from povspec.plugin.fit import Score
 from povspec.plugin.matrix import Matrix
@@ -46,7 +45,7 @@ def direction(m: Matrix, score: Score) -> int:
         spread = moments.sd * np.sqrt(weights @ moments.xx @ weights)
         verdict = _verdict(moments.xx @ weights / np.where(spread > 0, spread, np.inf), signs)
     else:
-        values = collected(score(m.block(rows))[:, 0] for rows in m.blocks())
+        values = m.by_household(lambda x, _: score(x)[:, 0])
         if measure is None:
             verdict = _verdict(_correlations(m, values), signs)
         else:

@@ -7,8 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from povspec.arrays import Flags, Floats, Ints
-from povspec.disk.array import each
-from povspec.disk.sorting import tallied
+from povspec.sorting import totals_by_value
 from povspec.tool.decision import TIE
 
 
@@ -19,11 +18,8 @@ def just_below(score: float) -> float:
 
 def _distinct(scores: Floats) -> Flags:
     """Whether each sorted score is above the last by more than rounding."""
-
-    def apart(below: Floats, above: Floats) -> Flags:
-        return above - below > 1e-10 * np.maximum(np.abs(above), 0.1)
-
-    return np.append(True, each(apart, scores[:-1], scores[1:]))
+    apart = np.diff(scores) > 1e-10 * np.maximum(np.abs(scores[1:]), 0.1)
+    return np.append(True, apart)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,18 +43,19 @@ class Ranking:
         line: float | None = None,
         probability: Callable[[Floats], Floats] | None = None,
     ) -> "Ranking":
-        scores, rows, *weights = tallied(score, weight, *([] if poor is None else [weight * poor]))
+        """From each household's score, its weight, and 1 or 0 for poor."""
+        totals = totals_by_value(score, weight, *([] if poor is None else [weight * poor]))
+        return replace(cls.of_totals(*totals), line=line, probability=probability)
+
+    @classmethod
+    def of_totals(cls, scores: Floats, rows: Ints, *weights: Floats) -> "Ranking":
+        """From the distinct scores in order: their rows, their weight and any weight of poor."""
         first = _distinct(scores)
         last = np.append(first[1:], True)
         counts, selected, *found = (np.append(0, np.cumsum(own)[last]) for own in (rows, *weights))
         total = selected[-1]
         shares = selected / total, found[0] / total if found else 0 * selected
-        return cls(scores[first], np.diff(counts), *shares, line, probability)
-
-    def in_memory(self) -> "Ranking":
-        columns = self.scores, self.households, self.selected, self.found
-        scores, households, selected, found = map(np.asarray, columns)
-        return replace(self, scores=scores, households=households, selected=selected, found=found)
+        return cls(scores[first], np.diff(counts), *shares)
 
     @property
     def rate(self) -> float:

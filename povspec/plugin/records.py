@@ -60,7 +60,7 @@ class Cutoff:
     name: str
     cut: Callable[..., float]
     needs: tuple[Need, ...] = ("status",)
-    streams: bool = False  # whether the ranking of a census may stay on disk
+    streams: bool = False  # whether a census's ranking may be thinned to 50,000 steps
     typed: bool = False  # whether the user gives the score to cut at, whatever the survey holds
     # `check(ranking, cut, argument) -> warnings` may raise a fault. It sees the whole survey
     # only, since a fold or a wave says nothing against the spec.

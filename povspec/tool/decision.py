@@ -7,7 +7,6 @@ import numpy as np
 from scipy.special import expit, ndtr
 
 from povspec.arrays import Floats, Ints
-from povspec.disk.array import each
 
 TIE = 1e-9  # distances closer than this are equal, whatever the order of the additions
 
@@ -71,7 +70,7 @@ class Decision:
         if self.curve:
             return self.curve.of(score)
         table = np.array(next(iter(self.lookups.values())))
-        return each(lambda own: table.take(np.rint(own).astype(int), mode="clip"), score)
+        return table.take(np.rint(score).astype(int), mode="clip")
 
 
 def nearest_class(distances: Floats) -> Ints:

@@ -8,8 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from povspec.arrays import Floats, Rows
-from povspec.disk.sizes import spans
+from povspec.arrays import Floats, Rows, row_blocks
 from povspec.questions.packs import Pack, packs_of
 from povspec.tool.pieces import Answers, Lookup, Piece, Points, Value, added, mapped, product
 
@@ -129,11 +128,10 @@ class Opaque:
 
 
 Rule = Additive | Opaque
-_BLOCK = 65_536  # small enough to stay in the processor's cache
 
 
 def outputs_of(rule: Rule, answers: Answers, size: int) -> Floats:
-    blocks = list(spans(size, _BLOCK))
+    blocks = list(row_blocks(size))
     first = rule.outputs(answers, blocks[0])
     outputs = np.empty((size, first.shape[1]))
     for rows in blocks:

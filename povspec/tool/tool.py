@@ -5,13 +5,12 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 
 from povspec.arrays import Floats
-from povspec.disk.array import each
 from povspec.errors import PovspecError, RepeatedIdsWarning
 from povspec.files.column import Column, Origin
 from povspec.files.formats.memory import source_of
@@ -82,10 +81,7 @@ class Tool:
 
     def apply(self, answers: Answers, size: int) -> dict[str, Floats]:
         """The columns of `povspec score`, for answers that are all known or blank."""
-        return each(self._apply, {name: answers[name] for name in self.scored}, range(size))
-
-    def _apply(self, answers: Answers, rows: range) -> dict[str, Floats]:
-        outputs = outputs_of(self.rule, answers, len(rows))
+        outputs = outputs_of(self.rule, answers, size)
         if not np.isfinite(outputs).all():
             raise PovspecError(f"model {self.name} gives scores that are not finite numbers")
         return self.decision.apply(outputs)
@@ -97,11 +93,11 @@ class Tool:
         columns = {name: pa.array(values, mask=mask) for name, values in found.items()}
         return {**columns, "reason": responses.reasons}
 
-    def basis(self, answers: Answers, score: Floats, rows: Any = slice(None)) -> Floats:
+    def basis(self, answers: Answers, score: Floats) -> Floats:
         """The columns that `model_error` is about: a constant, then each effect or the score."""
-        own, effects = score[rows], basis_effects(self.rule)
-        columns = [own] if effects is None else [effect.of(answers, rows) for effect in effects]
-        return np.array([np.ones(len(own)), *columns]).T
+        effects = basis_effects(self.rule)
+        columns = [score] if effects is None else [effect.of(answers) for effect in effects]
+        return np.array([np.ones(len(score)), *columns]).T
 
     def score(
         self,

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from povspec.arrays import Floats, Ints
-from povspec.disk.sorting import tallied
 from povspec.limits import FEWEST_HOUSEHOLDS
+from povspec.sorting import totals_by_value
 from povspec.survey import weighted
 
 SHARES = np.array([0.04, 0.125, 0.25, 0.375, 0.5, 0.625, 0.75, 0.875, 0.96])
@@ -15,7 +15,7 @@ _THINNEST = 0.01
 
 def band_edges(values: Floats, weights: Floats) -> tuple[float, ...]:
     """Each edge is the first value of its band. `values` has no blanks."""
-    distinct, households, weights = tallied(values, weights)
+    distinct, households, weights = totals_by_value(values, weights)
     below = np.concatenate([[0], np.cumsum(weights)]) / weights.sum()
     # A heap, such as "none", is set apart from both its neighbours.
     at = np.searchsorted(distinct, weighted.quantile(distinct, weights, SHARES))

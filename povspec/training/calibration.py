@@ -1,16 +1,16 @@
 """From scores on the training households to probabilities, a cut and quintiles."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from povspec.arrays import Floats
-from povspec.disk.array import total
 from povspec.errors import PovspecError
 from povspec.plugin.binary import fisher_scoring, likelihood
 from povspec.plugin.ranking import Ranking, just_below
-from povspec.survey import weighted
+from povspec.survey import everyone, weighted
 from povspec.survey.survey import Survey
 from povspec.tool.decision import Curve, Decision
 from povspec.training.card import TOP
@@ -21,12 +21,15 @@ from povspec.training.targets import log_welfare
 _BACKWARDS = 0.35  # an ROC area that chance alone rarely gives on the rows that were fitted
 
 
-def decide(recipe: Recipe, learned: Learned, survey: Survey, score: Floats) -> Decision:
-    """`survey.weight` counts here even under `weighted=false`."""
+def decide(
+    recipe: Recipe, learned: Learned, survey: Survey, scores: Callable[[Survey], Floats]
+) -> Decision:
+    """`scores` scores any part of the survey. Its weights count even under `weighted=false`."""
+    score = scores(survey)
     decision = Decision(points=recipe.card, classes=learned.classes, unusual=learned.unusual)
     status = recipe.target.status
     if recipe.is_index:
-        ranking = Ranking.of(score, survey.weight)
+        ranking = _ranking(survey, scores, "")
         decision = replace(decision, quintiles=tuple(ranking.share(k / 5) for k in range(1, 5)))
     if status and recipe.card:
         lines = dict.fromkeys([status, *survey.lines] if recipe.target.is_line else [status])
@@ -41,36 +44,44 @@ def decide(recipe: Recipe, learned: Learned, survey: Survey, score: Floats) -> D
         return replace(decision, poor_class=recipe.method.gives == "classes" or bool(status))
     if recipe.cutoff is None:
         return decision
-    ranking = ranking_of(score, survey, status, decision, None if recipe.card else learned.line)
+    thinned = recipe.cutoff.record.streams
+    ranking = _ranking(survey, scores, status, thinned)
     if status and not recipe.is_index and ranking.auc < _BACKWARDS:
         raise PovspecError(
             f"the score runs backwards: the poor score higher (ROC area {ranking.auc:.2f}). "
             "A higher score must mean better off"
         )
     if status and "status" not in recipe.cutoff.record.needs:  # a quota counts everyone
-        ranking = Ranking.of(score, survey.weight, None, ranking.line, ranking.probability)
+        ranking = _ranking(survey, scores, "", thinned)
+    if status:
+        line = None if recipe.card else learned.line
+        ranking = replace(ranking, line=line, probability=decision.probability)
     return replace(decision, cut=cut_of(recipe, ranking))
 
 
-def ranking_of(
-    score: Floats, survey: Survey, status: str, decision: Decision, line: float | None = None
+def _ranking(
+    survey: Survey, scores: Callable[[Survey], Floats], status: str, thinned: bool = True
 ) -> Ranking:
-    if not status:
-        return Ranking.of(score, survey.weight)
-    known = ~np.isnan(survey.poor[status]) & (survey.weight > 0)
-    poor = survey.poor[status][known]
-    return Ranking.of(score[known], survey.weight[known], poor, line, decision.probability)
+    """Of every household; or with a `status`, of every one for which that is known."""
+
+    def columns(part: Survey) -> tuple[Floats, ...]:
+        if not status:
+            return scores(part), part.weight
+        known = ~np.isnan(part.poor[status]) & (part.weight > 0)
+        return scores(part)[known], part.weight[known], (part.weight * part.poor[status])[known]
+
+    return Ranking.of_totals(*everyone.distribution(survey, columns, thinned))
 
 
 def recut(recipe: Recipe, score: Floats, survey: Survey, status: str, line: float | None) -> float:
     """The cut for another line or survey, with the probability fitted again to it."""
     again = Decision(curve=logit_curve(score, survey, status))
-    return cut_of(recipe, ranking_of(score, survey, status, again, line))
+    ranking = _ranking(replace(survey, census=None), lambda _: score, status)
+    return cut_of(recipe, replace(ranking, line=line, probability=again.probability))
 
 
 def cut_of(recipe: Recipe, ranking: Ranking) -> float:
     assert recipe.cutoff is not None
-    ranking = ranking if recipe.cutoff.record.streams else ranking.in_memory()
     cut = float(recipe.cutoff.record.cut(ranking, **recipe.cutoff.arguments))
     if not np.isfinite(cut):
         raise PovspecError(f"the cut-off {recipe.cutoff.text} is not a finite number")
@@ -89,8 +100,6 @@ def check_cut(recipe: Recipe, decision: Decision, score: Floats, survey: Survey)
         if poor is not None:
             poor = np.where(np.isnan(poor), weighted.mean(poor, survey.weight), poor)
         ranking = Ranking.of(score, survey.weight, poor, probability=decision.probability)
-        if not cutoff.record.streams:
-            ranking = ranking.in_memory()
         if recipe.method.style == "given":
             sign = -1 if recipe.method.negates(recipe.options) else 1
             ranking = replace(ranking, formula_sign=sign)
@@ -133,12 +142,7 @@ def logit_curve(score: Floats, survey: Survey, status: str) -> Curve:
         return flat
     if score[poor == 1].max() <= score[poor == 0].min():
         poor = 0.005 + 0.99 * poor  # a score that parts the poor perfectly has no finite slope
-
-    def sums(score: Floats, poor: Floats, w: Floats, beta: Floats) -> Floats:
-        x = np.array([np.ones(len(score)), (score - centre) / spread]).T
-        return likelihood(x, poor, w, "logit", beta)
-
-    intercept, slope = fisher_scoring(
-        lambda beta: total(partial(sums, beta=beta), score, poor, w), np.array([flat.intercept, 0])
-    )[0]
+    x = np.array([np.ones(len(score)), (score - centre) / spread]).T
+    start = np.array([flat.intercept, 0])
+    intercept, slope = fisher_scoring(partial(likelihood, x, poor, w, "logit"), start)[0]
     return Curve("logit", float(intercept - slope * centre / spread), float(slope / spread))

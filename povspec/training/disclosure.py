@@ -1,13 +1,15 @@
 """Leaves out columns whose coefficient would describe a household or two."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
-from povspec.arrays import Floats, Ints
+from povspec.arrays import Flags, Floats, row_blocks
 from povspec.errors import some
 from povspec.limits import FEWEST_HOUSEHOLDS
 from povspec.plugin.matrix import Matrix
+from povspec.plugin.moments import Moments
 from povspec.plugin.redundancy import independent_columns
 from povspec.survey.anonymity import enough_differ
 
@@ -20,18 +22,29 @@ def without_thin_columns(m: Matrix) -> tuple[Matrix, list[str]]:
     """Without the columns on which all households but one or two agree."""
     # The encoder gives no column of its own to a rare answer, band or blank.
     checked = [at for at, f in enumerate(m.features) if f.kind not in ("answer", "band", "blank")]
-    thin = [at for at in checked if not enough_differ(_answered_values(m.keeping([at])))]
+    thin = [at for at in checked if _is_thin(m.keeping([at]))]
     return _without(m, thin)
 
 
-def _answered_values(column: Matrix) -> Iterator[Floats]:
-    """A block at a time. Blanks are left out, since their fill is the mean of the others."""
-    feature = column.features[0]
-    stored = column.survey.answers[feature.question.name]
-    for rows in column.blocks():
-        values = column.block(rows)[:, 0]
-        is_blank = feature.question.is_blank(stored[rows])
-        yield values if feature.kind == "interaction" else values[~is_blank]
+def _is_thin(column: Matrix) -> bool:
+    values = _answered_values(column)
+    if enough_differ(values[rows] for rows in row_blocks(len(values), 100)):
+        return False
+    # Those who differ may all lie outside a census's sample.
+    return not enough_differ(column.total(lambda part: [_up_to_enough(_answered_values(part))]))
+
+
+def _answered_values(column: Matrix) -> Floats:
+    """Blanks are left out, since their fill is the mean of the others."""
+    feature, values = column.features[0], column.x[:, 0]
+    is_blank = feature.question.is_blank(column.survey.answers[feature.question.name])
+    return values if feature.kind == "interaction" else values[~is_blank]
+
+
+def _up_to_enough(values: Floats) -> Floats:
+    """Each distinct value, repeated no more often than could matter."""
+    distinct, households = np.unique(values, return_counts=True)
+    return np.repeat(distinct, households.clip(max=FEWEST_HOUSEHOLDS))
 
 
 def without_singling_columns(m: Matrix) -> tuple[Matrix, list[str]]:
@@ -40,16 +53,17 @@ def without_singling_columns(m: Matrix) -> tuple[Matrix, list[str]]:
     Each column may be common enough, and yet two differ in one household, or an interaction's
     reference cell hold one. The difference of their coefficients is then that household's welfare.
     """
-    singled_out = _singled_out(m.keeping(independent_columns(m.moments().correlation)))
+    singled_out = _singled_out(m)
     if not len(singled_out):
         return m, []
-    others = np.ones(len(m), bool)
-    others[singled_out] = False
-    whole = m.moments()
+    whole, others = m.moments(), m.survey.households - len(singled_out)
     # Both matrices are factored column by column, to compare what is new in each column.
     matrices = [whole.correlation, np.zeros(whole.xx.shape)]
-    if others.any():
-        matrices[1] = m.take(others).moments().xx / np.outer(whole.sd, whole.sd)
+    if others:
+        w, x = singled_out[:, 0], singled_out[:, 1:]
+        few = Moments.of(np.vstack([x.T, np.zeros(len(w))]), w)
+        rest = whole + replace(few, weight=-few.weight)
+        matrices[1] = rest.xx / np.outer(whole.sd, whole.sd)
     singling = []
     for at, feature in enumerate(m.features):
         among_all, among_others = (matrix[at, at] for matrix in matrices)
@@ -57,7 +71,7 @@ def without_singling_columns(m: Matrix) -> tuple[Matrix, list[str]]:
         if among_all <= _NOTHING_LEFT:
             continue  # collinear, which the fit reports itself
         # A line through a handful of points rests on them all, though the rest cannot fix it.
-        is_short_of_rows = feature.kind == "number" and others.sum() <= len(m.features)
+        is_short_of_rows = feature.kind == "number" and others <= len(m.features)
         if among_others <= max(least, _NOTHING_LEFT) and not is_short_of_rows:
             singling.append(at)
             continue
@@ -74,42 +88,56 @@ def _swept(covariance: Floats, column: int) -> Floats:
     )
 
 
-def _singled_out(m: Matrix) -> Ints:
-    """The households that a regression on these independent columns fits exactly, alone or paired.
+def _singled_out(m: Matrix) -> Floats:
+    """The households that a regression fits exactly, alone or paired: each one's weight, then x.
 
     That is where the hat matrix has a diagonal entry, or a two-by-two block an eigenvalue, of one.
     One household of such a pair has a leverage of at least a half.
     """
     moments = m.moments()
-    whitening = np.linalg.inv(np.linalg.cholesky(moments.correlation)) / moments.sd
+    kept = independent_columns(moments.correlation)
+    whitening = np.linalg.inv(np.linalg.cholesky(moments.correlation[np.ix_(kept, kept)]))
+    whitening /= moments.sd[kept]
 
-    def hat_factor(rows: slice | Ints) -> Floats:
+    def hat_factor(w: Floats, x: Floats) -> Floats:
         """Rows of Z, where the hat matrix is Z Z'."""
-        whitened = (m.block(rows) - moments.x_mean) @ whitening.T
-        with_constant = np.column_stack([np.ones(len(whitened)), whitened])
-        return with_constant * np.sqrt(m.w[rows] / moments.weight)[:, None]
+        whitened = (x[:, kept] - moments.x_mean[kept]) @ whitening.T
+        return np.column_stack([np.ones(len(x)), whitened]) * np.sqrt(w / moments.weight)[:, None]
 
-    suspects = np.concatenate(
-        [
-            rows.start + np.flatnonzero(np.sum(hat_factor(rows) ** 2, axis=1) > _NEARLY_ONE / 2)
-            for rows in m.blocks()
-        ]
-    )
-    if not len(suspects):
-        return suspects
-    factor = hat_factor(suspects)
-    leverage = np.sum(factor**2, axis=1)
-    alone = leverage > _NEARLY_ONE
-    found = [suspects[alone]]
-    suspects, factor, leverage = suspects[~alone], factor[~alone], leverage[~alone, None]
-    for rows in m.blocks() if len(suspects) else ():
-        block, positions = hat_factor(rows), np.arange(rows.start, rows.stop)
-        other = np.sum(block**2, axis=1)
-        eigenvalue = (leverage + other) / 2 + np.hypot((leverage - other) / 2, factor @ block.T)
-        is_pair = (eigenvalue > _NEARLY_ONE) & (other <= _NEARLY_ONE)
-        is_pair &= suspects[:, None] != positions
-        found += [suspects[is_pair.any(axis=1)], positions[is_pair.any(axis=0)]]
-    return np.unique(np.concatenate(found))
+    def households(test: Callable[[Floats], Flags]) -> Floats:
+        """The weight and x of those whose rows of Z pass."""
+
+        def passing(part: Matrix) -> list[Floats]:
+            def of_block(x: Floats, rows: slice) -> Floats:
+                passes = test(hat_factor(part.w[rows], x))
+                return np.column_stack([part.w[rows][passes], x[passes]])
+
+            return [part.by_household(of_block)]
+
+        return np.concatenate(m.total(passing))
+
+    def is_suspect(z: Floats) -> Flags:
+        return _leverage(z) > _NEARLY_ONE / 2
+
+    found = households(is_suspect)
+    if not len(found):
+        return found
+    suspects = hat_factor(found[:, 0], found[:, 1:])
+    found = households(lambda z: is_suspect(z) | _are_pairs(z, suspects).any(axis=1))
+    z = hat_factor(found[:, 0], found[:, 1:])
+    paired = _are_pairs(z, z) & ~np.eye(len(z), dtype=bool)
+    return found[paired.any(axis=1) | (_leverage(z) > _NEARLY_ONE)]
+
+
+def _leverage(z: Floats) -> Floats:
+    return np.sum(z**2, axis=1)
+
+
+def _are_pairs(z: Floats, other_z: Floats) -> Flags:
+    """Which two households are fitted exactly together, though neither is alone."""
+    one, other = _leverage(z)[:, None], _leverage(other_z)
+    eigenvalue = (one + other) / 2 + np.hypot((one - other) / 2, z @ other_z.T)
+    return (eigenvalue > _NEARLY_ONE) & (one <= _NEARLY_ONE) & (other <= _NEARLY_ONE)
 
 
 def _without(m: Matrix, columns: list[int]) -> tuple[Matrix, list[str]]:

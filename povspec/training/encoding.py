@@ -1,6 +1,6 @@
 """Terms to the columns of a matrix. Fills, bands and shares are learned from the rows given."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
@@ -16,7 +16,7 @@ from povspec.questions.question import NO_ANSWER, Question
 from povspec.survey import weighted
 from povspec.survey.anonymity import anonymous_median
 from povspec.survey.survey import Survey
-from povspec.survey.tallies import tally
+from povspec.survey.tallies import AnswerTotals, answer_totals
 from povspec.tool.pieces import Bands, Lookup, Piece, Points, Value, band_names
 from povspec.training.bands import band_edges, without_thin_bands
 from povspec.training.rare_answers import AVERAGE, POOLED, answer_groups
@@ -33,21 +33,19 @@ class _Coded:
 
 
 class Encoder:
-    def __init__(self, survey: Survey, w: Floats, style: Encoding, banded: bool) -> None:
-        self.survey, self.w, self.style = survey, w, style
-        self.weights: Mapping[str, Floats] = {}  # of each question's answers
-        self.households: Mapping[str, Floats] = {}  # that gave each
+    def __init__(
+        self, survey: Survey, weigh: Callable[[Survey], Floats], style: Encoding, banded: bool
+    ) -> None:
+        self.survey, self.weigh, self.w, self.style = survey, weigh, weigh(survey), style
+        self.totals: Mapping[str, AnswerTotals] = {}
         self.banded = banded or style == "bands"
         self.regression = style in ("regression", "bands")
 
     def features(self, terms: Sequence[Term]) -> tuple[Feature, ...]:
         present = {frozenset(), *(frozenset(term.questions) for term in terms)}
         found: list[Feature] = []
-        names = {name: self.survey.questions[name] for term in terms for name in term.questions}
-        listed = [name for name, question in names.items() if question.kind != "number"]
-        self.weights = self.households = tally(self.survey, listed, self.w)
-        if (self.w != 1).any():
-            self.households = tally(self.survey, listed, None)
+        asked = {name for term in terms for name in term.questions}
+        self.totals = answer_totals(self.survey, asked, self.weigh)
         for term in terms:
             questions = [self.survey.questions[name] for name in term.questions]
             if self.banded and self._is_shape_of_a_number(term, present):
@@ -74,17 +72,17 @@ class Encoder:
 
     def _columns(self, question: Question, reference: bool) -> list[_Coded]:
         stored = self.survey.answers[question.name]
-        blank = question.is_blank(stored)
-        if blank.all():
+        blank, totals = question.is_blank(stored), self.totals[question.name]
+        if not totals.households.any():
             return []
-        flagged = self.regression and self._estimable(blank)
+        flagged = self.regression and self._estimable(blank, totals)
         if question.kind == "number":
             return self._number(question, stored, ~blank, flagged, reference)
-        shares = self.weights[question.name][0]
+        shares = totals.weights
         table = Lookup(question.name, (), 0.0)
         if question.kind == "category" or (question.kind == "ordinal" and self.regression):
             groups = answer_groups(
-                self.households[question.name][0],
+                totals.households,
                 ordered=question.kind == "ordinal",
                 withheld=question.withheld,
             )
@@ -104,7 +102,7 @@ class Encoder:
         name, values, w = question.name, stored[given], self.w[given]
         if not self.banded and self.style != "percentiles":
             flag = Bands(name, (), (0.0,), 1.0)
-            fill = self._fill(values, w) if len(values) >= limits.FEWEST_HOUSEHOLDS else 0.0
+            fill = self._fill_of_number(values, w, self.totals[name])
             return [_Coded(name, "number", Value(name, fill)), *_flag(flag, flagged)]
         edges = band_edges(values, w) if self.banded else _percentile_grid(values, w)
         table = Bands(name, edges, (), 0.0)
@@ -127,11 +125,18 @@ class Encoder:
         used = values[weights > 0]
         return float(used[0]) if np.ptp(used) == 0 else weighted.mean(values, weights)
 
-    def _estimable(self, blank: Any) -> bool:
+    def _fill_of_number(self, values: Floats, weights: Floats, totals: AnswerTotals) -> float:
+        if totals.households.sum() < limits.FEWEST_HOUSEHOLDS:
+            return 0.0
+        return totals.mean if self.survey.census else self._fill(values, weights)
+
+    def _estimable(self, blank: Any, totals: AnswerTotals) -> bool:
         """Whether enough households gave no answer for that to have an effect of its own."""
-        if np.count_nonzero(blank) < limits.FEWEST_HOUSEHOLDS:
+        if totals.blanks < limits.FEWEST_HOUSEHOLDS:
             return False
-        return self.w[blank].sum() >= 0.05 * self.w.sum() or self.survey.distinct(blank) >= 10
+        if totals.blank_share >= 0.05:
+            return True
+        return (totals.blanks if self.survey.census else self.survey.distinct(blank)) >= 10
 
 
 def _flag(piece: Piece, wanted: bool) -> list[_Coded]:

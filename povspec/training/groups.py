@@ -2,19 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from povspec.arrays import Floats
-from povspec.disk.array import each, full
+from povspec.arrays import Flags, Floats
 from povspec.errors import PovspecError, located
 from povspec.exhibits import Cell, Exhibit, Part, Table, precise
 from povspec.limits import FEWEST_HOUSEHOLDS
+from povspec.plugin.moments import Moments
 from povspec.questions.question import Question
-from povspec.survey import weighted
+from povspec.survey import everyone
 from povspec.survey.survey import Survey
-from povspec.tool.pieces import Answers, Lookup
+from povspec.tool.pieces import Lookup
 from povspec.tool.rule import Additive, Effect, Sum, outputs_of
 from povspec.training.learned import Learned
 from povspec.training.recipe import Recipe
@@ -34,21 +35,21 @@ class _Group:
 
 def fit_by_group(recipe: Recipe, survey: Survey, learn: Callable[[Survey], Learned]) -> Learned:
     """Regressions share their scale. Each group's index is regressed onto the national one."""
-    labels, member = survey.questions[recipe.by].groups(survey.answers[recipe.by])
+    labels = survey.questions[recipe.by].groups(survey.answers[recipe.by])[0]
     national = learn(survey) if recipe.is_index else None
     groups, unfitted = [], []
     for position, label in enumerate(labels):
-        inside = member == position
-        if inside.sum() < FEWEST_HOUSEHOLDS:
+        rows = everyone.where(survey, partial(_is_in_group, recipe.by, position))
+        if rows.households < FEWEST_HOUSEHOLDS:
             unfitted.append(label)
             continue
-        rows = survey.domain(inside)
         with located(f"group {label} of {recipe.by}"):
             fit = learn(_led_by(national, rows) if national else rows)
             if not isinstance(fit.rule, Additive):
                 raise PovspecError("by needs an additive score")
             link = _onto(national, fit, rows, recipe.weighted) if national else (0.0, 1.0)
-        groups.append(_Group(position, label, float(rows.weight.sum()), fit, *link))
+        weight = everyone.total(rows.without_answers(), lambda part: float(part.weight.sum()))
+        groups.append(_Group(position, label, weight, fit, *link))
     if not groups:
         raise PovspecError(
             f"no group of {recipe.by} has {FEWEST_HOUSEHOLDS} households to fit on. "
@@ -66,6 +67,10 @@ def fit_by_group(recipe: Recipe, survey: Survey, learn: Callable[[Survey], Learn
         ],
         exhibits=lambda: _exhibits(recipe.by, national, groups),
     )
+
+
+def _is_in_group(by: str, position: int, survey: Survey) -> Flags:
+    return survey.questions[by].groups(survey.answers[by])[1] == position
 
 
 def _one_rule(by: Question, groups: Sequence[_Group]) -> Additive:
@@ -139,10 +144,7 @@ def _links(by: str, groups: Sequence[_Group]) -> Table:
 
 
 def _scores(fit: Learned, group: Survey) -> Floats:
-    def chunk(answers: Answers, rows: range) -> Floats:
-        return outputs_of(fit.rule, answers, len(rows))[:, 0]
-
-    return each(chunk, group.answers, range(len(group)))
+    return outputs_of(fit.rule, group.answers, len(group))[:, 0]
 
 
 def _led_by(national: Learned, group: Survey) -> Survey:
@@ -154,8 +156,12 @@ def _led_by(national: Learned, group: Survey) -> Survey:
 
 
 def _onto(national: Learned, own: Learned, group: Survey, weigh: bool) -> tuple[float, float]:
-    w = group.weight if weigh else full(len(group), 1)
-    x, y = _scores(own, group), _scores(national, group)
-    x_mean, y_mean = weighted.mean(x, w), weighted.mean(y, w)
-    slope = float(w @ ((x - x_mean) * (y - y_mean)) / (w @ (x - x_mean) ** 2))
-    return y_mean - slope * x_mean, slope
+    """The intercept and slope of the national index on the group's own."""
+
+    def moments(part: Survey) -> Moments:
+        w = part.weight if weigh else np.ones(len(part))
+        return Moments.of(np.array([_scores(own, part), _scores(national, part)]), w)
+
+    both = everyone.total(group, moments)
+    slope = float(both.xy[0] / both.xx[0, 0])
+    return both.y_mean - slope * float(both.x_mean[0]), slope

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import Any, Literal
 
 import numpy as np
@@ -142,14 +143,16 @@ def learned_from(recipe: Recipe, m: Matrix, fit: Fit) -> Learned:
         terms = [term for term in recipe.terms if set(term.questions) <= set(survey.answers)]
         own = {
             f.name: f
-            for f in Encoder(survey, survey.weight, recipe.method.style, False).features(terms)
+            for f in Encoder(survey, attrgetter("weight"), recipe.method.style, False).features(
+                terms
+            )
         }
         features = [
             own.get(f.name, f) if f.kind in ("number", "ordinal") else f for f in m.features
         ]
         return rule_of(replace(m, features=tuple(features)), score)
 
-    classes = 0 if recipe.ranks else score(m.block(slice(1))).shape[1]
+    classes = 0 if recipe.ranks else score(m.x[:1]).shape[1]
     line = m.line if fit.line is None and learns == "welfare" else fit.line
     return Learned(
         rule_of(m, score),

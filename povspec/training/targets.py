@@ -1,33 +1,53 @@
 """A recipe's matrix: its households, their weights and what the method learns."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from povspec.arrays import Floats
-from povspec.disk.array import full
+from povspec.arrays import Flags, Floats
 from povspec.errors import PovspecError
 from povspec.plugin.matrix import Matrix
-from povspec.survey import weighted
+from povspec.survey import everyone, weighted
 from povspec.survey.survey import Survey
 from povspec.training.encoding import Encoder
 from povspec.training.recipe import Recipe, Target
 
 
-def log_welfare(survey: Survey, target: Target) -> tuple[Floats | None, float]:
-    """Log welfare, over the line where the target is one, and the line on that scale."""
+def log_welfare(
+    survey: Survey, target: Target, floor: float | None = None
+) -> tuple[Floats | None, float]:
+    """Log welfare, over the line where the target is one, and the line on that scale.
+
+    Welfare of zero or less becomes `floor`, which by default is the survey's own.
+    """
     if survey.welfare is None or (target.status and not target.is_line):
         return None, 0.0
-    welfare, positive = survey.welfare, survey.welfare > 0
-    if (welfare <= 0).any():
-        if not survey.weight[positive].sum() > 0:
-            raise PovspecError("no household has welfare above zero")
-        floor = weighted.quantile(welfare[positive], survey.weight[positive], 0.01)
-        welfare = np.where(welfare <= 0, floor, welfare)
+    floor = welfare_floor(survey) if floor is None else floor
+    welfare = np.where(survey.welfare <= 0, floor, survey.welfare)
     if not target.is_line:
         return np.log(welfare), 0.0
     line = survey.lines[target.status]
     if target.logged:
         return np.log(welfare), float(np.log(np.nanmax(line)))
     return np.log(welfare / line), 0.0
+
+
+def welfare_floor(survey: Survey) -> float:
+    """The first percentile of positive welfare; NaN if no household needs a floor."""
+
+    def welfare(part: Survey) -> Floats:
+        return np.ones(len(part)) if part.welfare is None else part.welfare
+
+    def positive(part: Survey) -> tuple[Floats, Floats]:
+        return welfare(part)[welfare(part) > 0], part.weight[welfare(part) > 0]
+
+    survey = survey.without_answers()
+    if survey.welfare is None or not everyone.total(survey, lambda p: np.sum(welfare(p) <= 0)):
+        return np.nan
+    values, _, weights = everyone.distribution(survey, positive)
+    if not weights.sum() > 0:
+        raise PovspecError("no household has welfare above zero")
+    return float(weighted.quantile(values, weights, 0.01))
 
 
 def fitting_rows(recipe: Recipe, survey: Survey, seed: int) -> Survey:
@@ -37,27 +57,46 @@ def fitting_rows(recipe: Recipe, survey: Survey, seed: int) -> Survey:
     """
     questions = {name for term in recipe.terms for name in term.questions} | {recipe.by}
     survey = survey.only(questions, recipe.target.status, with_welfare=recipe.uses_welfare)
-    usable = survey.weight > 0
-    if recipe.method.learns != "nothing":
-        known = survey.poor[recipe.target.status] if recipe.target.status else survey.welfare
-        usable &= known is not None and ~np.isnan(known)
-    if not usable.any():
+
+    def is_usable(part: Survey) -> Flags:
+        if recipe.method.learns == "nothing":
+            return part.weight > 0
+        target = part.poor[recipe.target.status] if recipe.target.status else part.welfare
+        return (part.weight > 0) & (target is not None and ~np.isnan(target))
+
+    survey = everyone.where(survey, is_usable)
+    if not survey.households:
         raise PovspecError("no household is left to fit on")
-    if recipe.sample and usable.sum() > recipe.sample:
+    if not recipe.streams and not 0 < (recipe.sample or 0) <= len(survey):
+        survey = everyone.in_memory(survey)
+    if recipe.sample and survey.households > recipe.sample:
         rng = np.random.default_rng([seed, 2])
-        drawn = np.sort(rng.choice(int(usable.sum()), recipe.sample, replace=False))
-        survey = survey.domain(np.flatnonzero(usable)[drawn])
-    elif not usable.all():
-        survey = survey.domain(usable)
-    return survey if recipe.streams else survey.in_memory()
+        survey = survey.domain(np.sort(rng.choice(len(survey), recipe.sample, replace=False)))
+    return survey
 
 
 def encode(recipe: Recipe, survey: Survey, seed: int) -> Matrix:
+    """The matrix that the recipe's method is given."""
     method, target = recipe.method, recipe.target
-    uneven = recipe.weighted and np.ptp(survey.weight)
-    w = survey.weight / survey.weight.mean() if uneven else full(len(survey), 1)
-    poor = survey.poor.get(target.status)
-    welfare, line = log_welfare(survey, target)
-    y = {"welfare": welfare, "status": poor, "nothing": None}[method.learns]
-    features = Encoder(survey, w, method.style, recipe.card).features(recipe.terms)
-    return Matrix(survey, features, w, y, poor, welfare, line, recipe.constant, seed)
+    mean_weight, floor = survey.weight.mean(), welfare_floor(survey)
+
+    def weights(part: Survey) -> Floats:
+        return part.weight / mean_weight if recipe.weighted else np.ones(len(part))
+
+    def without_features(part: Survey) -> Matrix:
+        poor = part.poor.get(target.status)
+        welfare, line = log_welfare(part, target, floor)
+        return Matrix(
+            survey=part,
+            features=(),
+            w=weights(part),
+            y={"welfare": welfare, "status": poor, "nothing": None}[method.learns],
+            poor=poor,
+            welfare=welfare,
+            line=line,
+            constant=recipe.constant,
+            seed=seed,
+        )
+
+    features = Encoder(survey, weights, method.style, recipe.card).features(recipe.terms)
+    return replace(without_features(survey), features=features, on_part=without_features)

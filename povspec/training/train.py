@@ -64,11 +64,18 @@ def train(
     rule = as_points(learned.rule, survey.questions) if recipe.card else learned.rule
     tool = _tool(recipe, survey, rule, chosen, Decision(classes=learned.classes))
     score = tool.apply(survey.answers, len(survey))["score"]
+
+    def scores(part: Survey) -> Floats:
+        return (
+            score if part.weight is survey.weight else tool.apply(part.answers, len(part))["score"]
+        )
+
+    asked = replace(survey, answers={name: survey.answers[name] for name in tool.scored})
     notes += [note for selection in selections for note in selection.notes]
     return Training(
-        replace(tool, decision=decide(recipe, learned, survey, score)),
+        replace(tool, decision=decide(recipe, learned, asked, scores)),
         chosen,
-        len(rows),
+        rows.households,
         score,
         None if recipe.card else learned.line,
         learned.is_welfare,

@@ -3,15 +3,13 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations
 from typing import Any, Literal
 
 import numpy as np
 
 import povspec.plugin as pp
-from povspec.disk.array import collected, lookup
-from povspec.disk.sorting import tallied
 from povspec.errors import some
 from povspec.survey import weighted
 from povspec.tool.pieces import Lookup
@@ -85,33 +83,46 @@ class Correlations:
             rows[0] = np.eye(width)[0] - rows.sum(axis=0)
         return rows
 
-    def _binned(self, j: int) -> tuple[pp.Ints, pp.Floats]:
-        """Each household's bin of this number, and each bin's standardised mean."""
-        m = self.m
-        one = m.keeping([j])
-        values = collected(one.block(rows)[:, 0] for rows in one.blocks())
-        key = values
-        if len(distinct := tallied(values)[0]) > _BINS:
+    def _binned(self, j: int) -> tuple[pp.Floats, pp.Floats]:
+        """The edges between narrow bins of this number, and each bin's standardised mean."""
+        number = self.m.keeping([j])
+        values = key = number.x[:, 0]
+        distinct = np.unique(values)
+        if len(distinct) > _BINS:
             even = ((values - distinct[0]) / np.ptp(distinct) * _BINS).astype(int)
-            key = weighted.quantile_groups(values, m.w, _BINS) + even
-        at = np.searchsorted(np.unique(key), key)
-        centred = values - weighted.mean(values, m.w)
-        z = centred / np.sqrt(weighted.mean(centred**2, m.w))
-        return at, np.bincount(at, m.w * z) / np.bincount(at, m.w)
+            key = weighted.quantile_groups(values, number.w, _BINS) + even
+        order = np.argsort(values)
+        edges = values[order][1:][np.diff(key[order]) > 0]
+        mean, sd = number.moments().x_mean[0], number.moments().sd[0]
+
+        def sums(part: pp.Matrix) -> pp.Floats:
+            bins, z = np.searchsorted(edges, part.x[:, 0], "right"), (part.x[:, 0] - mean) / sd
+            return np.array([np.bincount(bins, w, len(edges) + 1) for w in (part.w, part.w * z)])
+
+        weight, total = number.total(sums)
+        return edges, total / weight
+
+    def _cross_tables(self, part: pp.Matrix, i: int, count: int) -> pp.Floats:
+        """The weight in each bin of number `i`, by the levels of each item in turn, by fold."""
+        edges, z = self.bins[i]
+        bins = np.searchsorted(edges, part.keeping([i]).x[:, 0], "right")
+        fold, tables = part.folds(count) if count > 1 else 0, []
+        for j in self.items:
+            question, size = part.features[j].question, len(self.levels[j]) + 1
+            level = np.unique([a.value for a in question.answers], return_inverse=True)[1]
+            level = np.append(level, size - 1)[part.survey.answers[question.name]]
+            table = np.bincount((bins * size + level) * count + fold, part.w, len(z) * size * count)
+            tables.append(table.reshape(-1, size, count)[:, :-1])
+        return np.hstack(tables)
 
     def by_fold(self, count: int) -> list[Sums]:
         """Of each fold that has households. A single fold is everyone."""
         moments = self.coded.moments_by_fold(count) if count > 1 else [self.coded.moments()]
-        fold, binned = self.m.folds(count) if self.bins and count > 1 else 0, {}
-        for j in self.items if self.bins else ():
-            question = self.m.features[j].question
-            level = np.unique([a.value for a in question.answers], return_inverse=True)[1]
-            size = len(self.levels[j]) + 1
-            level = lookup(np.append(level, size - 1), self.m.survey.answers[question.name])
-            for i, (bin_of, z) in self.bins.items():
-                cell = (bin_of * size + level) * count + fold
-                table = np.bincount(cell, self.m.w, len(z) * size * count)
-                binned[i, j] = table.reshape(-1, size, count)[:, :-1]
+        binned, ends = {}, np.cumsum([len(self.levels[j]) for j in self.items])
+        for i in self.bins:
+            tables = self.m.total(partial(self._cross_tables, i=i, count=count))
+            for j, table in zip(self.items, np.split(tables, ends[:-1], axis=1), strict=True):
+                binned[i, j] = table
         return [
             Sums(own, {pair: table[:, :, k] for pair, table in binned.items()})
             for k, own in enumerate(moments)

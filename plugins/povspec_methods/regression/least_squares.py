@@ -1,11 +1,11 @@
 """Weighted least squares, from moments alone so that it streams."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 import povspec.plugin as pp
-from povspec.disk.array import collected
 
 
 def solve(moments: pp.Moments) -> pp.Floats:
@@ -14,11 +14,14 @@ def solve(moments: pp.Moments) -> pp.Floats:
     return np.append(moments.y_mean - moments.x_mean @ slopes, slopes)
 
 
-def standardised(m: pp.Matrix, rows: pp.Ints | slice = slice(None)) -> pp.Floats:
+def standardised(m: pp.Matrix) -> pp.Floats:
     """A constant, then the columns in standard units: well conditioned, whatever the raw units."""
-    moments, block = m.moments(), m.block(rows)
-    z = np.ones((len(m.features) + 1, len(block)))
-    z[1:] = (block.T - moments.x_mean[:, None]) / moments.sd[:, None]
+    return _in_standard_units(m.x, m.moments())
+
+
+def _in_standard_units(x: pp.Floats, moments: pp.Moments) -> pp.Floats:
+    z = np.ones((x.shape[1] + 1, len(x)))
+    z[1:] = (x.T - moments.x_mean[:, None]) / moments.sd[:, None]
     return z.T
 
 
@@ -32,22 +35,33 @@ def to_raw(m: pp.Matrix) -> pp.Floats:
 
 def sandwich(m: pp.Matrix, information: pp.Floats, residual: pp.Floats) -> pp.Floats | None:
     """Linearised covariance of raw coefficients, for scores `standardised(m) * residual`."""
+    return _sandwich(m, information, lambda _: standardised(m) * residual[:, None])
+
+
+def _sandwich(
+    m: pp.Matrix, information: pp.Floats, scores: Callable[[pp.Matrix], pp.Floats]
+) -> pp.Floats | None:
     if len(m.design.occupied) < 2:
         return None
-    meat = m.design.covariance(lambda rows: standardised(m, rows) * residual[rows][:, None])
     bread = to_raw(m) @ np.linalg.pinv(information, 1e-14, hermitian=True)
-    return np.asarray(bread @ meat @ bread.T)
+    return np.asarray(bread @ m.covariance(scores) @ bread.T)
 
 
 def _regression(m: pp.Matrix, sign: int) -> pp.Fit:
     moments = m.moments()
     beta = solve(moments)
 
+    def scores(part: pp.Matrix) -> pp.Floats:
+        def of_rows(x: pp.Floats, rows: slice) -> pp.Floats:
+            residual = part.target[rows] - beta[0] - x @ beta[1:]
+            return _in_standard_units(x, moments) * (part.w[rows] * residual)[:, None]
+
+        return part.by_household(of_rows)
+
     def coefficients() -> pp.Coefficients:
-        fitted = collected(beta[0] + m.block(rows) @ beta[1:] for rows in m.blocks())
         information = np.eye(len(beta))
         information[1:, 1:] = moments.correlation
-        covariance = sandwich(m, moments.weight * information, m.w * (m.target - fitted))
+        covariance = _sandwich(m, moments.weight * information, scores)
         return pp.Coefficients(beta, covariance, m.design.degrees)
 
     explained = beta[1:] @ moments.xy / moments.yy if moments.yy else 0.0

@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.spatial import cKDTree
 
 import povspec.plugin as pp
-from povspec.tables.keys import dense
+from povspec.sorting import dense_ranks
 from povspec.tool.decision import nearest_class
 from povspec_methods.clusters.partition import Patterns
 
@@ -44,7 +44,7 @@ class Blinding:
     def _agreement(self, subset: Subset) -> float:
         group, size = np.zeros(len(self.x), np.int64), len(self.x)
         for name in sorted(subset):
-            group = dense(group * (int(self.codes[name].max()) + 1) + self.codes[name])
+            group = dense_ranks(group * (int(self.codes[name].max()) + 1) + self.codes[name])
         example, own = np.zeros(int(group.max()) + 1, int), self.m.columns_of(sorted(subset))
         example[group] = np.arange(size)
         if self.neighbours and subset:

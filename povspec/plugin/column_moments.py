@@ -1,23 +1,19 @@
-"""The moments of a matrix that is never built: workers find each chunk's, and they are merged."""
+"""The moments of a matrix's columns, found without building the whole matrix."""
 
-from functools import partial, reduce
+from functools import reduce
 from itertools import combinations
 from operator import add
 
 import numpy as np
 
-from povspec.arrays import Floats, Ints, Rows
-from povspec.disk import sizes
+from povspec.arrays import Floats, Ints, Rows, row_blocks
 from povspec.plugin.moments import Moments
 from povspec.questions.packs import Pack, packs_of
 from povspec.survey.weighted import joint_totals
 from povspec.tool.pieces import Answers, Lookup, Piece, product
-from povspec.workers import at_hand
 
 Columns = tuple[tuple[Piece, ...], ...]  # each is the product of its pieces
-_Chunk = tuple[Answers, Floats, Floats | None, Ints | None]  # with weights, y and groups
 _KEYS = 128
-_BYTES = 8_000_000  # sent to a worker at once
 
 
 def encoded(columns: Columns, answers: Answers, rows: Rows, size: int) -> Floats:
@@ -28,25 +24,10 @@ def encoded(columns: Columns, answers: Answers, rows: Rows, size: int) -> Floats
     return z
 
 
-def merged_moments(
+def moments_by_group(
     columns: Columns, answers: Answers, w: Floats, y: Floats | None, group: Ints | None, groups: int
 ) -> list[Moments]:
-    """One for each group. Chunks merge in order, so every kind of worker gives the same digits."""
-    asked = {piece.question: answers[piece.question] for pieces in columns for piece in pieces}
-    width = 24 + sum(stored.dtype.itemsize for stored in asked.values())
-    spans = list(sizes.spans(len(w), min(_BYTES // width + 1, sizes.CHUNK)))
-
-    def chunk(rows: slice) -> _Chunk:
-        target, member = (None if own is None else own[rows] for own in (y, group))
-        return {name: stored[rows] for name, stored in asked.items()}, w[rows], target, member
-
-    work = partial(_chunk_moments, columns, groups)
-    found = (at_hand().map if len(w) > sizes.CHUNK else map)(work, map(chunk, spans))
-    return reduce(lambda one, other: list(map(add, one, other)), found)
-
-
-def _chunk_moments(columns: Columns, groups: int, chunk: _Chunk) -> list[Moments]:
-    answers, w, y, group = chunk
+    """Of the columns and then `y`, for each group. Without `group`, everyone is in the one."""
     if y is None and columns and all(len(c) == 1 and isinstance(c[0], Lookup) for c in columns):
         return _from_cross_tables(columns, groups, answers, w, group)
 
@@ -56,9 +37,9 @@ def _chunk_moments(columns: Columns, groups: int, chunk: _Chunk) -> list[Moments
         return Moments.of(z, w[rows])
 
     if group is None:
-        return [reduce(add, map(of, sizes.blocks(len(w), len(columns) + 1)))]
+        return [reduce(add, map(of, row_blocks(len(w), len(columns) + 1)))]
     return [
-        reduce(add, (of(at[rows]) for rows in sizes.blocks(len(at), len(columns) + 1)))
+        reduce(add, (of(at[rows]) for rows in row_blocks(len(at), len(columns) + 1)))
         for at in (np.flatnonzero(group == k) for k in range(groups))
     ]
 
