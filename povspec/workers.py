@@ -7,15 +7,18 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from importlib.metadata import version
 from typing import Any, TypeVar
 
 from povspec.errors import PovspecError, one_line
+from povspec.resources import release
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 Tell = Callable[[str, int, int | None], None]  # the work in hand, how much is done, and of how much
 
+_WAIT_SECONDS = 5
 _THREADS = min(os.cpu_count() or 1, 4)
 
 
@@ -65,10 +68,40 @@ def _on_dask(scheduler: str, stack: ExitStack) -> Workers:
         raise PovspecError("--scheduler needs Dask: install povspec's dask extra") from None
     address = stack.enter_context(local_cluster()) if scheduler == "local" else scheduler
     try:
-        client = stack.enter_context(Client(address, timeout=10, set_as_default=False))
+        client = stack.enter_context(Client(address, timeout=_WAIT_SECONDS, set_as_default=False))
     except (OSError, ValueError) as error:
         raise PovspecError(f"no Dask scheduler at {scheduler}: {one_line(error)}") from None
+    _check_cluster(client, scheduler)
     return Workers(client.get_executor(pure=False), 2 * max(sum(client.nthreads().values()), 1))
+
+
+def _check_cluster(client: Any, scheduler: str) -> None:
+    """Without workers a task would wait for ever, and other versions fail obscurely or differ."""
+    versions = client.get_versions()
+    ours = versions["client"]["packages"]["distributed"]
+    for process in (versions["scheduler"], *versions["workers"].values()):
+        theirs = process["packages"]["distributed"]
+        if theirs != ours:
+            raise _other_version(scheduler, "Dask", theirs, ours)
+    try:
+        client.wait_for_workers(1, timeout=_WAIT_SECONDS)
+    except TimeoutError:
+        raise PovspecError(
+            f"the Dask scheduler at {scheduler} has no workers. Start one with "
+            f"`dask worker {scheduler}`, or leave out --scheduler"
+        ) from None
+    # The standard library's own function, which a worker without povspec can still run.
+    for theirs in client.run(version, "povspec", on_error="return").values():
+        if theirs != release():
+            raise _other_version(scheduler, "povspec", theirs, release())
+
+
+def _other_version(scheduler: str, package: str, theirs: object, ours: str) -> PovspecError:
+    has = f"{package} {theirs}" if isinstance(theirs, str) else f"no {package}"
+    return PovspecError(
+        f"the cluster at {scheduler} has {has}, and this machine has {ours}. "
+        "Install the same version on its scheduler and on every worker"
+    )
 
 
 def local_cluster(processes: int | None = None) -> Any:

@@ -17,8 +17,9 @@ from povspec.plugin.registry import Plugin, Registry
 from povspec.report.sections import countries
 from povspec.report.writers.page import lay_out
 from povspec.resources import release
-from povspec.study.plan import make_plan
+from povspec.study.plan import Plan, make_plan
 from povspec.study.summary import FORMAT, plain
+from povspec.tables.database import private_database
 from povspec.training.train import train
 from povspec.validation.matching import cross_table, kappa, spearman
 from povspec.workers import Tell, silently, workers_at
@@ -125,14 +126,18 @@ def _on_common_set(
     settings: _Settings, items: list[str], job: tuple[Path, str]
 ) -> dict[str, float]:
     """How a country's index, fitted on these items alone, agrees with its own quintiles."""
-    registry = Registry(settings.plugins)
-    plan = make_plan(document_of(job[0], None, settings.data_dir)[0], registry)
+    document = document_of(job[0], None, settings.data_dir)[0]
+    with private_database() as database:
+        return _agreement(make_plan(document, Registry(settings.plugins), database), job[1], items)
+
+
+def _agreement(plan: Plan, index: str, items: list[str]) -> dict[str, float]:
     survey, seed, chosen = (
         plan.survey,
         plan.document.spec.validation.seed,
         dict[str, tuple[str, ...]](),
     )
-    recipe = next(recipe for recipe in plan.recipes if recipe.name == job[1])
+    recipe = next(recipe for recipe in plan.recipes if recipe.name == index)
     for own in [*(r for r in plan.recipes if recipe.after and r.selectors), recipe]:
         full = train(own, survey, seed, chosen)
         chosen[own.name] = full.chosen

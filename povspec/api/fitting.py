@@ -15,6 +15,7 @@ from povspec.plugin.registry import Plugin, Registry
 from povspec.report.sections.data import understood
 from povspec.study.plan import make_plan
 from povspec.study.running import run_plan
+from povspec.tables.database import private_database
 from povspec.workers import Tell, silently, workers_at
 
 Lines = str | float | Iterable[str] | Mapping[str, Any] | None
@@ -40,8 +41,8 @@ def run(
     document, given = document_of(spec, data, data_dir)
     if out is not None:
         check_folder(Path(out), [FORMATS[name] for name in (*formats, "json")])
-    with workers_at(scheduler):
-        study = run_plan(make_plan(document, registry, given, tell), tell)
+    with workers_at(scheduler), private_database() as database:
+        study = run_plan(make_plan(document, registry, database, given, tell), tell)
     results = Results(replace(study, problems=registry.problems()), registry)
     if out is not None:
         tell("Writing", 0, None)
@@ -127,7 +128,8 @@ def check(
     """Raise every fault at once, or show what was understood of the data. Fits nothing."""
     registry = Registry(plugins)
     document, given = document_of(spec, data, data_dir)
-    plan = make_plan(document, registry, given, tell=tell)
+    with private_database() as database:
+        plan = make_plan(document, registry, database, given, tell)
     problems = [Note(problem, "warning") for problem in registry.problems()]
     sound = Note(f"No faults. Ready to fit: {', '.join(document.spec.models)}.", "answer")
     return Shown(plan.title, [*understood(plan), *problems, sound])

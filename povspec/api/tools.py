@@ -19,6 +19,7 @@ from povspec.scoring.intake import Intake
 from povspec.scoring.opening import open_intake
 from povspec.scoring.scoring import Scoring, Tally
 from povspec.scoring.writers import writer_for
+from povspec.tables.database import private_database
 from povspec.tool.gates.assurances import Assurances
 from povspec.tool.rule import Additive
 from povspec.tool.saved import storage
@@ -80,9 +81,9 @@ def score(
     write = writer_for(Path(out)) if out is not None else None
     ids = {"id": [own for own in [id or document.spec.survey.id] if own]}
     assurances = Assurances.of(tool.by_name, accept, labels, codes)
-    intake, source = open_intake(tool, document, registry, given, ids, assurances)
-    with workers_at(scheduler):
-        tables = Scoring(intake, source, explain, quota, seed).tables(tally, tell)
+    with workers_at(scheduler), private_database() as database:
+        intake, source = open_intake(tool, document, registry, database, given, ids, assurances)
+        tables = Scoring(intake, source, database, explain, quota, seed).tables(tally, tell)
         if write and out is not None:
             with replacing(Path(out), inputs + _files_read(document, source)) as draft:
                 write(tables, draft)
@@ -149,9 +150,9 @@ def estimate(
         "by": listed(by),
     }
     assurances = Assurances.of(tool.by_name, accept, labels, codes)
-    intake, source = open_intake(tool, document, registry, given, extras, assurances)
-    with workers_at(scheduler):
-        table, ledger = estimate_rates(intake, source, census, tell)
+    with workers_at(scheduler), private_database() as database:
+        intake, source = open_intake(tool, document, registry, database, given, extras, assurances)
+        table, ledger = estimate_rates(intake, source, database, census, tell)
     if write and out is not None:
         with replacing(Path(out), inputs + _files_read(document, source)) as draft:
             plain = table.astype({"by": object, "group": object})

@@ -9,12 +9,13 @@ from povspec.language.words import is_numeral
 from povspec.scoring.group_sums import EVERYONE, GroupSums, sums_of
 from povspec.scoring.intake import Intake
 from povspec.survey.intervals import NORMAL, symmetric, wilson
+from povspec.tables.database import Database
 from povspec.tool.tool import ModelError
 from povspec.workers import Tell
 
 
 def estimate_rates(
-    intake: Intake, source: Source, census: bool, tell: Tell
+    intake: Intake, source: Source, database: Database, census: bool, tell: Tell
 ) -> tuple[pd.DataFrame, Ledger]:
     """In percent. A `census` has no sampling error, but who is poor in it is still chance."""
     error = intake.tool.model_error
@@ -23,7 +24,7 @@ def estimate_rates(
             f"{intake.tool.name} has no poverty line as target, so gives no probability"
         )
     total = None
-    for sums in intake.map(sums_of, source):
+    for sums in intake.map(sums_of, source, database):
         if sums is not None:
             total = sums if total is None else total + sums
             tell("Scoring", int(total.groups.loc[EVERYONE, "households"]), source.rows)

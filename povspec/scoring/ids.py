@@ -2,16 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from povspec.arrays import Ints
-from povspec.disk.sorting import tallied
 from povspec.errors import some
 from povspec.files.column import Column
+from povspec.tables.database import Database
 
 _EXAMPLES = 3
 
@@ -25,20 +23,16 @@ def ids_of(column: Column, as_text: bool) -> pa.Array:
     return column.texts()
 
 
-def keys_of(ids: pa.Array) -> Ints:
-    """A 64-bit number for each id, the same whether a part holds it as a number or as text."""
-    if pa.types.is_integer(ids.type) and not ids.null_count:
-        return np.asarray(ids.to_numpy()).astype(np.uint64)
-
-    from pandas.util import hash_array
-
-    texts = ids.cast(pa.string()).fill_null("")
-    is_number = np.asarray(pc.match_substring_regex(texts, r"^(0|-?[1-9][0-9]{0,17})$"))
-    keys = np.empty(len(ids), np.uint64)
-    keys[is_number] = texts.filter(is_number).cast(pa.int64()).to_numpy().astype(np.uint64)
-    others = texts.filter(~is_number).to_numpy(zero_copy_only=False)
-    keys[~is_number] = hash_array(others, categorize=False)
-    return keys
+def ends_if_ascending(ids: pa.Array) -> tuple[int, int] | None:
+    """The first and last id, if they are whole numbers that rise, and so cannot repeat."""
+    if ids.null_count:
+        return None
+    if not pa.types.is_integer(ids.type):
+        if not pc.all(pc.match_substring_regex(ids, r"^[0-9]{1,18}$")).as_py():
+            return None
+        ids = ids.cast(pa.int64())
+    numbers = ids.to_numpy()
+    return (int(numbers[0]), int(numbers[-1])) if np.all(numbers[1:] > numbers[:-1]) else None
 
 
 @dataclass(frozen=True)
@@ -54,19 +48,19 @@ class RepeatedIds:
         return f"{subject} repeated, on {self.rows:,} rows: {shown}{more}"
 
 
-def find_repeats(keys: Any, parts: Iterable[pa.Array]) -> RepeatedIds | None:
-    """From every row's key. The ids of the `parts` are read again only to name a few repeats."""
-    if (keys[1:] > keys[:-1]).all():  # as in most registries, and it spares a sort
-        return None
-    different, times = tallied(keys)
-    repeated = times > 1
-    if not repeated.any():
-        return None
-    wanted = np.asarray(different[repeated][:_EXAMPLES])
-    examples: dict[str, None] = {}
+def find_repeats(database: Database, parts: Iterable[pa.Array]) -> RepeatedIds | None:
+    """As in a survey, ids that differ only in letter case are the same id."""
+    name = database.new_name()
     for ids in parts:
-        found = ids.filter(np.isin(keys_of(ids), wanted)).cast(pa.string()).fill_null("")
-        examples |= dict.fromkeys(found.unique().to_pylist())
-        if len(examples) >= len(wanted):
-            break
-    return RepeatedIds(int(repeated.sum()), int(times[repeated].sum()), tuple(examples))
+        database.append(name, {"id": ids.cast(pa.string()).fill_null("")})
+    repeats = database.create(
+        f"SELECT lower(id) AS folded, count(*) AS rows, min(rowid) AS first FROM {name} "
+        "GROUP BY folded HAVING rows > 1"
+    )
+    ids, rows = database.row(f"SELECT count(*), sum(rows) FROM {repeats}")
+    examples = database.fetch(
+        f"SELECT id FROM {name} WHERE rowid IN "
+        f"(SELECT first FROM {repeats} ORDER BY first LIMIT {_EXAMPLES}) ORDER BY rowid"
+    )
+    database.drop(name, repeats)
+    return RepeatedIds(ids, int(rows), tuple(examples["id"].to_pylist())) if ids else None

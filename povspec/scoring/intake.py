@@ -3,16 +3,16 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from typing import Generic
 
 import pyarrow as pa
 
-from povspec.arrays import Ints
-from povspec.disk.array import Collector
 from povspec.errors import PovspecError
 from povspec.files.frame import Part, Source
 from povspec.language.tree import Name, Tree
-from povspec.scoring.ids import RepeatedIds, find_repeats, ids_of, keys_of
+from povspec.scoring.ids import RepeatedIds, ends_if_ascending, find_repeats, ids_of
+from povspec.tables.database import Database
 from povspec.tables.evaluation import Scope, inputs_of
 from povspec.tool.gates.audit import Audit, audit_of
 from povspec.tool.gates.file_gate import answer_summary, refuse_miscoded_file
@@ -26,7 +26,7 @@ class _PartRead(Generic[Result]):
     result: Result
     decimal_marks: dict[str, str]  # that its columns were taken to have
     audit: Audit
-    id_keys: Ints | None
+    id_ends: list[tuple[int, int] | None]  # its one `ends_if_ascending`, if it has any ids
 
 
 @dataclass
@@ -44,24 +44,23 @@ class Intake:
     audit: Audit | None = None
     repeated_ids: RepeatedIds | None = None
 
-    def map(self, work: "Work[Result]", source: Source) -> Iterator[Result]:
+    def map(self, work: "Work[Result]", source: Source, database: Database) -> Iterator[Result]:
         """Each part's result, in order. A miscoded file is a fault after its last part."""
         trees: list[Tree] = [Name(column) for column in self.plan.values() if column]
         trees += [tree for extra in self.extras.values() for tree in extra]
         parts = source.parts(inputs_of(trees, self.derive))
         is_first_pass = self.audit is None
-        decimal_marks, audit, id_keys = dict[str, str](), Audit(), Collector()
+        decimal_marks, audit, id_ends = dict[str, str](), Audit(), []
         for part in at_hand().map(partial(self._read, work, is_first_pass), parts):
             _check_decimal_marks(part.decimal_marks, decimal_marks)
             audit += part.audit
-            if part.id_keys is not None:
-                id_keys.add(part.id_keys)
+            id_ends += part.id_ends
             yield part.result
         if is_first_pass:
             refuse_miscoded_file(self.tool.expected, audit, self.accepted, source.file)
             self.audit = audit
-        if id_keys.size:
-            self.repeated_ids = find_repeats(id_keys.column(), self._ids_by_part(source))
+        if not _ascend(id_ends):  # most registries do, and are spared a second reading
+            self.repeated_ids = find_repeats(database, self._ids_by_part(source))
 
     def summary(self) -> list[str]:
         """In sentences, what the pass over the file found of its answers."""
@@ -86,15 +85,21 @@ class Intake:
             if Name(name) not in self.extras.get("id", ()) and (mark := column.guessed_mark)
         }
         responses = self.tool.read(self.plan, scope.column, frame.origin)
-        audit, id_keys = Audit(), None
+        audit, id_ends = Audit(), []
         if with_checks and len(frame):
             audit = audit_of(self.tool.expected, self.plan, responses)
             ids = self.ids(scope)
-            id_keys = None if ids is None else keys_of(ids)
-        return _PartRead(work(self, scope, responses), decimal_marks, audit, id_keys)
+            id_ends = [] if ids is None else [ends_if_ascending(ids)]
+        return _PartRead(work(self, scope, responses), decimal_marks, audit, id_ends)
 
 
 Work = Callable[[Intake, Scope, Responses], Result]
+
+
+def _ascend(id_ends: list[tuple[int, int] | None]) -> bool:
+    """Whether the ids rise within every part, and from each part to the next."""
+    ends = [pair for pair in id_ends if pair]
+    return len(ends) == len(id_ends) and all(one[1] < other[0] for one, other in pairwise(ends))
 
 
 def _check_decimal_marks(marks: Mapping[str, str], earlier: dict[str, str]) -> None:

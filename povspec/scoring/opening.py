@@ -13,6 +13,7 @@ from povspec.language.tree import Name, Tree, names, text
 from povspec.language.words import fold
 from povspec.plugin.registry import Registry
 from povspec.scoring.intake import Intake
+from povspec.tables.database import Database
 from povspec.tables.dataset import open_data
 from povspec.tables.evaluation import Scope, inputs_of
 from povspec.tables.outline import derived
@@ -25,6 +26,7 @@ def open_intake(
     tool: Tool,
     document: Document,
     registry: Registry,
+    database: Database,
     given: Source | None,
     extras: Mapping[str, Sequence[str]],
     assurances: Assurances,
@@ -32,7 +34,7 @@ def open_intake(
     """`extras` are the expressions wanted beside the answers, such as the id or the weight."""
     asked = [*tool.by_name, tool.id, *(source for extra in extras.values() for source in extra)]
     words = frozenset(filter(None, asked))
-    source = open_data(document, registry.reader, given, words=words, strict=False)
+    source = open_data(document, registry.reader, database, given, words=words, strict=False)
     faults = Faults(document.faults)
     derive, known = _derived_columns(tool, document, source.names, faults)
     bound: dict[str, tuple[Tree, ...]] = {}

@@ -3,14 +3,12 @@
 import hashlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 
 from povspec.arrays import Flags, Floats
-from povspec.disk.array import collected
-from povspec.disk.sorting import tallied
+from povspec.tables.database import Database
 
 Chunk = tuple[Floats, pa.Array]  # scores, NaN where unscored; and each household's id or row
 
@@ -39,17 +37,26 @@ def _tickets(keys: pa.Array, seed: int) -> Floats:
     return np.frombuffer(b"".join(drawn), ">u8").astype(np.uint64)
 
 
-def find_quota(passes: Callable[[], Iterable[Chunk]], share: float, seed: int) -> Quota:
-    """One pass counts each distinct score, and a second draws the tickets at the margin."""
-    scores = (_level(score[~np.isnan(score)]) for score, _ in passes())
-    levels, counts = tallied(collected(chain([np.zeros(0)], scores)))
-    reached = np.cumsum(counts)
-    wanted = int(share * reached[-1] + 1e-9) if len(reached) else 0
+def find_quota(
+    database: Database, passes: Callable[[], Iterable[Chunk]], share: float, seed: int
+) -> Quota:
+    """One pass finds the score at the margin, and a second draws the tickets of those tied."""
+    scores, tickets = database.new_name(), database.new_name()
+    for score, _ in passes():
+        levels, households = np.unique(_level(score[~np.isnan(score)]), return_counts=True)
+        database.append(scores, {"score": levels + 0.0, "households": households})
+    (scored,) = database.row(f"SELECT coalesce(sum(households), 0) FROM {scores}")
+    wanted = int(share * int(scored) + 1e-9)
     if not wanted:
         return Quota(-np.inf, 0, 0, 0, seed)
-    edge = int(np.searchsorted(reached, wanted))
-    places = wanted - int(reached[edge - 1] if edge else 0)
-    margin, tied = float(levels[edge]), int(counts[edge])
-    drawn = (_tickets(keys.filter(_level(score) == margin), seed) for score, keys in passes())
-    tickets = tallied(collected(drawn))[0]
-    return Quota(margin, int(tickets[places - 1]), tied, places, seed)
+    margin, tied, reached = database.row(
+        "SELECT score, sum(households) AS tied, sum(tied) OVER (ORDER BY score) AS reached "
+        f"FROM {scores} GROUP BY score QUALIFY reached >= {wanted} ORDER BY score LIMIT 1"
+    )
+    places = wanted - int(reached - tied)
+    for score, keys in passes():
+        database.append(tickets, {"ticket": _tickets(keys.filter(_level(score) == margin), seed)})
+    (last,) = database.row(
+        f"SELECT ticket FROM {tickets} ORDER BY ticket LIMIT 1 OFFSET {places - 1}"
+    )
+    return Quota(margin, last, int(tied), places, seed)

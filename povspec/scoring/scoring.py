@@ -11,13 +11,14 @@ import pyarrow.compute as pc
 
 from povspec.errors import PovspecError
 from povspec.files.frame import Ledger, Source
-from povspec.files.reading import no_rows
 from povspec.language.tree import name_of
 from povspec.scoring.explaining import contributions
 from povspec.scoring.ids import RepeatedIds
 from povspec.scoring.intake import Intake
 from povspec.scoring.quota import Chunk, Quota, find_quota
+from povspec.tables.database import Database
 from povspec.tables.evaluation import Scope
+from povspec.tables.storing import no_rows
 from povspec.tool.gates.reasons import by_cause
 from povspec.tool.gates.responses import Responses
 from povspec.tool.rule import Additive
@@ -44,6 +45,7 @@ class Tally:
 class Scoring:
     intake: Intake
     source: Source
+    database: Database
     explain: bool = False
     share: float | None = None
     seed: int = 1
@@ -55,14 +57,14 @@ class Scoring:
         if self.share is not None:
             if not 0 < self.share <= 1:
                 raise PovspecError(f"--quota is a share above 0 and up to 1, not {self.share:g}")
-            tally.quota = find_quota(self._scores_for_quota, self.share, self.seed)
+            tally.quota = find_quota(self.database, self._scores_for_quota, self.share, self.seed)
         tally.notes += self.source.notes
         if not self.intake.extras.get("id"):
             lacks = f"The data has no column {tool.id}" if tool.id else "The tool names no id"
             tally.notes.append(f"{lacks}, so the rows have only their order. Name one with --id.")
         schema = None
         work = partial(_table, explain=self.explain, quota=tally.quota)
-        for table, ledger, causes in self.intake.map(work, self.source):
+        for table, ledger, causes in self.intake.map(work, self.source, self.database):
             tally.ledger += ledger
             if table is not None:
                 tally.rows += table.num_rows
@@ -77,7 +79,7 @@ class Scoring:
         tally.summary, tally.repeated_ids = self.intake.summary(), self.intake.repeated_ids
 
     def _scores_for_quota(self) -> Iterator[Chunk]:
-        yield from self.intake.map(_scores, self.source)
+        yield from self.intake.map(_scores, self.source, self.database)
         if self.intake.repeated_ids:
             raise PovspecError(
                 f"{self.source.file}: {self.intake.repeated_ids}. --quota gives each household "
