@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from povspec.arrays import Floats, Ints
-from povspec.disk.array import full
 from povspec.errors import PovspecError
 from povspec.study.judging import accuracy_of, cuts_for_other_lines
 from povspec.survey.survey import Survey
@@ -42,8 +41,8 @@ def cross_validate(
     others: Mapping[str, HeldOut],
     starting: Callable[[int], None],
 ) -> HeldOut:
-    columns: dict[str, Floats] = defaultdict(lambda: full(len(survey), np.nan))
-    selected_for: dict[str, Floats] = defaultdict(lambda: full(len(survey), np.nan))
+    columns: dict[str, Floats] = defaultdict(lambda: np.full(len(survey), np.nan))
+    selected_for: dict[str, Floats] = defaultdict(lambda: np.full(len(survey), np.nan))
     choices, paths = [], []
     for at, k in enumerate(fold_numbers(folds)):
         starting(k)
@@ -72,7 +71,7 @@ def reach_by_length(
     """Each fold's own shorter choices, fitted and judged as the whole model was."""
     reach = {}
     for length in range(min(map(len, held.paths), default=0)):
-        score = full(len(survey), 0)
+        score = np.zeros(len(survey))
         for k, path in zip(fold_numbers(folds), held.paths, strict=True):
             terms = tuple(t for t in recipe.terms if t.indicator in (*path[length], *recipe.keep))
             shorter = replace(recipe, terms=terms, selectors=(), after=())

@@ -81,9 +81,9 @@ def check_against(recipe: Recipe, survey: Survey) -> None:
             f"by: {blank:,} household(s) have no {recipe.by}, so belong to no group. "
             "Give them one with coalesce()"
         )
-    rows, columns = min(len(survey), recipe.sample or len(survey)), len(questions)
+    rows, columns = min(survey.households, recipe.sample or survey.households), len(questions)
     if not recipe.streams and rows * columns > limits.MATRIX_CELLS:
-        faults.found.append(f"cannot be fitted in chunks: {too_large(rows, columns)}")
+        faults.found.append(f"is too large for this method: {too_large(rows, columns)}")
     with faults.at():
         if recipe.method.check:
             recipe.method.check(questions, recipe.options)

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from povspec.arrays import Ints
 from povspec.errors import AlreadyReported, Faults
-from povspec.files.frame import Ledger, Source
-from povspec.files.reading import read_parts
+from povspec.files.frame import Source
 from povspec.language.document import Document
 from povspec.language.model_line import parse_model_line
 from povspec.language.tree import Call, Name, name_of, text
@@ -16,10 +15,12 @@ from povspec.study.needs import check_against, check_folds, check_needs, in_fitt
 from povspec.study.recipes import RecipeReader, adopt_welfare, method_of
 from povspec.study.waves import Wave, load_wave
 from povspec.survey.assembly import Wanted, assemble, columns_for
+from povspec.survey.overview import Overview
 from povspec.survey.survey import Survey
+from povspec.tables.database import Database
 from povspec.tables.dataset import open_data
 from povspec.tables.outline import outline_of
-from povspec.tables.slabs import Slabs
+from povspec.tables.table import Table
 from povspec.training.recipe import Recipe, Target
 from povspec.validation.folds import assign_folds
 from povspec.workers import Tell, silently
@@ -34,10 +35,18 @@ class Plan:
     groups: Mapping[str, str]  # for each of `report.by`, its question
     folds: Ints
     waves: Mapping[str, Wave]
-    ledger: Ledger
+    overview: Overview
     notes: tuple[str, ...]
     inputs: tuple[Path, ...]  # the data files
     id: str
+
+    @property
+    def ledger(self) -> dict[str, int]:
+        """What happened to every row of the survey and its waves."""
+        entries = dict(self.overview.ledger)
+        for name, wave in self.waves.items():
+            entries |= {f"wave {name}: {what}": n for what, n in wave.overview.ledger.items()}
+        return entries
 
     @property
     def title(self) -> str:
@@ -50,6 +59,7 @@ class Plan:
 def make_plan(
     document: Document,
     registry: Registry,
+    database: Database,
     given: Source | None = None,
     tell: Tell = silently,
 ) -> Plan:
@@ -60,7 +70,7 @@ def make_plan(
     if not declares_welfare and (welfare := adopt_welfare(spec.models)):
         document = replace(document, spec=(spec := spec.model_copy(update={"welfare": welfare})))
     with faults.at():
-        source = _open(document, registry, given, faults)
+        source = _open(document, registry, database, given, faults)
         outline = outline_of(document, source.names, faults)
         reader, recipes = RecipeReader(document, outline, registry), {}
         places = {name: document.where("models", name) for name in spec.models}
@@ -71,9 +81,9 @@ def make_plan(
         by = dict.fromkeys(groups.values(), document.where("report", "by"))
         wanted = Wanted(reader.factors | by, reader.flags)
         columns = columns_for(outline, wanted)
-        slabs = Slabs.of(read_parts(source, columns, tell))
+        table = Table.read(database, source, columns, tell)
         tell("Checking the answers", 0, None)
-        assembled = assemble(document, outline, source, slabs, wanted, faults)
+        assembled = assemble(document, outline, source, table, wanted, faults)
         survey = assembled.survey
         ordered = list(recipes.values())
         with faults.at():
@@ -93,7 +103,7 @@ def make_plan(
             with faults.at():
                 own = None if spec.waves[name].data else given
                 waves[name] = load_wave(
-                    document, name, outline, survey, ordered, wanted, registry, own
+                    document, name, outline, survey, ordered, wanted, registry, database, own
                 )
     faults.stop()
     used = [q for recipe in recipes.values() for term in recipe.terms for q in term.questions]
@@ -106,17 +116,30 @@ def make_plan(
         groups={name: _plainest(text(tree), survey) for name, tree in groups.items()},
         folds=folds,
         waves=waves,
-        ledger=assembled.ledger,
-        notes=source.notes,
+        overview=assembled.overview,
+        notes=(*source.notes, *_census_notes(survey)),
         inputs=tuple(dict.fromkeys(paths)),
         id=next((tree.name for tree in outline.sampling["id"] if isinstance(tree, Name)), ""),
     )
 
 
-def _open(document: Document, registry: Registry, given: Source | None, faults: Faults) -> Source:
+def _census_notes(survey: Survey) -> list[str]:
+    if survey.census is None:
+        return []
+    drawn = "whole clusters" if survey.census.variance_factor < 1 else "households of every cluster"
+    return [
+        f"This is a census. All {survey.households:,} households are in the poverty rates, the "
+        "weights and coefficients, the cuts and the quintile shares. Accuracy, charts and "
+        f"other tables come from a seeded sample of {len(survey):,} households, drawn as {drawn}."
+    ]
+
+
+def _open(
+    document: Document, registry: Registry, database: Database, given: Source | None, faults: Faults
+) -> Source:
     """Where the data cannot be opened, the model lines are still checked for what they can be."""
     with faults.at():
-        return open_data(document, registry.reader, given)
+        return open_data(document, registry.reader, database, given)
     for name, line in document.spec.models.items():
         with faults.at(document.where("models", name)):
             method_of(parse_model_line(line).options.get("method"), registry)

@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 
 from povspec.arrays import Flags, Floats, Ints
-from povspec.disk.array import full
 from povspec.exhibits import Exhibit
 from povspec.study.plan import Plan
+from povspec.study.quintiles import QuintileTotals
 from povspec.survey.design import Estimate
-from povspec.survey.line_error import headcount
 from povspec.survey.survey import Survey
 from povspec.tool.gates.miscoding import Miscoding
 from povspec.tool.tool import Tool
@@ -102,6 +101,7 @@ class Study:
     failures: Mapping[str, str]
     replicates: Callable[[], Replicates]
     provenance: Mapping[str, str | int]
+    quintiles: Mapping[str, Mapping[str, QuintileTotals]]  # by index, then by breakdown or ""
     problems: Sequence[str] = ()  # with plugins that this spec does not use
 
     @property
@@ -110,11 +110,12 @@ class Study:
 
     def folds_of(self, model: ModelResult) -> Ints:
         """Which tool gave each household's honest score. Each has a scale of its own."""
-        return self.plan.folds if model.held_out else full(len(self.survey), 0, np.int8)
+        return self.plan.folds if model.held_out else np.zeros(len(self.survey), np.int8)
 
-    @cached_property
-    def rates(self) -> dict[str, Estimate]:
-        return poverty_rates(self.survey)
+    @property
+    def rates(self) -> Mapping[str, Estimate]:
+        """The percent poor, by target."""
+        return self.plan.overview.rates
 
     def with_line_error(self, measured: Interval, target: str, power: int = 0) -> Interval:
         """A percent headcount, gap or severity, with its line estimated again in each replicate."""
@@ -146,11 +147,3 @@ class Study:
                 lead = best.accuracy["reach"] - others[0].accuracy["reach"] if others else None
                 verdicts[target] = Verdict(best, next(iter(others), None), lead)
         return verdicts
-
-
-def poverty_rates(survey: Survey) -> dict[str, Estimate]:
-    """In percent, by target."""
-    return {
-        name: headcount(poor, survey.weight, survey.design, survey.line_errors.get(name, ()))
-        for name, poor in survey.poor.items()
-    }

@@ -8,13 +8,13 @@ from functools import cache, partial
 
 import numpy as np
 
-from povspec.disk.array import chunks_of, each, full
 from povspec.errors import PovspecError, one_line
 from povspec.resources import release
 from povspec.study import giveaways
 from povspec.study.crossing import HeldOut, cross_validate, reach_by_length
 from povspec.study.judging import cuts_for_other_lines, judge
 from povspec.study.plan import Plan
+from povspec.study.quintiles import quintile_totals
 from povspec.study.results import Judged, ModelResult, Study, WaveResult
 from povspec.study.transfer import apply_to_wave, miscoding_warnings
 from povspec.survey import weighted
@@ -39,7 +39,10 @@ def run_plan(plan: Plan, tell: Tell = silently) -> Study:
         place = partial(plan.document.where, "models")
         raise PovspecError(*(f"{place(name)}: {why}" for name, why in runner.failures.items()))
     models = {n: runner.models[n] for n in plan.document.spec.models if n in runner.models}
-    return Study(plan, models, runner.failures, runner.replicates, runner.provenance)
+    tools = {name: model.tool for name, model in models.items()}
+    quintiles = quintile_totals(plan.survey, tools, plan.groups)
+    plan = replace(plan, survey=replace(plan.survey, census=None))  # its database is about to close
+    return Study(plan, models, runner.failures, runner.replicates, runner.provenance, quintiles)
 
 
 @contextmanager
@@ -65,7 +68,7 @@ class _Runner:
         self.provenance: dict[str, str | int] = {
             "povspec": release(),
             "survey": plan.title,
-            "households": len(plan.survey),
+            "households": plan.survey.households,
             "counts": plan.document.spec.survey.count,
             "seed": self.scheme.seed,
             "data_hash": _digest(plan.survey),
@@ -138,18 +141,16 @@ class _Runner:
 
     def _in_sample(self, recipe: Recipe, training: Training) -> Judged:
         survey, status = self.survey, recipe.target.status
-        everyone = full(len(survey), True, bool)
+        everyone = np.ones(len(survey), bool)
         if recipe.ranks:
-            columns = each(
-                lambda score: training.tool.decision.apply(score[:, None]), training.score
-            )
+            columns = training.tool.decision.apply(training.score[:, None])
         else:
             columns = training.tool.apply(survey.answers, len(survey))
         if not status:
             return Judged(everyone, columns, None)
         cuts = cuts_for_other_lines(recipe, training, survey)
         selected_for = {name: training.score < cut for name, cut in cuts.items()}
-        one_fold = full(len(survey), 0, np.int8)
+        one_fold = np.zeros(len(survey), np.int8)
         return judge(survey, status, everyone, columns, selected_for, one_fold, self.replicates())
 
     def _cross_validate(self, recipe: Recipe, training: Training) -> HeldOut | None:
@@ -190,7 +191,6 @@ def _digest(survey: Survey) -> str:
     """Of the values in use, so it is the same for any file format or row order."""
     digest = hashlib.sha256()
     weight = (survey.weight / survey.weight.mean()).astype(np.float32)
-    for column in (survey.fingerprints(), weight, survey.design.cluster):
-        for (chunk,) in chunks_of(column):
-            digest.update(chunk.tobytes())
+    for column in (survey.fingerprints(), weight, survey.design.cluster.astype(np.int32)):
+        digest.update(column.tobytes())
     return digest.hexdigest()

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from povspec.study.ledger import ledger_of
 from povspec.study.results import Judged, ModelResult, Study, WaveResult
 from povspec.training.learned import coefficient_sign
 from povspec.validation.accuracy import Accuracy
@@ -21,7 +20,7 @@ def summary_of(study: Study) -> dict[str, Any]:
         {
             "format": FORMAT,
             "title": study.plan.title,
-            "households": len(study.survey),
+            "households": study.plan.overview.households,
             "lines": {name: {"rate": asdict(rate)} for name, rate in study.rates.items()},
             "models": {name: _model(model) for name, model in study.models.items()},
             "best": {
@@ -34,7 +33,7 @@ def summary_of(study: Study) -> dict[str, Any]:
                 for target, verdict in study.verdicts.items()
             },
             "failures": study.failures,
-            "ledger": ledger_of(study.plan),
+            "ledger": study.plan.ledger,
             "provenance": study.provenance,
         }
     )

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from povspec.arrays import Floats
-from povspec.disk.array import full
 from povspec.errors import PovspecError, some
 from povspec.questions.question import Question
 from povspec.questions.ranges import Range
@@ -91,7 +90,7 @@ def _frozen(
             f"({some(why)}). Recode those answers under the wave's derive"
         )
     rows, columns = ~unscored, tool.apply(survey.answers, len(survey))
-    status, score, fold = recipe.target.status, columns["score"], full(len(survey), 0, np.int8)
+    status, score, fold = recipe.target.status, columns["score"], np.zeros(len(survey), np.int8)
     if not status:
         return WaveResult(survey, boot, Judged(rows, columns, None), None, why)
     scored, selected_for = survey.domain(rows), {}

@@ -6,26 +6,25 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from povspec.arrays import Flags
-from povspec.disk.sorting import Order
+from povspec.arrays import Flags, Ints
 from povspec.errors import Faults, PovspecError
-from povspec.files.frame import Ledger, Source
+from povspec.files.frame import Source
 from povspec.files.names import Names
-from povspec.files.reading import read_parts
 from povspec.language.document import Document
 from povspec.language.spec import Indicator
 from povspec.language.tree import Name
 from povspec.limits import FEWEST_HOUSEHOLDS
 from povspec.plugin.registry import Registry
 from povspec.survey.assembly import Wanted, assemble, columns_for
+from povspec.survey.overview import Overview
 from povspec.survey.survey import Survey
+from povspec.tables.database import Database
 from povspec.tables.dataset import open_data
 from povspec.tables.evaluation import Scope, inputs_of
 from povspec.tables.outline import Outline, outline_of
-from povspec.tables.slabs import Slabs
-from povspec.tables.whole import Whole
+from povspec.tables.table import Table
 from povspec.tool.gates.assurances import Assurances
-from povspec.tool.gates.audit import Audit, audit_of
+from povspec.tool.gates.audit import audit_of
 from povspec.tool.gates.labels_or_codes import unlabelled_cells
 from povspec.tool.gates.miscoding import Miscoding, find_miscodings
 from povspec.tool.gates.reasons import by_cause
@@ -37,33 +36,28 @@ from povspec.training.recipe import Recipe
 @dataclass(frozen=True, eq=False)
 class Wave:
     survey: Survey  # weights, design and who is poor; answers are read for each tool
-    whole: Whole
-    order: Order
+    overview: Overview
+    scope: Scope  # its cells
+    order: Ints  # the scope's row numbers, in the survey's order
     names: Names
     own: frozenset[str]  # columns that the wave derives in its own way
-    ledger: Ledger
     paths: tuple[Path, ...]
 
     def responses(self, tool: Tool) -> "WaveAnswers":
         """The wave's households through both of the tool's gates."""
         plan, assurances = tool.sources(self.names, self.own), Assurances()
         cells = {
-            name: unlabelled_cells(self.whole.digest(Name(column), thinned=True).column)
+            name: unlabelled_cells(self.scope.column(column).everyone)
             for name, column in assurances.unclear_columns(tool.by_name, plan).items()
         }
         tool = replace(tool, questions=assurances.as_read(tool.by_name, cells))
-        reasons, audits = Counter[str](), list[Audit]()
-
-        def read(scope: Scope) -> dict[str, Any]:
-            responses = tool.read(plan, scope.column, scope.frame.origin)
-            reasons.update(responses.refusals())
-            audits.append(audit_of(tool.expected, plan, responses))
-            return {**responses.answers, "": responses.unscored}
-
-        answers = {name: self.order.of(own) for name, own in self.whole.gather(read).items()}
-        unscored = answers.pop("")
-        miscodings = find_miscodings(tool.expected, sum(audits, Audit()))
-        return WaveAnswers(answers, unscored, by_cause(reasons, FEWEST_HOUSEHOLDS), miscodings)
+        responses = tool.read(plan, self.scope.column, self.scope.frame.origin)
+        return WaveAnswers(
+            answers={name: stored[self.order] for name, stored in responses.answers.items()},
+            unscored=responses.unscored[self.order],
+            causes=by_cause(responses.refusals(), FEWEST_HOUSEHOLDS),
+            miscodings=find_miscodings(tool.expected, audit_of(tool.expected, plan, responses)),
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,11 +80,12 @@ def load_wave(
     recipes: Sequence[Recipe],
     asked: Wanted,
     registry: Registry,
+    database: Database,
     given: Source | None,
 ) -> Wave:
     document, faults = first.for_wave(name), Faults()
     place, own = first.where("waves", name), frozenset(first.spec.waves[name].derive)
-    source = open_data(document, registry.reader, given, words=first.words())
+    source = open_data(document, registry.reader, database, given, words=first.words())
     later = outline_of(document, source.names, faults, optional=set(first.spec.derive) - own)
     said = {
         later.names.resolve(key): Indicator(missing=indicator.missing)
@@ -108,11 +103,16 @@ def load_wave(
                 columns |= set(sources(survey.questions, [question], later.names, own).values())
     later, wanted = replace(later, indicators=said), Wanted({}, flags)
     answers = inputs_of([Name(column) for column in columns if column], later.derive)
-    slabs = Slabs.of(read_parts(source, sorted({*columns_for(later, wanted), *answers})))
-    assembled = assemble(document, later, source, slabs, wanted, faults)
+    table = Table.read(database, source, sorted({*columns_for(later, wanted), *answers}))
+    assembled = assemble(document, later, source, table, wanted, faults)
     if faults.found:
         raise PovspecError(*sorted(faults.found))
     return Wave(
-        assembled.survey, assembled.whole, assembled.order, later.names, own,
-        assembled.ledger, source.paths,
-    )  # fmt: skip
+        survey=replace(assembled.survey, census=None),  # frozen tools are judged on the sample
+        overview=assembled.overview,
+        scope=assembled.scope,
+        order=assembled.order,
+        names=later.names,
+        own=own,
+        paths=source.paths,
+    )

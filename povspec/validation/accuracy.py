@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from povspec.arrays import Floats, Ints
-from povspec.disk.sorting import changes
 from povspec.plugin.ranking import Ranking
+from povspec.sorting import starts_of_runs
 from povspec.validation.bootstrap import PERCENT, Interval, Replicates, ratio
 
 FIGURES = (
@@ -105,7 +105,7 @@ def _ranking_figures(
     exact = Ranking.of(score, weight, poor)
     edges = exact.scores
     if len(edges) > _BINS:
-        edges = edges[changes((exact.selected[:-1] * _BINS).astype(int).clip(max=_BINS - 1))]
+        edges = edges[starts_of_runs((exact.selected[:-1] * _BINS).astype(int).clip(max=_BINS - 1))]
     cell, size = np.searchsorted(edges[1:], score, "right"), len(edges)
     totals = boot.totals(weight, cell + size * poor.astype(int), 2 * size)
     others, found = totals[:size], totals[size:]

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from povspec.arrays import Floats
-from povspec.disk.array import lookup
 from povspec.plugin.ranking import Ranking
 from povspec.questions.question import Question
 
@@ -22,4 +21,4 @@ def indicator_area(question: Question, stored: Any, poor: Floats, weight: Floats
     if question.kind != "category":
         return Ranking.of(-question.values(stored), weight, poor).auc
     rates = np.bincount(stored, weight * poor) / np.bincount(stored, weight).clip(min=1e-300)
-    return Ranking.of(lookup(-rates, stored), weight, poor).auc
+    return Ranking.of((-rates)[stored], weight, poor).auc

@@ -7,13 +7,11 @@ import numpy as np
 from scipy import sparse
 
 from povspec.arrays import Floats, Ints, Rows
-from povspec.disk import sizes as disk
-from povspec.disk.array import arange, each, full, lookup
 from povspec.exhibits import Figure
+from povspec.sorting import dense_ranks
 from povspec.survey import variance
 from povspec.survey.design import Design
 from povspec.survey.intervals import NO_SPREAD, Limits, share_limits, symmetric
-from povspec.tables.keys import dense
 
 MOST_UNITS = 4_000
 PERCENT, UNBOUNDED = (0.0, 100.0), (-np.inf, np.inf)
@@ -31,8 +29,8 @@ class Replicates:
 
     def totals(self, values: Floats, cell: Ints | None = None, cells: int = 1) -> Floats:
         """Cells by replicates: the total of the values of each cell's households."""
-        cell, units = full(len(values), 0, int) if cell is None else cell, len(self.factors)
-        if len(values) > min(cells * units, disk.HELD):
+        cell, units = np.zeros(len(values), int) if cell is None else cell, len(self.factors)
+        if len(values) > cells * units:
             by_unit = np.bincount(cell.astype(int) * units + self.unit, values, cells * units)
             return by_unit.reshape(cells, units) @ self.factors
         return sparse.csr_array((values, (cell, self.unit)), (cells, units)) @ self.factors
@@ -71,7 +69,7 @@ def ratio(numerator: Floats, denominator: Floats) -> Floats:
 def rao_wu(design: Design, count: int, seed: int) -> Replicates:
     """So many replicates of the design; none if it has a single cluster."""
     rng = np.random.default_rng([seed, 1])
-    stratum, unit = design.stratum, arange(len(design.stratum))
+    stratum, unit = design.stratum, np.arange(len(design.stratum))
     if len(unit) > MOST_UNITS:
         unit, stratum = _grouped(_bounded_strata(design), rng)
     count = count if len(stratum) > 1 else 0
@@ -81,7 +79,7 @@ def rao_wu(design: Design, count: int, seed: int) -> Replicates:
         factors[members, 1:] = variance.replicate_factors(len(members), count, rng)
     # Lonely clusters may all be dropped. Keeping them all moves a ratio just as little.
     factors[:, ~factors.any(axis=0)] = 1
-    return Replicates(lookup(unit, design.cluster), factors, stratum)
+    return Replicates(unit[design.cluster], factors, stratum)
 
 
 def _bounded_strata(design: Design) -> Ints:
@@ -89,7 +87,7 @@ def _bounded_strata(design: Design) -> Ints:
     lonely = design.sizes == 1
     if lonely.sum() <= MOST_UNITS:
         return design.stratum
-    return dense(np.where(lookup(lonely, design.stratum), np.argmax(lonely), design.stratum))
+    return dense_ranks(np.where(lonely[design.stratum], np.argmax(lonely), design.stratum))
 
 
 def _grouped(stratum: Ints, rng: np.random.Generator) -> tuple[Ints, Ints]:
@@ -98,7 +96,7 @@ def _grouped(stratum: Ints, rng: np.random.Generator) -> tuple[Ints, Ints]:
     groups = np.clip(np.round(sizes * MOST_UNITS / sizes.sum()).astype(int), 2, sizes)
     places = Design(np.arange(0), stratum).places(rng)
     first = np.cumsum(groups) - groups
-    unit = each(lambda own, place: first[own] + place % groups[own], stratum, places)
+    unit = first[stratum] + places % groups[stratum]
     return unit, np.repeat(np.arange(len(sizes)), groups)
 
 

@@ -3,7 +3,6 @@
 import numpy as np
 
 from povspec.arrays import Ints
-from povspec.disk.array import full, lookup
 from povspec.errors import PovspecError
 from povspec.language.spec import Validation
 from povspec.survey.design import Design
@@ -20,9 +19,9 @@ def assign_folds(design: Design, validation: Validation) -> Ints:
             raise PovspecError(
                 f"{clusters} cluster(s) are too few to hold {validation.holdout} out"
             )
-        return lookup(np.where(held, 0, NEVER).astype(np.int8), design.cluster)
+        return np.where(held, 0, NEVER).astype(np.int8)[design.cluster]
     if not validation.folds:
-        return full(len(design.cluster), NEVER, np.int8)
+        return np.full(len(design.cluster), NEVER, np.int8)
     if clusters < validation.folds:
         raise PovspecError(
             f"{clusters} cluster(s) cannot make {validation.folds} folds. Ask for fewer, or for "

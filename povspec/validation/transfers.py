@@ -7,8 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from povspec.arrays import Floats
-from povspec.disk.array import total
-from povspec.disk.sorting import tallied
+from povspec.sorting import totals_by_value
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,15 +18,11 @@ class Population:
 
     def poverty(self, selected: Floats | float = 0.0, amount: float = 0.0) -> Floats:
         """Headcount, gap and severity, once each selected person gets `amount`."""
-
-        def sums(welfare: Floats, line: Floats, people: Floats, selected: Floats) -> Floats:
-            found = np.zeros(3)
-            for gain, share in ((amount, selected), (0, 1 - selected)):
-                gap, w = (1 - (welfare + gain) / line).clip(0, 1), people * share
-                found += [w @ (gap > 1e-12), w @ gap, w @ gap**2]
-            return found
-
-        return total(sums, self.welfare, self.line, self.people, selected)
+        measures = np.zeros(3)
+        for gain, share in ((amount, selected), (0, 1 - selected)):
+            gap, w = (1 - (self.welfare + gain) / self.line).clip(0, 1), self.people * share
+            measures += [w @ (gap > 1e-12), w @ gap, w @ gap**2]
+        return measures
 
     @cached_property
     def _poor(self) -> Floats:
@@ -39,7 +34,7 @@ class Population:
 
     def lowest(self, rank: Floats, coverages: Iterable[float]) -> Iterator[Floats]:
         """Each one's chance of being selected: those tied at the margin share what is left."""
-        ranks, _, tied = tallied(rank, self.people)
+        ranks, _, tied = totals_by_value(rank, self.people)
         reached = np.cumsum(tied)
         for coverage in coverages:
             at = min(int(np.searchsorted(reached, coverage)), len(ranks) - 1)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from povspec.arrays import Flags, Floats, Ints
-from povspec.disk.array import full, lookup
 from povspec.exhibits import Cell, Figure
 from povspec.questions.question import NO_ANSWER
 from povspec.study.results import Study
@@ -89,12 +88,12 @@ def welfare_deciles(study: Study, target: str = "") -> list[Grouping]:
     if survey.welfare is None:
         return []
     welfare = survey.welfare / survey.lines.get(target, 1.0)
-    known, member = ~np.isnan(welfare), full(len(survey), -1, int)
+    known, member = ~np.isnan(welfare), np.full(len(survey), -1, int)
     welfare, weight = welfare[known], survey.weight[known]
     spans = weighted.quantile_spans(welfare, weight, 10)
     span_of_decile = np.repeat(np.arange(len(spans)), [len(span) for span in spans])
     decile = weighted.quantile_groups(welfare, weight, 10).astype(int)
-    member[known] = lookup(span_of_decile, decile - 1)
+    member[known] = span_of_decile[decile - 1]
     return [Grouping("welfare decile", [_decile_label(span) for span in spans], member)]
 
 

@@ -3,7 +3,6 @@
 import numpy as np
 
 from povspec.arrays import Flags, Floats
-from povspec.disk.array import full, lookup
 from povspec.exhibits import Cell, Chart, Exhibit, Figure, Note, Part, Series, Table, readable
 from povspec.report.sections.breakdown import Grouping, report_groups
 from povspec.report.sections.glossary import against, basis
@@ -35,9 +34,9 @@ def _for_line(study: Study, target: str) -> list[Exhibit]:
     amount, before = spec.report.budget or population.gap_per_head, population.poverty()
     ranks = {model.name: _rank(study, model, rows) for model in models}
     for area in _areas(study):
-        ranks[f"geographic ({area.name})"] = lookup(
-            -area.means(survey.poor[target], people), area.member[rows]
-        )
+        ranks[f"geographic ({area.name})"] = (-area.means(survey.poor[target], people))[
+            area.member[rows]
+        ]
     ranks["perfect targeting"] = population.welfare / population.line
 
     def outcome(selected: Floats) -> list[float]:
@@ -56,7 +55,7 @@ def _for_line(study: Study, target: str) -> list[Exhibit]:
     for name, rank in ranks.items():
         as_poor, *levels[name] = map(outcome, population.lowest(rank, [before[0], *_COVERAGE]))
         at_rate.append(row(name, before[0], as_poor))
-    universal, end = outcome(full(int(rows.sum()), 1)), against(study, target)
+    universal, end = outcome(np.ones(int(rows.sum()))), against(study, target)
     series = [
         Series(n, [100 * c for c in _COVERAGE], [o[1] for o in own], "both")
         for n, own in levels.items()
@@ -108,5 +107,5 @@ def _rank(study: Study, model: ModelResult, rows: Flags) -> Floats:
 def _areas(study: Study) -> list[Grouping]:
     """The first of `report.by`, or else the strata."""
     design = study.survey.design
-    strata = Grouping("strata", [""] * len(design.sizes), lookup(design.stratum, design.cluster))
+    strata = Grouping("strata", [""] * len(design.sizes), design.stratum[design.cluster])
     return report_groups(study)[:1] or [strata][: len(design.sizes) > 1]

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from povspec.disk.array import full
 from povspec.errors import PovspecError
 from povspec.exhibits import Cell, Exhibit, Figure, Note, Part, Table
 from povspec.report.sections.breakdown import (
@@ -37,7 +36,7 @@ def class_waves(study: Study, model: ModelResult, by: Grouping) -> list[Exhibit]
 
 def _class_shares(survey: Survey, by: Grouping) -> Limits:
     """Each class's percent of the households that have a class."""
-    everyone, limits = Grouping("", ["all"], full(len(survey), 0, int)), []
+    everyone, limits = Grouping("", ["all"], np.zeros(len(survey), int)), []
     for number in range(len(by.labels)):
         share = everyone.estimates(survey, 1.0 * (by.member == number), by.member >= 0)
         limits.append(share_limits(share.mean, share.se, share.sample, binary=True))

@@ -9,9 +9,8 @@ from povspec.exhibits import Cell, Exhibit, Figure, Note, Table, counted, readab
 from povspec.limits import FEWEST_HOUSEHOLDS
 from povspec.questions.question import WITHHELD, Question
 from povspec.questions.ranges import Range
-from povspec.study.ledger import ledger_of
 from povspec.study.plan import Plan
-from povspec.study.results import Study, poverty_rates
+from povspec.study.results import Study
 from povspec.survey import weighted
 from povspec.survey.anonymity import has_anonymous_mean
 from povspec.survey.survey import Survey
@@ -28,12 +27,10 @@ def understood(plan: Plan) -> list[Exhibit]:
     survey, count = plan.survey, plan.document.spec.survey.count
     rates: list[list[Cell]] = [
         [name, _level(survey, name), Figure(rate.estimate, 2), Figure(rate.se, 2)]
-        for name, rate in poverty_rates(survey).items()
+        for name, rate in plan.overview.rates.items()
     ]
     header = ["Line", "Value", f"Poor (% of {count})", "Standard error"]
-    ledger: list[list[Cell]] = [
-        [what[0].upper() + what[1:], n] for what, n in ledger_of(plan).items()
-    ]
+    ledger: list[list[Cell]] = [[what[0].upper() + what[1:], n] for what, n in plan.ledger.items()]
     questions = [_question(survey, survey.questions[name]) for name in plan.indicators]
     return [
         *map(Note, plan.notes),
@@ -58,7 +55,8 @@ def _level(survey: Survey, name: str) -> str:
 def _design(plan: Plan) -> str:
     design, sampling = plan.survey.design, plan.document.spec.survey
     strata = counted(len(design.sizes), "stratum", "strata")
-    text = f"The design has {strata} and {counted(len(design.stratum), 'cluster')}"
+    subject = "design" if len(plan.survey) == plan.overview.households else "sample"
+    text = f"The {subject} has {strata} and {counted(len(design.stratum), 'cluster')}"
     text += "." if sampling.cluster else ": none is declared, so each household is its own."
     text += "" if sampling.weight else " No weight is declared, so households count equally."
     if len(design.stratum) == 1:
@@ -97,7 +95,10 @@ def _rare_answers(plan: Plan) -> list[Exhibit]:
     listed = [name for name in plan.indicators if questions[name].kind != "number"]
     households = tally(plan.survey, listed, None)
     withheld = [name for name in listed if questions[name].withheld is not None]
-    rare = [n for n in listed if n in withheld or households[n].min() < FEWEST_HOUSEHOLDS]
+    is_whole = len(plan.survey) == plan.overview.households  # and not a census's sample
+    rare = [
+        n for n in listed if n in withheld or (is_whole and households[n].min() < FEWEST_HOUSEHOLDS)
+    ]
     if not rare:
         return []
     text = (

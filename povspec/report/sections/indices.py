@@ -6,7 +6,7 @@ import numpy as np
 
 from povspec.arrays import Floats
 from povspec.exhibits import Cell, Chart, Exhibit, Figure, Part, Series, Table, readable
-from povspec.report.sections.breakdown import Grouping, by_rows, guarded, report_groups
+from povspec.report.sections.breakdown import Grouping, by_rows, guarded
 from povspec.report.sections.glossary import unit
 from povspec.report.sections.index_weights import Details, indices_that_score
 from povspec.report.sections.profile import profile_of
@@ -33,7 +33,7 @@ def indices(study: Study) -> list[Exhibit]:
         *_weights(study, models),
         *_scree(models),
         _ranks(study, models),
-        _sizes(study, fifths),
+        _sizes(study),
         *_agreement(study, fifths),
         *parts,
     ]
@@ -93,8 +93,7 @@ def _scree(models: list[ModelResult]) -> list[Chart]:
 def _ranks(study: Study, models: list[ModelResult]) -> Chart:
     grid, series = np.arange(1, 100) / 100, []
     for model in models:
-        some = slice(None, None, len(study.survey) // 200_000 + 1)  # enough for a curve
-        score, weight = model.in_sample.columns["score"][some], study.survey.weight[some]
+        score, weight = model.in_sample.columns["score"], study.survey.weight
         series.append(
             Series(model.name, list(100 * grid), weighted.quantile(score, weight, grid).tolist())
         )
@@ -108,11 +107,10 @@ def _ranks(study: Study, models: list[ModelResult]) -> Chart:
     return Chart("The index against rank", f"Rank (% of {unit(study)})", "Index", series, note)
 
 
-def _sizes(study: Study, fifths: dict[str, Grouping]) -> Table:
-    weight = study.survey.weight
+def _sizes(study: Study) -> Table:
+    weights = {name: totals[""].weights[0] for name, totals in study.quintiles.items()}
     rows: list[list[Cell]] = [
-        [name, *map(Figure, 100 * np.bincount(own.member, weight, 5) / weight.sum())]
-        for name, own in fifths.items()
+        [name, *map(Figure, 100 * w / w.sum())] for name, w in weights.items()
     ]
     note = "Households with the same score stay together, so a quintile may not hold exactly 20%."
     return Table(
@@ -143,25 +141,21 @@ def _agreement(study: Study, fifths: dict[str, Grouping]) -> list[Exhibit]:
 
 
 def _quintiles(study: Study, model: ModelResult, fifth: Grouping) -> list[Exhibit]:
-    weight = study.survey.weight
     rows = [*chain(*profile_of(study.survey, model.tool.scored, fifth).values())]
     shown: list[Exhibit] = [Table("Ownership by quintile", ["Item", *_QUINTILES], rows)]
-    for by in report_groups(study):
-        totals = np.bincount(by.member * 5 + fifth.member, weight, 5 * len(by.labels)).reshape(
-            -1, 5
-        )
-        shares = totals / totals.sum(axis=1, keepdims=True).clip(min=1e-300)
+    for name in study.plan.groups:
+        by = study.quintiles[model.name][name]
+        counts = by.households.tolist()
+        shares = by.weights / by.weights.sum(axis=1, keepdims=True).clip(min=1e-300)
         cells = [
             [
                 guarded(Figure(100 * s, shade=min(s / 0.6, 1)), n)
-                for s, n in zip(own, by.counts(), strict=True)
+                for s, n in zip(own, counts, strict=True)
             ]
             for own in shares.T
         ]
-        title = f"Quintiles by {by.name} (% of the group)"
+        title = f"Quintiles by {name} (% of the group)"
         shown.append(
-            Table(
-                title, [by.name, "Households", *_QUINTILES], by_rows(by.labels, by.counts(), *cells)
-            )
+            Table(title, [name, "Households", *_QUINTILES], by_rows(by.labels, counts, *cells))
         )
     return shown

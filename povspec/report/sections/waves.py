@@ -6,7 +6,7 @@ from povspec.errors import some
 from povspec.exhibits import Cell, Exhibit, Figure, Note, Part, Table
 from povspec.report.sections.glossary import TITLES, explained, figure, unit
 from povspec.report.sections.profile import paired_traits
-from povspec.study.results import Study, WaveResult, poverty_rates
+from povspec.study.results import Study, WaveResult
 from povspec.survey import weighted
 
 _SHOWN = ("reach", "auc", "undercoverage", "inclusion_error", "pie", "bpac")
@@ -19,14 +19,14 @@ def waves(study: Study) -> list[Exhibit]:
 
 
 def _wave(study: Study, name: str) -> list[Exhibit]:
-    survey = study.plan.waves[name].survey
+    overview = study.plan.waves[name].overview
     results = {m.name: m.waves[name] for m in study.models.values() if name in m.waves}
     rates = [
         f' {rate.estimate:.1f}% of {unit(study)} are poor by the line "{line}" '
         f"(standard error {rate.se:.1f})."
-        for line, rate in poverty_rates(survey).items()
+        for line, rate in overview.rates.items()
     ]
-    shown: list[Exhibit] = [Note(f"{len(survey):,} households.{''.join(rates)}")]
+    shown: list[Exhibit] = [Note(f"{overview.households:,} households.{''.join(rates)}")]
     rows: list[list[Cell]] = []
     for model, result in results.items():
         cuts = {"frozen": result.frozen.accuracy, "fresh": result.fresh}
