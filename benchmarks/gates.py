@@ -16,12 +16,13 @@ from benchmarks.accuracy import BOLIVIA, SPECS
 from benchmarks.measuring import show
 from povspec.api.inputs import document_of
 from povspec.errors import Faults
-from povspec.files.reading import read_all
 from povspec.language.tree import Name
 from povspec.plugin.registry import Registry
+from povspec.tables.database import private_database
 from povspec.tables.dataset import open_data
 from povspec.tables.evaluation import Scope, inputs_of
 from povspec.tables.outline import outline_of
+from povspec.tables.table import read_whole
 
 AUSTRIA = {
     "data": "../data/austria-synthetic/sample.csv.gz",
@@ -71,10 +72,11 @@ def spec_of(name):
 def households_of(spec, place):
     """The survey's columns with `half`, `place` and `means`, and a spec that reads them."""
     document, _ = document_of(spec, None, SPECS)
-    source = open_data(document, Registry().reader, words=frozenset([place]))
-    outline = outline_of(document, source.names, Faults())
-    trees = [*outline.trees(), *outline.derive.values(), *map(Name, outline.indicators)]
-    frame = read_all(source, inputs_of([*trees, Name(place)], outline.derive))
+    with private_database() as database:
+        source = open_data(document, Registry().reader, database, words=frozenset([place]))
+        outline = outline_of(document, source.names, Faults())
+        trees = [*outline.trees(), *outline.derive.values(), *map(Name, outline.indicators)]
+        frame = read_whole(source, inputs_of([*trees, Name(place)], outline.derive))
     scope = Scope(frame, outline.derive)
     table = pd.DataFrame({name: _cells(column) for name, column in frame.columns.items()})
     clusters = [_cells(scope.evaluate(tree)) for tree in outline.sampling["cluster"]]

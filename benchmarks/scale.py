@@ -21,6 +21,10 @@ def main(folder):
             simulations.CENSUS,
             lambda n: ["run", simulations.write_census_spec(folder, n), *out],
         ),
+        "With a roster of four a household, to an index and both reports": (
+            600_000,
+            lambda n: ["run", simulations.write_roster_spec(folder, n), *out],
+        ),
         "OLS with `maxr`, five folds and both reports": (
             2_000_000,
             lambda n: ["run", simulations.write_long_survey_spec(folder, n), *out],

@@ -107,3 +107,36 @@ def write_census_spec(folder, households):
     }
     (folder / "census.yaml").write_text(yaml.safe_dump(spec))
     return folder / "census.yaml"
+
+
+def write_roster_spec(folder, households):
+    """A census with ids, and a roster of four members a household on average, in CSV."""
+    rng = np.random.default_rng(1)
+    first = next(census_blocks(1))
+    roster = pa.schema({"id": pa.int64(), "age": pa.int64(), "relation": pa.int64()})
+    with (
+        pyarrow.csv.CSVWriter(folder / "households.csv", first.schema) as dwellings,
+        pyarrow.csv.CSVWriter(folder / "people.csv", roster) as people,
+    ):
+        for block in census_blocks(households):
+            dwellings.write_table(block)
+            ids = np.repeat(block["id"].to_numpy(), rng.integers(1, 8, block.num_rows))
+            is_head = np.append(True, np.diff(ids) > 0)
+            ages = np.where(is_head, rng.integers(18, 90, len(ids)), rng.integers(0, 60, len(ids)))
+            people.write_table(pa.table([ids, ages, 2 - is_head], schema=roster))
+    columns = {
+        "members": "count()",
+        "children": "count(age < 15)",
+        "head_age": "only(age, relation == 1)",
+    }
+    spec = {
+        "data": {
+            "path": "households.csv",
+            "join": [{"path": "people.csv", "key": "id", "columns": columns}],
+        },
+        "survey": {"id": "id"},
+        "indicators": [*ITEMS, *columns],
+        "models": {"index": "~ ., method=pca"},
+    }
+    (folder / "roster.yaml").write_text(yaml.safe_dump(spec))
+    return folder / "roster.yaml"

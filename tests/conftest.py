@@ -4,15 +4,14 @@ import os
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-import traceback
 from contextlib import contextmanager
 
 import pytest
 from hypothesis import settings
 
+from povspec import limits
 from povspec.cli import main
-from povspec.disk import scratch, sizes
-from povspec.disk.array import DiskArray
+from povspec.tables import database
 from support import program
 
 settings.register_profile(
@@ -27,25 +26,16 @@ def _in_scratch_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def small_memory():
-    """Inside it, columns of over `held` rows are on disk. Without `whole`, none may be loaded."""
+def as_census():
+    """Inside it, a table of over `rows` is a census, which is read in parts of about that size."""
 
     @contextmanager
-    def limited(held=100, whole=False):
-        load, loaded = DiskArray.__array__, []
-
-        def watched(column, *arguments, **options):
-            if len(column) > 1.5 * sizes.RUN:
-                loaded.append(traceback.format_stack()[-6:-1])
-            return load(column, *arguments, **options)
-
+    def limited(rows=100, sample=None):
         with pytest.MonkeyPatch.context() as patch:
-            for name, rows in {"HELD": held, "CHUNK": held // 3, "RUN": 2 * held}.items():
-                patch.setattr(sizes, name, rows)
-            patch.setattr(scratch, "_PAGE", 10 * held + 1)
-            patch.setattr(DiskArray, "__array__", watched)
+            patch.setattr(limits, "SURVEY_ROWS", rows)
+            patch.setattr(limits, "CENSUS_SAMPLE", sample or 750)
+            patch.setattr(database, "BATCH_ROWS", rows + 11)
             yield
-        assert whole or not loaded, "".join(loaded[0])
 
     return limited
 

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from povspec.files.reading import read_all
 
 from povspec import PovspecError
 from povspec.files.formats.memory import source_of
-from povspec.files.reading import read_all
 from povspec.language.expressions import parse
 from povspec.language.tree import text
 from povspec.tables.evaluation import Scope

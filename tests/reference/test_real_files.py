@@ -8,9 +8,10 @@ from pytest import approx
 
 import povspec
 from povspec.api.inputs import document_of
-from povspec.files.reading import read_all
 from povspec.plugin.registry import Registry
+from povspec.tables.database import private_database
 from povspec.tables.dataset import open_data
+from povspec.tables.table import read_whole
 from support import ROOT, compile_latex, shared, write
 
 SPECS = [
@@ -70,8 +71,9 @@ models: {m: "log(pc_exp) ~ members + hhsize + head, method=ols"}
 
 def read(name, **options):
     document, _ = document_of({"data": {"path": str(shared(f"data/formats/{name}")), **options}})
-    source = open_data(document, Registry().reader)
-    return read_all(source, source.names.all)
+    with private_database() as database:
+        source = open_data(document, Registry().reader, database)
+        return read_whole(source, source.names.all)
 
 
 def test_every_format_file_has_the_shape_that_its_readme_gives():

@@ -19,7 +19,6 @@ import pytest
 
 import povspec
 from povspec import PovspecError
-from povspec.disk import scratch
 from povspec.output import MANIFEST, Output, check_folder, folders, replacing, write_folders
 from povspec.scoring.writers import writer_for
 from support import DESIGN, country, fit, write
@@ -330,10 +329,9 @@ def test_a_full_disk_leaves_the_old_report_whole():
 
 @posix
 def test_no_room_in_any_temporary_folder_is_one_line(monkeypatch):
-    monkeypatch.setattr(scratch, "_open", set())
     monkeypatch.setattr(tempfile, "tempdir", None)
     with room_for(0), pytest.raises(PovspecError, match="set TMPDIR"):
-        scratch.Tape()
+        fit("~ tv + fan, method=pca", country())
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")

@@ -3,7 +3,6 @@ import pytest
 from pytest import approx
 
 import povspec
-from povspec.disk import sizes
 from povspec.survey.design import Design
 from support import country, fit
 
@@ -33,8 +32,7 @@ def test_a_line_in_the_wrong_units_is_refused():
         lines(a=1000)
 
 
-def test_linearisation_is_the_textbook_formula_in_any_number_of_blocks(monkeypatch):
-    monkeypatch.setattr(sizes, "CHUNK", 11)
+def test_linearisation_is_the_textbook_formula():
     data = country(600).sample(frac=1, random_state=1)
     w, y = data["weight"], data["tv"]
     influence = w * (y - np.average(y, weights=w)) / w.sum()

@@ -5,7 +5,6 @@ import pytest
 from pytest import approx
 from scipy import stats
 
-from povspec.disk import sizes
 from povspec.survey import weighted
 from povspec.survey.design import Design
 from povspec.survey.intervals import Limits, share_limits
@@ -20,10 +19,8 @@ Y = np.array([*"111000101000110100011111"], float)
 GROUP = np.array([*"001101111111000111220011"], int)
 
 
-@pytest.mark.parametrize("chunk", [3, 1000])
 @pytest.mark.parametrize("scale", [1, 1e300, 1e-300])
-def test_group_means_are_those_of_svyby_but_one_cluster_has_no_error(chunk, scale, monkeypatch):
-    monkeypatch.setattr(sizes, "CHUNK", chunk)
+def test_group_means_are_those_of_svyby_but_one_cluster_has_no_error(scale):
     rows = np.random.default_rng(1).permutation(24)
     design = Design.of(STRATUM[rows], CLUSTER[rows])
     means = design.group_means(Y[rows], scale * W[rows], GROUP[rows], 4)

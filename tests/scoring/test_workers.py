@@ -10,7 +10,7 @@ import pytest
 from distributed import Client, get_task_stream
 
 import povspec
-from povspec import limits
+from povspec import limits, workers
 from povspec.workers import local_cluster
 from support import country
 
@@ -22,7 +22,7 @@ SPEC = {
     "models": {
         "ols": "poor ~ ., method=ols, select=maxr(3)",
         "pca": "~ ., method=pca",
-        "spca": "~ tv + fan + bank, method=spca, corr=tetrachoric",
+        "spca": "~ tv + fan + bank, method=spca, corr=tetrachoric, lasso=0.1, ridge=1",
     },
     "validate": {"bootstrap": 20},
 }
@@ -42,16 +42,14 @@ def write_parts(edges, suffixes=("parquet",)):
         getattr(DATA.loc[rows], f"to_{suffix}")(f"parts/{at:03}.{suffix}", index=False)
 
 
-def test_memory_chunks_and_dask_agree(cluster, monkeypatch, small_memory):
+def test_memory_parts_and_dask_agree(cluster, as_census):
     write_parts([3, 3, 700, 4100], ("parquet", "csv"))  # the first has one roof, the second no row
     whole = povspec.run(SPEC, data=DATA)
     assert cluster.scheduler_address.startswith("tcp://127.0.0.1:")
-    monkeypatch.setattr(limits, "MATRIX_CELLS", 0)  # these methods may never hold the matrix
     for scheduler in (None, cluster.scheduler_address):
-        with small_memory(3000), Client(cluster) as client, get_task_stream(client) as stream:
+        with as_census(1200, 5000), Client(cluster) as client, get_task_stream(client) as stream:
             parted = povspec.run({**SPEC, "data": "parts"}, scheduler=scheduler)
-        merging = {task["worker"] for task in stream.data if "chunk_moments" in task["key"]}
-        assert len(merging) == (2 if scheduler else 0)
+        assert bool(stream.data) == bool(scheduler)
         assert not parted.failures
         for name, tool in whole.tools.items():
             assert parted.tools[name].questions == tool.questions
@@ -61,29 +59,53 @@ def test_memory_chunks_and_dask_agree(cluster, monkeypatch, small_memory):
             )
 
 
-def test_a_worker_lost_during_a_fit_changes_no_digit(cluster, small_memory):
-    write_parts([700, 4100])
+def test_a_worker_lost_while_reading_changes_no_digit(cluster):
+    write_parts(range(125, 5000, 125))
     spec, lost = {**SPEC, "data": "parts"}, []
 
     def end_a_worker(work, done, total):
-        if work == "Fitting ols" and done == 2:
+        if work == "Reading" and done > 1500 and not lost:
             lost.append(next(iter(cluster.workers.values())).pid)
             os.kill(lost[0], signal.SIGKILL)
 
-    with small_memory(3000):
-        expected = povspec.run(spec).summary
-        found = povspec.run(spec, scheduler=cluster.scheduler_address, tell=end_a_worker).summary
+    expected = povspec.run(spec).summary
+    found = povspec.run(spec, scheduler=cluster.scheduler_address, tell=end_a_worker).summary
     assert lost
     assert found == expected
 
 
-def test_a_quota_is_the_same_with_its_scores_on_disk(small_memory):
+def test_a_cluster_without_workers_is_refused(monkeypatch):
+    monkeypatch.setattr(workers, "_WAIT_SECONDS", 1)
+    with local_cluster(1) as empty:
+        empty.scale(0)
+        empty.sync(empty._correct_state)
+        with pytest.raises(povspec.PovspecError, match="has no workers"):
+            povspec.run(SPEC, data=DATA, scheduler=empty.scheduler_address)
+
+
+def test_a_cluster_of_another_version_is_refused(cluster, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(workers, "release", lambda: "9.9")
+        with pytest.raises(povspec.PovspecError, match=r"has povspec 0\.\S+ and this .* 9\.9"):
+            povspec.run(SPEC, data=DATA, scheduler=cluster.scheduler_address)
+    versions = Client.get_versions
+
+    def with_an_old_scheduler(client):
+        found = versions(client)
+        found["scheduler"]["packages"]["distributed"] = "2020.1"
+        return found
+
+    monkeypatch.setattr(Client, "get_versions", with_an_old_scheduler)
+    with pytest.raises(povspec.PovspecError, match=r"has Dask 2020\.1"):
+        povspec.run(SPEC, data=DATA, scheduler=cluster.scheduler_address)
+
+
+def test_a_quota_is_the_same_from_many_parts():
     write_parts(range(125, 5000, 125))
     for line in ("~ tv + fan, method=pca", "~ land + head_age + tv, method=pca"):
         tool = povspec.fit(line, DATA, id="hhid").tool
-        expected = povspec.score(tool, "parts", quota=0.3)["poor"]
-        with small_memory(200):
-            assert povspec.score(tool, "parts", quota=0.3)["poor"].equals(expected)
+        expected = povspec.score(tool, DATA, quota=0.3)["poor"]
+        assert povspec.score(tool, "parts", quota=0.3)["poor"].equals(expected)
         assert expected.sum() == 1500
 
 
@@ -122,7 +144,7 @@ def test_countries_are_spread_over_the_workers(cluster):
 def test_a_method_that_cannot_stream_says_so_and_offers_a_sample(monkeypatch):
     monkeypatch.setattr(limits, "MATRIX_CELLS", 10_000)
     spec = {**SPEC, "models": {"m": "poor ~ ., method=probit"}}
-    with pytest.raises(povspec.PovspecError, match=r"cannot be fitted in chunks.*sample"):
+    with pytest.raises(povspec.PovspecError, match=r"too large for this method.*sample"):
         povspec.run(spec, data=DATA)
     results = povspec.run({**spec, "validate": {"sample": 1000}}, data=DATA)
     assert (results["households"], results["models"]["m"]["households"]) == (5000, 1000)

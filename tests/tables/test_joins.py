@@ -3,9 +3,10 @@ import pytest
 
 import povspec
 from povspec.api.inputs import document_of
-from povspec.files.reading import read_all
 from povspec.plugin.registry import Registry
+from povspec.tables.database import private_database
 from povspec.tables.dataset import open_data
+from povspec.tables.table import read_whole
 from support import write
 
 NAN = np.nan
@@ -24,7 +25,8 @@ def _files():
 
 def read(columns, **data):
     document, _ = document_of({"data": {"path": "hh.csv", **data}})
-    return read_all(open_data(document, Registry().reader), columns)
+    with private_database() as database:
+        return read_whole(open_data(document, Registry().reader, database), columns)
 
 
 def roster(**columns):

@@ -1,0 +1,298 @@
+"""A census gives the tools of a run in memory, though only a sample of it is ever held."""
+
+import os
+import re
+import tempfile
+from dataclasses import fields, is_dataclass
+from pathlib import Path
+from types import ModuleType
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+
+import povspec
+import povspec.plugin as pp
+from povspec import limits
+from povspec.sorting import totals_by_value
+from povspec.study.summary import plain
+from povspec.survey import lots, weighted
+from povspec.tables import database, ordering
+from support import country, fit, model, notes, table
+
+DATA = country(1500).sort_values("roof", ignore_index=True)
+DATA.loc[::97, "consumption"] = np.nan
+DATA.loc[5::301, ["consumption", "weight"]] = [[0, 1], [-3, 1], [900, 0], [0, 1], [5000, 0]]
+DATA["code"] = [f"HH-{n:05}" for n in DATA["hhid"]]
+DATA["rare"] = 1 * DATA.index.isin([11, 400, 401, 1300])  # too rare for a sample to show
+SPEC = {
+    "data": "parts",
+    "derive": {"crowding": "hhsize / rooms", "tiled": 'roof == "Tile"', "never": 'roof == "Straw"'},
+    "welfare": "consumption",
+    "lines": {"poor": "900 + 200 * urban", "very": "max(500, lower_half(poor))"},
+    "indicators": ["hhsize", "crowding", "land", "tiled", "never", "water", "tv", "fan", "bank"],
+    "validate": {"folds": 2, "bootstrap": 20},
+    "report": {"by": ["head_sex"]},
+}
+DESIGN = {"weight": "weight", "size": "hhsize", "strata": "region", "cluster": "cluster"}
+STUDIES = {
+    "regressions": {
+        "survey": {**DESIGN, "id": "hhid"},
+        "waves": {"later": {"welfare": "1.1 * consumption"}},
+        "models": {
+            "ols": "poor ~ . + tv:fan, method=ols, select=maxr(4)",
+            "lpm": "very ~ ., method=lpm, cutoff=coverage(0.8)",
+            "groups": "poor ~ hhsize + bank, method=ols, by=tiled",
+        },
+    },
+    "without clusters": {
+        "survey": {"id": "code", "strata": "region"},
+        "validate": {"holdout": 0.4, "bootstrap": 20},
+        "models": {
+            "ols": "poor ~ hhsize + land + water + rare, method=ols, cutoff=accuracy",
+            "fixed": "poor ~ 7.6 - 0.1 * hhsize + land + 0.01 * head_age, method=fixed",
+        },
+    },
+    "indices": {
+        "survey": DESIGN,
+        "models": {
+            "pca": "poor ~ ., method=pca, cutoff=rate",
+            "dhs": "~ water + land + tv, method=pca, by=urban, cutoff=quota(0.3)",
+            "spca": "~ hhsize + tv + fan + bank, method=spca, corr=polychoric, lasso=0.1, ridge=1",
+        },
+    },
+    "a bare census": {
+        "welfare": None,
+        "lines": None,
+        "indicators": ["tv", "fan", "bank", "rare"],
+        "models": {"pca": "~ ., method=pca"},
+    },
+    "methods that need the matrix": {
+        "survey": DESIGN,
+        "models": {m: f"poor ~ hhsize + tv + fan, method={m}" for m in ("probit", "logit")},
+    },
+}
+
+
+@pytest.fixture(autouse=True)
+def _few_clusters_make_a_sample(monkeypatch):
+    monkeypatch.setattr(lots, "_FEWEST_SAMPLED_CLUSTERS", 20)
+
+
+def write_parts(data, suffixes=("csv", "parquet")):
+    Path("parts").mkdir(exist_ok=True)
+    for at, rows in enumerate(np.split(data.index, [3, 3, *range(130, len(data), 110)])):
+        suffix = suffixes[at % len(suffixes)]
+        getattr(data.loc[rows], f"to_{suffix}")(f"parts/{at:03}.{suffix}", index=False)
+
+
+def leaves(value):
+    """Every word and number of a result."""
+    if is_dataclass(value):
+        value = {field.name: getattr(value, field.name) for field in fields(value)}
+    if isinstance(value, dict):
+        value = list(value.items())
+    if isinstance(value, list | tuple | range | np.ndarray):
+        return [leaf for item in value for leaf in leaves(item)]
+    return [plain(value)]
+
+
+def of_every_household(results):
+    """All that a census must have exactly."""
+    assert not results.failures
+    parts = [results["households"], results["ledger"], results.study.quintiles]
+    parts += [line["rate"]["estimate"] for line in results["lines"].values()]
+    for name, tool in results.tools.items():
+        parts += [tool.questions, tool.rule, tool.decision.cut, tool.decision.quintiles]
+        parts += [results["models"][name][key] for key in ("coefficients", "households")]
+    return leaves(parts)
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_every_household_is_in_the_coefficients_their_errors_and_the_cuts(study, as_census):
+    write_parts(DATA)
+    expected = of_every_household(povspec.run(SPEC | STUDIES[study]))
+    with as_census(410, 500):
+        results = povspec.run(SPEC | STUDIES[study])
+    assert 300 < len(results.study.survey) < 700
+    assert f"a seeded sample of {len(results.study.survey)} households" in notes(results)
+    assert len(expected) > 100
+    for at, (found, right) in enumerate(zip(of_every_household(results), expected, strict=True)):
+        close = approx(right, rel=1e-7, abs=1e-9) if isinstance(right, float) else right
+        assert found == close, expected[max(at - 30, 0) : at + 1]
+
+
+def test_the_sample_is_of_whole_clusters_whatever_the_order_of_the_rows(as_census):
+    def sampled(data, seed=1):
+        with as_census(410, 500):
+            results = fit("~ tv + hhid, method=pca", data, cluster="cluster", seed=seed)
+        return set(results.study.survey.answers["hhid"])
+
+    clusters = DATA["cluster"][DATA["hhid"].isin(sampled(DATA))]
+    assert sampled(DATA) == set(DATA["hhid"][DATA["cluster"].isin(clusters)])
+    assert sampled(DATA) == sampled(DATA[::-1]) != sampled(DATA, seed=2)
+
+
+def test_a_few_huge_clusters_are_all_sampled(as_census):
+    with as_census(410, 500):
+        results = fit("~ tv + fan, method=pca", DATA, cluster="region")
+    assert len(results.study.survey.design.stratum) == DATA["region"].nunique()
+    assert "households of every cluster" in notes(results)
+
+
+def test_a_rates_error_is_that_of_the_census_and_not_of_its_sample(as_census):
+    data = country(6000)
+    with as_census(1000, 1500):
+        rate = fit("poor ~ tv, method=lpm", data, welfare="consumption", line=1000)["lines"]["poor"]
+    share = (data["consumption"] < 1000).mean()
+    assert rate["rate"]["se"] == approx(100 * np.sqrt(share * (1 - share) / 6000), rel=0.05)
+
+
+def test_a_sample_serves_a_method_that_cannot_take_everyone(as_census):
+    spec = SPEC | {"models": {"m": "poor ~ hhsize + tv, method=probit"}}
+    for size in (300, 1000):  # within the census's own sample, and beyond it
+        with as_census(410, 500):
+            results = povspec.run(spec | {"validate": {"sample": size, "folds": 0}}, data=DATA)
+        assert model(results)["households"] == size
+
+
+def test_thinned_totals_keep_quintiles_exact(monkeypatch):
+    monkeypatch.setattr(ordering, "STEPS", 20)
+    monkeypatch.setattr(database, "BATCH_ROWS", 700)
+    rng, shares = np.random.default_rng(1), np.array([0.2, 0.4, 0.6, 0.8])
+    for weights in (rng.random(5000), np.ones(5000)):
+        values = rng.normal(size=5000)
+        parts = map(totals_by_value, np.split(values, 5), np.split(weights, 5))
+        with database.private_database() as held:
+            kept, rows, totals = ordering.merged_totals(held, parts)
+        assert len(kept) < 100
+        assert rows.sum() == 5000
+        exact = weighted.quantile(values, weights, shares)
+        assert weighted.quantile(kept, totals, shares).tolist() == exact.tolist()
+
+
+def test_a_census_joins_its_roster_and_is_filtered_as_a_survey_is(as_census):
+    people = DATA.loc[DATA.index.repeat(DATA["hhsize"]), ["code"]].sample(frac=1, random_state=1)
+    number = people.groupby("code").cumcount()
+    people.assign(age=60 - 9 * number, sex=np.where(number, "f", "m")).to_csv("people.csv")
+    write_parts(DATA)
+    columns = {
+        "young": "count(age < 30)",
+        "mean": "sum(age) / count()",
+        "who": "only(sex, age == 51)",
+    }
+    join = [{"path": "people.csv", "key": "code", "columns": columns}]
+    data = {"path": "parts", "join": join, "where": 'roof != "Tile"'}
+    with as_census(410, 500):
+        results = fit("~ young + mean + I(missing(who)) + tv, method=pca", data, by="tv")
+    size = DATA["hhsize"][DATA["roof"] != "Tile"]
+    means = model(results)["details"]["means"]
+    assert results["households"] == len(size) == sum(row[1] for row in table(results, "by tv"))
+    assert list(means.values())[:3] == approx(
+        [(size - 4).clip(lower=0).mean(), (60 - 4.5 * (size - 1)).mean(), (size == 1).mean()]
+    )
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
+def test_what_spills_is_private_and_is_removed(monkeypatch, tmp_path):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(database, "MEMORY_LIMIT", "20MB")
+    with pytest.raises(KeyboardInterrupt), database.private_database() as held:
+        held.create("SELECT random() FROM range(5000000)")
+        (spilled,) = {path.parent for path in tmp_path.rglob("duckdb_temp*")}
+        assert spilled.stat().st_mode & 0o777 == 0o700
+        raise KeyboardInterrupt
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_name_or_a_cell_is_never_part_of_a_query():
+    name, cell = 'x"; DROP TABLE t1; --', "'); DROP TABLE t1; --"
+    data = pd.DataFrame({name: [cell, "b"] * 5, "poor": [1, 0] * 5})
+    data.to_csv("hh.csv", index=False)
+    spec = {"path": "hh.csv", "where": f'`{name}` != "c"'}
+    results = fit(f"poor ~ `{name}`, method=lpm", spec, cluster=[f"`{name}`"])
+    assert results.score(data)["score"].tolist() == approx([-1, 0] * 5)
+
+
+def changed(column, rows, value):
+    data = DATA.astype({column: object})
+    data.loc[rows, column] = value
+    return data
+
+
+FAULTS = {
+    "is not a number": (changed("land", [700, 1400], "lots"), {}),
+    '"oops" is not a number': (changed("consumption", [199, 700, 1400], "oops"), {}),
+    "the id hhid repeats": (changed("hhid", [20, 1400], 7), {"survey": {"id": "hhid"}}),
+    "the id code repeats": (changed("code", [20, 1400], "hh-00007"), {"survey": {"id": "code"}}),
+    "code is missing": (changed("code", [300, 900], ""), {"survey": {"id": "code"}}),
+    "cluster is missing": (changed("cluster", [300, 900], ""), {"survey": DESIGN}),
+    "weight is negative": (changed("weight", [10, 1100], -1), {"survey": DESIGN}),
+    'Did you mean "Thatch"': (DATA, {"derive": SPEC["derive"] | {"never": 'roof == "Tatch"'}}),
+    "a line must be above zero": (DATA, {"lines": {"poor": "1000 * electricity"}}),
+    "1,500 different answers": (DATA, {"indicators": ["code"]}),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_fault_has_the_same_cause_and_first_row(fault, as_census):
+    data, changes = FAULTS[fault]
+    write_parts(data, ["csv"])
+    spec = SPEC | {"models": {"m": "poor ~ ., method=ols"}} | changes
+    with pytest.raises(povspec.PovspecError, match=fault) as expected:
+        povspec.check(spec)
+    with as_census(210), pytest.raises(povspec.PovspecError, match=fault) as found:
+        povspec.check(spec)
+    first_rows = [re.findall(r"\w+\.csv, rows? (\d+)", str(e.value)) for e in (found, expected)]
+    assert first_rows[0] == first_rows[1]
+
+
+@pytest.mark.parametrize(("odd", "count"), [(7000, True), (-1, False), (7000.5, False)])
+def test_one_odd_number_among_many_settles_whether_it_is_a_count(
+    odd, count, as_census, monkeypatch
+):
+    write_parts(changed("hhid", [1000], odd), ["csv"])
+    monkeypatch.setattr(limits, "ANSWERS", 2)  # so that most different numbers are passed over
+    with as_census(210, 2000):
+        tool = povspec.fit("~ hhid + tv, method=pca", "parts").tool
+    assert tool.by_name["hhid"].count == count
+
+
+MISLEADING = {  # most rows, the last rows, an expression, and its total over all the rows
+    "decimal comma": (["1.250,50", "980"], ["1.250", "750"], "c", 110 * (2230.5 + 2000)),
+    "thousands": (["1,250.5", "900"], ["1,250", "900"], "c", 110 * (2150.5 + 2150)),
+    "Namibia": (["ZA", "BW"], ["NA", "NA"], 'ifelse(c == "ZA", 3, 2)', 110 * (5 + 4)),
+    "not applicable": (["yes", "some"], ["yes", "NA"], '1 + (c == "yes")', 110 * (3 + 3)),
+    "words": (["yes", "some"], ["yes", "no"], '1 + (coalesce(c, "no") == "no")', 110 * (2 + 3)),
+    "codes": (["a", "b"], ["1", "c"], "1 + (c == 1)", 110 * (2 + 3)),
+    "blanks": (["4", "2"], ["", "NA"], "coalesce(c, 1)", 110 * (6 + 2)),
+}
+
+
+@pytest.mark.parametrize("case", MISLEADING)
+def test_a_part_is_read_by_what_the_whole_column_shows(case, as_census):
+    first, last, expression, expected = MISLEADING[case]
+    data = pd.DataFrame({"c": first * 110 + last * 110, "tv": [0, 0, 1, 1] * 110})
+    write_parts(data, ["parquet"])
+    with as_census(210, 2000):
+        survey = povspec.fit("~ tv, method=pca", "parts", weight=expression).study.survey
+    scale = np.log2(expected / survey.weight.sum())  # weights are rescaled by a power of two
+    assert scale == round(scale)
+
+
+def test_a_cut_off_that_does_not_stream_gets_every_score(as_census, monkeypatch):
+    monkeypatch.setattr(ordering, "STEPS", 20)
+
+    def third(r):
+        merit = r.bpac
+        merit[: len(merit) // 3] = merit[len(merit) // 3 + 1 :] = -1000
+        return r.best(merit)
+
+    plugin = ModuleType("third")
+    plugin.povspec_cutoffs = pp.hookimpl(lambda: [pp.Cutoff("third", third)])
+    line = "poor ~ hhsize + land + head_age, method=ols, cutoff=third"
+    with as_census(210):
+        tool = fit(line, country(), welfare="consumption", line=1000, plugins=[plugin]).tool
+    different = tool.score(country()).round(9).drop_duplicates("score")
+    assert different["poor"].sum() == (len(different) + 1) // 3
