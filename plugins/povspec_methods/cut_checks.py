@@ -27,11 +27,16 @@ def below(r: pp.Ranking, cut: float, score: float) -> list[str]:
         if _is_all_or_none(share_above):
             other_reading = f"The formula runs {_span(r, -1)}: write above(x), with x between them"
         raise pp.PovspecError(f"{effect}. {other_reading}")
+    if not score:
+        return [
+            f"{effect}. To keep this cut, write above(0). If a formula below 0 means poor, leave "
+            "out scale."
+        ]
     both_readings = f"{effect}. {other_reading}. To keep this cut, write above({_typed(-score)})"
     excess = share - r.rate
     if score > 0 and r.rate and excess > max(_FAR_TOO_MANY, 2 * abs(share_above - r.rate)):
         raise pp.PovspecError(both_readings)
-    return [f"{both_readings}."] if score else []
+    return [f"{both_readings}."]
 
 
 def above(r: pp.Ranking, cut: float, score: float) -> list[str]:

@@ -1,7 +1,7 @@
 """The ten accuracy figures. All are percentages but `auc`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -70,6 +70,9 @@ def accuracy(
         name: Interval(100 * ratio(part, bases[base]), samples[base], _BOUNDS.get(name, PERCENT))
         for name, (part, base) in numerators.items()
     }
+    # BPAC is poverty accuracy less an absolute value, so it can never be the higher of the two.
+    ceiling = float(np.fmin(figures["poverty_accuracy"].high, 100))
+    figures["bpac"] = replace(figures["bpac"], bounds=(-np.inf, ceiling))
     auc, reach = _mean_over_folds(score, poor, weight, fold, boot)
     figures["auc"] = Interval(auc, samples["poor"], _BOUNDS["auc"])
     figures["reach"] = Interval(reach, samples["poor"], PERCENT)

@@ -124,6 +124,12 @@ def test_so_it_is_for_any_method(line, fault):
         fit(line, country(300), **DESIGN)
 
 
+def test_below_zero_on_a_negated_score_warns_as_any_other_number_does():
+    (warning,) = typed("scale=poorer, cutoff=below(0)").study.models["fixed"].warnings
+    assert "cutoff=below(0) selects 80%" in warning
+    assert "write above(0)" in warning
+
+
 def test_the_fault_has_its_place_and_status_2(cli):
     HOMES.to_csv("homes.csv", index=False)
     line = "poor ~ 10*hhsize - 20*tv, method=fixed, scale=poorer, cutoff=below(50)"

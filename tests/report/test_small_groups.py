@@ -131,3 +131,11 @@ def test_tied_welfare_is_named_by_the_deciles_that_it_fills():
     study = fit(LINE, data.drop(columns="poor"), welfare="income", line=15).study
     rows = titled(missed(study), "selected, by welfare decile").rows
     assert [row[:2] for row in rows] == [["1-4", 240], ["5", 60], ["6-8", 180], ["9-10", 120]]
+
+
+def test_the_upper_limit_of_bpac_is_never_above_that_of_poverty_accuracy():
+    for seed in range(5):
+        results = fit(LINE, survey(8, seed), cluster="cluster", bootstrap=100)
+        figures = model(results)["in_sample"]
+        assert figures["bpac"]["estimate"] <= figures["bpac"]["high"]
+        assert figures["bpac"]["high"] <= figures["poverty_accuracy"]["high"]
