@@ -97,6 +97,7 @@ class _Runner:
         if recipe.target.status:
             tool = replace(tool, model_error=model_error(tool, survey, training.score))
         notes, details = list(training.notes), dict(training.details)
+        equations = training.equations()
         if can_save(tool):
             to_json(tool)  # a state that is not JSON fails here, with its model
         else:
@@ -119,14 +120,14 @@ class _Runner:
             chosen=training.chosen,
             households=training.households,
             details=details,
-            notes=notes,
+            notes=[*notes, *(note for equation in equations for note in equation.notes)],
             warnings=[
                 *training.warnings,
                 *cut_warnings,
                 *self._giveaways(recipe, tool.scored),
                 *miscoding_warnings(waves),
             ],
-            equations=training.equations(),
+            equations=equations,
             exhibits=training.exhibits,
             in_sample=in_sample,
             held_out=held_out if held_out and held_out.accuracy else None,

@@ -44,8 +44,8 @@ def _model(model: ModelResult) -> dict[str, Any]:
     coefficients = {
         f"{equation.group}:{name}" if equation.group else name: {"estimate": estimate, "se": se}
         for equation in model.equations
-        for own in [equation.coefficients]
-        for name, estimate, se in zip(equation.names, own.estimates, own.errors, strict=True)
+        for estimates in [equation.coefficients.estimates]
+        for name, estimate, se in zip(equation.names, estimates, equation.errors, strict=True)
     }
     lines = model.in_sample.other_lines
     held = model.held_out.other_lines if model.held_out else {}

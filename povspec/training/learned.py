@@ -7,7 +7,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from povspec.errors import PovspecError
+from povspec.arrays import Floats
+from povspec.errors import PovspecError, some
 from povspec.exhibits import Exhibit
 from povspec.plugin.coding import coding_of
 from povspec.plugin.fit import Coefficients, Fit, Score
@@ -18,6 +19,7 @@ from povspec.survey.survey import Survey
 from povspec.tool.rule import Additive, Effect, Opaque, Rule, Sum
 from povspec.training.encoding import Encoder
 from povspec.training.recipe import Recipe
+from povspec.training.single_cluster import single_cluster_terms
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,24 @@ class Equation:
     r_squared: float | None
     coding: Mapping[str, str]  # by question, what its terms stand for
     sign: int  # the score is this times the sum of coefficients by terms; 0 if it is no such sum
+    single_cluster: tuple[str, ...] = ()  # terms whose answer or reference lies in one cluster
+
+    @property
+    def errors(self) -> Floats:
+        """The standard errors to report: NaN for a term that rests on one cluster."""
+        is_single = [name in self.single_cluster for name in self.names]
+        return np.where(is_single, np.nan, self.coefficients.errors)
+
+    @property
+    def notes(self) -> list[str]:
+        """Why some terms have no standard error, if any has none."""
+        if not self.single_cluster:
+            return []
+        group = f"{self.group}: " if self.group else ""
+        return [
+            f"{group}No standard error, as the answer or its reference answer lies in one "
+            f"cluster: {some(list(self.single_cluster), 20)}."
+        ]
 
 
 def coefficient_sign(equations: Sequence[Equation]) -> int:
@@ -66,7 +86,7 @@ def run_method(recipe: Recipe, m: Matrix) -> tuple[Matrix, Fit]:
         if not (recipe.selectors and recipe.ranks):
             raise PovspecError(
                 "there is nothing to fit: in every indicator, all the households agree, or all "
-                "but one or two"
+                "but one or two. If one household's amount dwarfs the rest, use its log"
             )
         return m, Fit(Score.linear([]), notes=["No indicator is left, so all scores are the same."])
     fit = method.fit(m, **recipe.options)
@@ -136,6 +156,7 @@ def learned_from(recipe: Recipe, m: Matrix, fit: Fit) -> Learned:
             r_squared=fit.details.get("r_squared"),
             coding=coding_of(m),
             sign=0 if recipe.card else _sign_of(score, found),
+            single_cluster=() if found.covariance is None else single_cluster_terms(m),
         )
         return [equation]
 

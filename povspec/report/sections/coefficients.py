@@ -55,8 +55,8 @@ def _table(found: list[tuple[ModelResult, Equation]]) -> Table:
     header = ["Term"]
     for model, equation in found:
         header += [_title(model, equation), "t"]
-        own = equation.coefficients
-        pairs = dict(zip(equation.names, zip(own.estimates, own.errors, strict=True), strict=True))
+        estimates = equation.coefficients.estimates
+        pairs = dict(zip(equation.names, zip(estimates, equation.errors, strict=True), strict=True))
         for row, name in zip(rows, terms, strict=False):
             estimate, se = pairs.get(name, (None, np.nan))
             row += [
@@ -75,6 +75,11 @@ def _table(found: list[tuple[ModelResult, Equation]]) -> Table:
         *(f"For {name}, it {meaning}." for name, meaning in sums.items()),
         "Standard errors, in brackets, allow for strata and clusters but not for selection.",
     ]
+    if any(equation.single_cluster for _, equation in found):
+        note.append(
+            "A term whose answer, or reference answer, lies in one cluster has no standard error "
+            "or t, and its model has no F."
+        )
     return Table(f"Coefficients: {', '.join(sums)}", header, rows, " ".join(note))
 
 
@@ -86,4 +91,5 @@ def _footer(equation: Equation) -> list[Cell]:
         Figure(round(test.p, 4), 4),
     ]
     fit: Cell = "" if r_squared is None else Figure(r_squared, 3)
-    return [equation.households, *(tested if np.isfinite(test.f) else ["", "", ""]), fit]
+    is_tested = np.isfinite(test.f) and not equation.single_cluster
+    return [equation.households, *(tested if is_tested else ["", "", ""]), fit]
