@@ -3,6 +3,7 @@
 import sys
 
 FEWEST_HOUSEHOLDS = 3  # behind any coefficient, weight or mean in a report or a tool
+DOMINANT_SHARE = 0.9  # of a number's variance: a household that holds more could be read from it
 
 SURVEY_ROWS = 2**20  # a longer table is a census, of which only a sample is held in memory
 CENSUS_SAMPLE = 250_000  # households

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 from povspec.arrays import Floats
+from povspec.errors import PovspecError
 from povspec.exhibits import Exhibit
+from povspec.limits import FEWEST_HOUSEHOLDS
 from povspec.plugin.fit import Fit
 from povspec.plugin.selection import Selection
 from povspec.questions.question import Question
@@ -37,6 +39,14 @@ class Method:
     restore: Callable[[Any], Callable[[Floats], Floats]] | None = None  # a saved custom score
     # Whether, with these options, higher is poorer in its typed formula, so the score is minus it.
     negates: Callable[[Mapping[str, Any]], bool] = _never
+    # The fewest households that an answer, or a `by` group, needs for an effect of its own.
+    fewest_households: int = FEWEST_HOUSEHOLDS
+
+    def __post_init__(self) -> None:
+        if self.fewest_households < FEWEST_HOUSEHOLDS:
+            raise PovspecError(
+                f"method {self.name}: fewest_households must be at least {FEWEST_HOUSEHOLDS}"
+            )
 
     @property
     def style(self) -> Encoding:

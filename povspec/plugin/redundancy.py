@@ -33,6 +33,19 @@ def without_copies(m: Matrix) -> tuple[Matrix, list[str]]:
     return m.only(kept), notes
 
 
+def without_complements(m: Matrix) -> Matrix:
+    """With one dummy, the second, for a category that has two answers.
+
+    Each is one less the other, so an index or a distance would count the question twice.
+    """
+    dummies: dict[tuple[str, str], list[int]] = {}
+    for j, feature in enumerate(m.features):
+        if feature.kind == "answer":
+            dummies.setdefault((feature.indicator, feature.question.name), []).append(j)
+    references = {columns[0] for columns in dummies.values() if len(columns) == 2}
+    return m.keeping([j for j in range(len(m.features)) if j not in references])
+
+
 def independent_columns(correlation: Floats) -> list[int]:
     """Those that the earlier ones do not span, as a Cholesky factor built in order shows."""
     factor = np.zeros(correlation.shape)

@@ -13,7 +13,9 @@ SHARES = np.array([0.04, 0.125, 0.25, 0.375, 0.5, 0.625, 0.75, 0.875, 0.96])
 _THINNEST = 0.01
 
 
-def band_edges(values: Floats, weights: Floats) -> tuple[float, ...]:
+def band_edges(
+    values: Floats, weights: Floats, fewest: int = FEWEST_HOUSEHOLDS
+) -> tuple[float, ...]:
     """Each edge is the first value of its band. `values` has no blanks."""
     distinct, households, weights = totals_by_value(values, weights)
     below = np.concatenate([[0], np.cumsum(weights)]) / weights.sum()
@@ -30,10 +32,12 @@ def band_edges(values: Floats, weights: Floats) -> tuple[float, ...]:
         if share - reached >= _THINNEST - 1e-12 and 1 - share >= _THINNEST - 1e-12:
             edges.append(edge)
             reached = share
-    return without_thin_bands(edges, distinct, households)
+    return without_thin_bands(edges, distinct, households, fewest)
 
 
-def without_thin_bands(edges: list[float], distinct: Floats, households: Ints) -> tuple[float, ...]:
+def without_thin_bands(
+    edges: list[float], distinct: Floats, households: Ints, fewest: int = FEWEST_HOUSEHOLDS
+) -> tuple[float, ...]:
     """The edges that leave enough households in every band for none to stand out.
 
     `distinct` has the different values in order, and `households` how many gave each.
@@ -42,7 +46,7 @@ def without_thin_bands(edges: list[float], distinct: Floats, households: Ints) -
     kept, reached = [], 0
     for edge in edges:
         below = running[np.searchsorted(distinct, edge)]
-        if min(below - reached, running[-1] - below) >= FEWEST_HOUSEHOLDS:
+        if min(below - reached, running[-1] - below) >= fewest:
             kept.append(edge)
             reached = below
     return tuple(kept)

@@ -19,7 +19,7 @@ from povspec.survey.survey import Survey
 from povspec.survey.tallies import AnswerTotals, answer_totals
 from povspec.tool.pieces import Bands, Lookup, Piece, Points, Value, band_names
 from povspec.training.bands import band_edges, without_thin_bands
-from povspec.training.rare_answers import AVERAGE, POOLED, answer_groups
+from povspec.training.rare_answers import AVERAGE, POOLED, answer_groups, scale_values
 from povspec.training.recipe import Term
 
 _GRID = 200
@@ -34,9 +34,10 @@ class _Coded:
 
 class Encoder:
     def __init__(
-        self, survey: Survey, weigh: Callable[[Survey], Floats], style: Encoding, banded: bool
+        self, survey: Survey, weigh: Callable[[Survey], Floats], style: Encoding, banded: bool, fewest: int = limits.FEWEST_HOUSEHOLDS
     ) -> None:
         self.survey, self.weigh, self.w, self.style = survey, weigh, weigh(survey), style
+        self.fewest = fewest  # households that an answer needs for an effect of its own
         self.totals: Mapping[str, AnswerTotals] = {}
         self.banded = banded or style == "bands"
         self.regression = style in ("regression", "bands")
@@ -85,10 +86,13 @@ class Encoder:
                 totals.households,
                 ordered=question.kind == "ordinal",
                 withheld=question.withheld,
+                fewest=self.fewest,
             )
             names = [*question.answer_names(), POOLED]
             return _dummies(table, names, groups, shares, "answer", flagged, reference)
         values = np.array([answer.value for answer in question.answers])
+        if self.style != "given" and question.kind == "ordinal":
+            values = scale_values(question, self.households[question.name][0], self.fewest)
         if self.style == "percentiles" and question.kind == "ordinal":
             values = weighted.midranks(values, shares)
         fill = self._fill(values, shares)
@@ -104,7 +108,7 @@ class Encoder:
             flag = Bands(name, (), (0.0,), 1.0)
             fill = self._fill_of_number(values, w, self.totals[name])
             return [_Coded(name, "number", Value(name, fill)), *_flag(flag, flagged)]
-        edges = band_edges(values, w) if self.banded else _percentile_grid(values, w)
+        edges = band_edges(values, w, self.fewest) if self.banded else _percentile_grid(values, w)
         table = Bands(name, edges, (), 0.0)
         band = table.band(values)
         shares = np.bincount(band, w, len(edges) + 1)
@@ -132,7 +136,7 @@ class Encoder:
 
     def _estimable(self, blank: Any, totals: AnswerTotals) -> bool:
         """Whether enough households gave no answer for that to have an effect of its own."""
-        if totals.blanks < limits.FEWEST_HOUSEHOLDS:
+        if totals.blanks < self.fewest:
             return False
         if totals.blank_share >= 0.05:
             return True

@@ -10,7 +10,6 @@ import numpy as np
 from povspec.arrays import Flags, Floats
 from povspec.errors import PovspecError, located
 from povspec.exhibits import Cell, Exhibit, Part, Table, precise
-from povspec.limits import FEWEST_HOUSEHOLDS
 from povspec.plugin.moments import Moments
 from povspec.questions.question import Question
 from povspec.survey import everyone
@@ -36,11 +35,16 @@ class _Group:
 def fit_by_group(recipe: Recipe, survey: Survey, learn: Callable[[Survey], Learned]) -> Learned:
     """Regressions share their scale. Each group's index is regressed onto the national one."""
     labels = survey.questions[recipe.by].groups(survey.answers[recipe.by])[0]
-    national = learn(survey) if recipe.is_index else None
+    fewest = recipe.method.fewest_households
+    members = [everyone.where(survey, partial(_is_among, recipe.by, [n])) for n in range(len(labels))]
+    large = [position for position, rows in enumerate(members) if rows.households >= fewest]
+    national = None
+    if recipe.is_index and large:
+        # National means that held a small group, less the others' means, would give its records.
+        national = learn(everyone.where(survey, partial(_is_among, recipe.by, large)))
     groups, unfitted = [], []
-    for position, label in enumerate(labels):
-        rows = everyone.where(survey, partial(_is_in_group, recipe.by, position))
-        if rows.households < FEWEST_HOUSEHOLDS:
+    for position, (label, rows) in enumerate(zip(labels, members, strict=True)):
+        if position not in large:
             unfitted.append(label)
             continue
         with located(f"group {label} of {recipe.by}"):
@@ -52,14 +56,14 @@ def fit_by_group(recipe: Recipe, survey: Survey, learn: Callable[[Survey], Learn
         groups.append(_Group(position, label, weight, fit, *link))
     if not groups:
         raise PovspecError(
-            f"no group of {recipe.by} has {FEWEST_HOUSEHOLDS} households to fit on. "
+            f"no group of {recipe.by} has {fewest} households to fit on. "
             "Use larger groups, or leave out by"
         )
     return replace(
         groups[0].fit,
         rule=_one_rule(survey.questions[recipe.by], groups),
         details=_details(national, groups),
-        notes=_notes(national, groups, unfitted),
+        notes=_notes(national, groups, unfitted, fewest),
         equations=lambda: [
             replace(equation, group=f"{recipe.by}[{group.label}]")
             for group in groups
@@ -69,8 +73,8 @@ def fit_by_group(recipe: Recipe, survey: Survey, learn: Callable[[Survey], Learn
     )
 
 
-def _is_in_group(by: str, position: int, survey: Survey) -> Flags:
-    return survey.questions[by].groups(survey.answers[by])[1] == position
+def _is_among(by: str, groups: list[int], survey: Survey) -> Flags:
+    return np.isin(survey.questions[by].groups(survey.answers[by])[1], groups)
 
 
 def _one_rule(by: Question, groups: Sequence[_Group]) -> Additive:
@@ -109,14 +113,13 @@ def _details(national: Learned | None, groups: Sequence[_Group]) -> dict[str, An
 
 
 def _notes(
-    national: Learned | None, groups: Sequence[_Group], unfitted: Sequence[str]
+    national: Learned | None, groups: Sequence[_Group], unfitted: Sequence[str], fewest: int
 ) -> tuple[str, ...]:
     notes = [f"national: {note}" for note in national.notes] if national else []
     for group in groups:  # a group's index always points the way of the national one
         notes += [f"{group.label}: {n}" for n in group.fit.notes if n != group.fit.orientation]
     notes += [
-        f"{label}: fewer than {FEWEST_HOUSEHOLDS} households to fit on, so it takes the other "
-        "groups' average."
+        f"{label}: fewer than {fewest} households to fit on, so it takes the other groups' average."
         for label in unfitted
     ]
     return tuple(notes)

@@ -98,5 +98,6 @@ def encode(recipe: Recipe, survey: Survey, seed: int) -> Matrix:
             seed=seed,
         )
 
-    features = Encoder(survey, weights, method.style, recipe.card).features(recipe.terms)
+    encoder = Encoder(survey, weights, method.style, recipe.card, method.fewest_households)
+    features = encoder.features(recipe.terms)
     return replace(without_features(survey), features=features, on_part=without_features)

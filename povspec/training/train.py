@@ -9,7 +9,7 @@ from povspec.arrays import Floats
 from povspec.errors import PovspecError
 from povspec.exhibits import Exhibit
 from povspec.plugin.matrix import Matrix
-from povspec.plugin.redundancy import without_constants, without_copies
+from povspec.plugin.redundancy import without_complements, without_constants, without_copies
 from povspec.plugin.selection import Candidates, Selection
 from povspec.survey.survey import Survey
 from povspec.tool.decision import Decision
@@ -19,6 +19,7 @@ from povspec.training.calibration import decide, require_both
 from povspec.training.card import as_points
 from povspec.training.disclosure import without_singling_columns, without_thin_columns
 from povspec.training.groups import fit_by_group
+from povspec.training.influence import without_dominated_columns, without_scarce_columns
 from povspec.training.learned import Equation, Learned, learned_from, rule_of, run_method
 from povspec.training.recipe import Recipe, Target
 from povspec.training.targets import encode, fitting_rows
@@ -97,7 +98,11 @@ def _prepared(recipe: Recipe, survey: Survey, seed: int) -> tuple[Matrix, list[s
         return m, []
     m, notes = without_constants(m, quietly=recipe.by)
     m, thin = without_thin_columns(m)
-    notes += thin
+    m, scarce = without_scarce_columns(m, recipe.method.fewest_households)
+    m, dominated = without_dominated_columns(m)
+    notes += [*thin, *scarce, *dominated]
+    if recipe.method.style in ("index", "distance", "percentiles"):
+        m = without_complements(m)
     if recipe.method.style != "regression":
         m, copies = without_copies(m)
         notes += copies

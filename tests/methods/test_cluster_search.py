@@ -153,7 +153,9 @@ def test_rs_says_that_it_stopped_at_eight_where_it_wants_fifteen(max_k, wants_mo
 @pytest.mark.parametrize("method", ["cluster", "cluster, distance=l2", "khm"])
 def test_no_class_has_fewer_than_three_households(method):
     data = {"a": [0] * 20 + [1] * 20 + [1, 1], "b": [0] * 20 + [1] * 20 + [2, 2]}
-    with pytest.raises(PovspecError, match="k=3 leaves fewer than 3 households"):
+    # The percentiles of khm have already put the last two households with their neighbours.
+    fault = "only 2 different ways" if method == "khm" else "k=3 leaves fewer than 3 households"
+    with pytest.raises(PovspecError, match=fault):
         clustered(f"{method}, k=3", data)
     three = {name: [*values, values[-1]] for name, values in data.items()}
     assert min(details(clustered(f"{method}, k=3", three))["shares"]) == approx(300 / 43)
@@ -172,7 +174,10 @@ def test_an_outlier_is_a_fault_whose_cure_works():
     settings = {"indicators": {"x": {"sign": "+"}}}
     with pytest.raises(PovspecError, match="use its log"):
         povspec.fit("~ x, method=cluster, distance=l2", data, **settings)
-    assert "fewer than 3 households" in first_screen(clustered("cluster, k=gap, distance=l2", data))
+    pair = pd.concat([data, data[-1:]], ignore_index=True)  # so that neither holds the variance
+    with pytest.raises(PovspecError, match="use its log"):
+        povspec.fit("~ x, method=cluster, distance=l2", pair, **settings)
+    assert "fewer than 3 households" in first_screen(clustered("cluster, k=gap, distance=l2", pair))
     logged = {"derive": {"z": "log(x)"}, "indicators": {"z": {"sign": "+"}}}
     cured = fit("~ z, method=cluster, distance=l2", data, **logged)
     assert details(cured)["shares"][0] == approx(5000 / 101)

@@ -29,10 +29,10 @@ def test_pca_is_the_first_eigenvector_of_the_weighted_correlations():
     assert details["variance_explained"] == approx(100 * values[-1] / 6)
 
 
-def test_kmo_of_two_items_is_one_half_and_a_category_keeps_all_its_dummies():
+def test_kmo_of_two_items_is_one_half_and_two_answers_have_one_dummy():
     assert model(index(items=["tv", "fan"]))["details"]["kmo"] == approx(0.5)
     details = model(index(items=["tv", "head_sex"], welfare="consumption"))["details"]
-    assert list(details["weights"]) == ["tv", "head_sex[Female]", "head_sex[Male]"]
+    assert list(details["weights"]) == ["tv", "head_sex[Male]"]
     assert details["kmo"] == approx(0.5)
 
 

@@ -1,5 +1,6 @@
 """The poor as a cluster (Caruso, Sosa-Escudero and Svarc, 2011)."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal
@@ -75,12 +76,16 @@ def cluster(
 
 
 def range_scale(m: pp.Matrix, distance: str) -> pp.Floats:
-    """Each indicator spans its importance. Two answers of a category differ in two dummies.
+    """Each indicator spans its importance. Two answers of a category differ in two dummies,
+    unless it has only those two answers, and so one dummy.
 
     A number's range is rounded up, because the exact one would give away the largest amount.
     """
     half = 0.5 if distance == "l1" else np.sqrt(0.5)
-    spans = [f.question.importance * (half if f.kind == "answer" else 1) for f in m.features]
+    dummies = Counter(f.question.name for f in m.features if f.kind == "answer")
+    spans = [
+        f.question.importance * (half if dummies[f.question.name] > 1 else 1) for f in m.features
+    ]
     ranges = [
         rounded_range(width) if feature.kind == "number" else width
         for feature, width in zip(m.features, np.ptp(m.x, axis=0), strict=True)

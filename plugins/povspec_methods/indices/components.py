@@ -34,7 +34,9 @@ def kmo(m: pp.Matrix, r: pp.Floats) -> float:
     """Kaiser-Meyer-Olkin. A category's dummies sum to one, so its commonest is left out."""
     shares = m.moments().x_mean
     answers = ([j for j in own if m.features[j].kind == "answer"] for own in m.columns.values())
-    commonest = [max(own, key=lambda j: round(float(shares[j]), 12)) for own in answers if own]
+    commonest = [
+        max(own, key=lambda j: round(float(shares[j]), 12)) for own in answers if len(own) > 1
+    ]
     kept = np.delete(np.arange(len(r)), commonest)
     r = r[np.ix_(kept, kept)]
     if len(r) < 2:

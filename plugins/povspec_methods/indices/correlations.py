@@ -71,7 +71,7 @@ class Correlations:
     def _add_levels(self, feature: pp.Feature, columns: list[pp.Feature], width: int) -> pp.Floats:
         """An item without blanks needs no column for its lowest level."""
         question = feature.question
-        values = np.array([answer.value for answer in question.answers])
+        values = _answer_values(feature)
         levels = np.unique(values)
         rows = np.zeros((len(levels), width))
         for at in range(0 if question.blanks else 1, len(levels)):
@@ -109,7 +109,7 @@ class Correlations:
         fold, tables = part.folds(count) if count > 1 else 0, []
         for j in self.items:
             question, size = part.features[j].question, len(self.levels[j]) + 1
-            level = np.unique([a.value for a in question.answers], return_inverse=True)[1]
+            level = np.unique(_answer_values(part.features[j]), return_inverse=True)[1]
             level = np.append(level, size - 1)[part.survey.answers[question.name]]
             table = np.bincount((bins * size + level) * count + fold, part.w, len(z) * size * count)
             tables.append(table.reshape(-1, size, count)[:, :-1])
@@ -182,6 +182,13 @@ class Correlations:
         row, column = np.argwhere(table == 0)[0]
         shift = min(self._household / 2, expected[row, column] / 4)
         return np.asarray(table + shift * (-1) ** (row + column) * np.array([[1, -1], [-1, 1]]))
+
+
+def _answer_values(item: pp.Feature) -> pp.Floats:
+    """As encoded, so that a rare answer on a scale shares its neighbour's level."""
+    (piece,) = item.pieces
+    assert isinstance(piece, Lookup)
+    return np.array(piece.values)
 
 
 def repaired(matrix: pp.Floats, floor: float) -> pp.Floats:

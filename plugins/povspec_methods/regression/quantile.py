@@ -97,4 +97,5 @@ def _covariance(m: pp.Matrix, residual: pp.Floats, tau: float) -> pp.Floats | No
 
 @pp.hookimpl
 def povspec_methods() -> list[pp.Method]:
-    return [pp.Method("quantile", quantile, learns="welfare")]
+    # The fit passes through observations, so a small group's effect is one member's welfare.
+    return [pp.Method("quantile", quantile, learns="welfare", fewest_households=10)]
