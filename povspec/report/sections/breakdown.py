@@ -16,6 +16,8 @@ from povspec.survey.variance import GroupMeans
 
 FEW, TOO_FEW = 30, 5
 SMALL_CELLS = f"* Fewer than {FEW} households; a cell with fewer than {TOO_FEW} is withheld."
+FEW_HOLDERS = "So is a mean that rests on one or two households that differ from the rest."
+WITHHELD_CELL = "*"
 ONE_CLUSTER = "A figure whose households are all in one cluster has no interval."
 
 
@@ -68,7 +70,7 @@ def guarded_figures(
 
 def guarded(figure: Figure, households: int) -> Cell:
     if households < TOO_FEW:
-        return "*" if households else ""
+        return WITHHELD_CELL if households else ""
     return replace(figure, mark="*") if households < FEW else figure
 
 

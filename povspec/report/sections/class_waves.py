@@ -65,11 +65,14 @@ def _class_means(survey: Survey, by: Grouping, trait: Trait) -> Limits:
 def _profiles(study: Study, model: ModelResult, sides: list[Side], wave: str) -> list[Exhibit]:
     shown: list[Exhibit] = [Note(f"Ranges are 95% intervals. {ONE_CLUSTER}")]
     for traits in paired_traits(sides[0][0], sides[1][0], model.tool.scored):
-        means, counts = [], []
+        means, counts, can_show = [], [], []
         for (survey, by), trait in zip(sides, traits, strict=True):
             means.append(_class_means(survey, by, trait))
             counts.append(by.counts(~np.isnan(trait.values)))
+            can_show.append(trait.can_show(by, survey.weight))
         (then, now), households = means, np.min(counts, axis=0)
+        # A mean that rests on a household or two is withheld, as a cell of one household is.
+        households = np.where(np.all(can_show, axis=0), households, households.clip(max=1))
         digits = traits[0].figure(float(np.nanmax(np.abs(then.estimate)))).digits
         columns = [
             guarded_figures(study, limits, households, digits) for limits in (then, now, now - then)

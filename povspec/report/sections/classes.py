@@ -1,5 +1,6 @@
 """Clusters and types: who is in each, and how that compares with poverty by welfare."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 
@@ -9,6 +10,7 @@ from povspec.arrays import Floats
 from povspec.errors import some
 from povspec.exhibits import Cell, Exhibit, Figure, Note, Part, Table
 from povspec.report.sections.breakdown import (
+    FEW_HOLDERS,
     ONE_CLUSTER,
     SMALL_CELLS,
     TOO_FEW,
@@ -105,6 +107,7 @@ def _model(study: Study, model: ModelResult) -> list[Exhibit]:
             "Profile by indicator",
             ["Indicator", *by.labels],
             [*chain(*profile_of(study.survey, _questions(model), by).values())],
+            f"{SMALL_CELLS} {FEW_HOLDERS}",
         ),
     ]
     if dimensions := _dimensions(study, model):
@@ -126,35 +129,43 @@ def _model(study: Study, model: ModelResult) -> list[Exhibit]:
 
 
 def _described(traits: list[Trait], by: Grouping, weight: Floats) -> list[Cell]:
+    """Each class's four most distinctive traits."""
     marks: list[list[tuple[float, str]]] = [[] for _ in by.labels]
     for trait in traits:
-        mean, sd = trait.spread(weight)
-        ranks = trait.values.copy()
-        there = ~np.isnan(ranks)
-        if not trait.is_share:  # a few large values must not make a trait look distinctive
-            ranks[there] = weighted.midranks(ranks[there], weight[there])
-            mean, sd = replace(trait, values=ranks).spread(weight)
-        for own, level, shown in zip(
-            marks, by.means(ranks, weight), by.means(trait.values, weight), strict=True
-        ):
-            if sd > 0 and abs(z := (level - mean) / sd) >= _DISTINCTIVE:
-                word = (
-                    ("often" if z > 0 else "seldom")
-                    if trait.is_share
-                    else ("high" if z > 0 else "low")
-                )
-                own.append(
-                    (
-                        -abs(z),
-                        f"{word} {trait.name} ({trait.figure(shown).text}{'%' * trait.is_share})",
-                    )
-                )
+        for number, z, text in _distinctions(trait, by, weight):
+            marks[number].append((-abs(z), text))
     return [
         "too few to describe"
         if count < TOO_FEW
-        else "; ".join(text for _, text in sorted(own)[:4]) or "near the average"
-        for own, count in zip(marks, by.counts(), strict=True)
+        else "; ".join(text for _, text in sorted(class_marks)[:4]) or "near the average"
+        for class_marks, count in zip(marks, by.counts(), strict=True)
     ]
+
+
+def _distinctions(trait: Trait, by: Grouping, weight: Floats) -> Iterator[tuple[int, float, str]]:
+    """Each class that stands out on a trait: its number, its z-score, and the words for it.
+
+    A number is judged by its percentiles, so that a few large values cannot make it distinctive.
+    The figure in brackets is the one that was judged.
+    """
+    if not trait.is_share:
+        ranks, answered = trait.values.copy(), ~np.isnan(trait.values)
+        ranks[answered] = weighted.midranks(ranks[answered], weight[answered])
+        trait = replace(trait, values=ranks)
+    mean, sd = trait.spread(weight)
+    if not sd > 0:
+        return
+    can_show = trait.can_show(by, weight)
+    for number, level in enumerate(by.means(trait.values, weight)):
+        z = (level - mean) / sd
+        if not abs(z) >= _DISTINCTIVE:
+            continue
+        if trait.is_share:
+            word, figure = "often" if z > 0 else "seldom", f"{trait.figure(level).text}%"
+        else:
+            word, figure = "high" if z > 0 else "low", f"mean percentile {100 * level:.0f}"
+        text = f"{word} {trait.name}"
+        yield number, z, f"{text} ({figure})" if can_show[number] else text
 
 
 def _against_welfare(study: Study, in_class: Floats) -> list[Exhibit]:

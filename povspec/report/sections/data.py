@@ -12,7 +12,7 @@ from povspec.questions.ranges import Range
 from povspec.study.plan import Plan
 from povspec.study.results import Study
 from povspec.survey import weighted
-from povspec.survey.anonymity import has_anonymous_mean
+from povspec.survey.anonymity import can_show_mean
 from povspec.survey.survey import Survey
 from povspec.survey.tallies import tally
 from povspec.validation.bootstrap import MOST_UNITS
@@ -74,7 +74,7 @@ def _question(survey: Survey, question: Question) -> list[Cell]:
     blank = question.is_blank(stored)
     if question.kind == "number":
         mean = weighted.mean(stored, survey.weight)
-        answers = f"mean {readable(mean)}" if has_anonymous_mean(stored) else ""
+        answers = f"mean {readable(mean)}" if can_show_mean(stored, survey.weight) else ""
         if question.allowed != Range():
             answers += f"; allowed: {question.allowed}"
         answers = answers.removeprefix("; ")

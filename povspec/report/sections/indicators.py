@@ -3,7 +3,7 @@
 import numpy as np
 
 from povspec.exhibits import Cell, Exhibit, Figure, Table
-from povspec.report.sections.breakdown import SMALL_CELLS, Grouping
+from povspec.report.sections.breakdown import FEW_HOLDERS, SMALL_CELLS, Grouping
 from povspec.report.sections.glossary import against
 from povspec.report.sections.profile import profile_of
 from povspec.study.results import Study
@@ -22,7 +22,7 @@ def indicators(study: Study) -> list[Exhibit]:
             rows += [[*row, "" if at else Figure(area, 3)] for at, row in enumerate(own)]
         note = (
             "A ROC area above 0.5 means that more of it goes with poverty. A category has one "
-            f"area, with its answers in order of poverty. {SMALL_CELLS}"
+            f"area, with its answers in order of poverty. {SMALL_CELLS} {FEW_HOLDERS}"
         )
         title = f"Means among the poor and the rest{against(study, target)}"
         shown += [Table(title, ["Indicator", *by.labels, "ROC area"], rows, note)] if rows else []

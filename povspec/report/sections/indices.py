@@ -6,7 +6,7 @@ import numpy as np
 
 from povspec.arrays import Floats
 from povspec.exhibits import Cell, Chart, Exhibit, Figure, Part, Series, Table, readable
-from povspec.report.sections.breakdown import Grouping, by_rows, guarded
+from povspec.report.sections.breakdown import FEW_HOLDERS, SMALL_CELLS, Grouping, by_rows, guarded
 from povspec.report.sections.glossary import unit
 from povspec.report.sections.index_weights import Details, indices_that_score
 from povspec.report.sections.profile import profile_of
@@ -142,7 +142,8 @@ def _agreement(study: Study, fifths: dict[str, Grouping]) -> list[Exhibit]:
 
 def _quintiles(study: Study, model: ModelResult, fifth: Grouping) -> list[Exhibit]:
     rows = [*chain(*profile_of(study.survey, model.tool.scored, fifth).values())]
-    shown: list[Exhibit] = [Table("Ownership by quintile", ["Item", *_QUINTILES], rows)]
+    note = f"{SMALL_CELLS} {FEW_HOLDERS}"
+    shown: list[Exhibit] = [Table("Ownership by quintile", ["Item", *_QUINTILES], rows, note)]
     for name in study.plan.groups:
         by = study.quintiles[model.name][name]
         counts = by.households.tolist()

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from povspec.arrays import Floats
+from povspec.arrays import Flags, Floats, Ints
 from povspec.exhibits import Cell, Figure
 from povspec.limits import FEWEST_HOUSEHOLDS
-from povspec.questions.question import Question
-from povspec.report.sections.breakdown import Grouping, guarded
+from povspec.questions.question import BLANK, Question
+from povspec.report.sections.breakdown import WITHHELD_CELL, Grouping, guarded
 from povspec.survey import weighted
-from povspec.survey.anonymity import has_anonymous_mean
+from povspec.survey.anonymity import can_show_mean, has_anonymous_mean
 from povspec.survey.survey import Survey
 from povspec.survey.tallies import tally
 
@@ -31,6 +31,13 @@ class Trait:
     def figure(self, mean: float) -> Figure:
         return Figure(100 * mean) if self.is_share else Figure(mean, 0 if abs(mean) >= 1000 else 2)
 
+    def can_show(self, by: Grouping, weight: Floats) -> list[bool]:
+        """For each group, whether its mean describes more than a household or two."""
+        members = (by.member == group for group in range(len(by.labels)))
+        if self.question.kind == "number":
+            return [can_show_mean(self.values[rows], weight[rows]) for rows in members]
+        return [has_anonymous_mean(self.values[rows]) for rows in members]
+
     def spread(self, weight: Floats) -> tuple[float, float]:
         """Its mean and standard deviation."""
         mean = weighted.mean(self.values, weight)
@@ -46,48 +53,90 @@ def paired_traits(first: Survey, later: Survey, names: Sequence[str]) -> list[tu
 def traits_of(survey: Survey, names: Iterable[str]) -> Iterator[Trait]:
     """Without those that only a household or two have."""
     for name in names:
-        traits = _traits(survey.questions[name], survey.answers[name])
+        question, stored = survey.questions[name], survey.answers[name]
+        traits = _traits(question, stored, _is_counted(survey, name))
         yield from (trait for trait in traits if has_anonymous_mean(trait.values))
 
 
-def _traits(question: Question, stored: Any) -> Iterator[Trait]:
+def _is_counted(survey: Survey, name: str) -> Flags:
+    """For each answer, whether means and shares are taken over it.
+
+    A category's rare answer has no row. Were it in the base, the shares would fall short of 100 in
+    just the column that holds it.
+    """
+    question = survey.questions[name]
+    if question.kind != "category":
+        return np.ones(len(question.answers), bool)
+    return np.asarray(tally(survey, [name], None)[name][0] >= FEWEST_HOUSEHOLDS)
+
+
+def _traits(question: Question, stored: Any, is_counted: Flags) -> Iterator[Trait]:
     if question.kind != "category":
         yield Trait(question, question.name, question.values(stored), question.kind == "binary")
         return
-    for at, answer in enumerate(question.answer_names()):
-        values = np.where(stored < 0, np.nan, stored == at)
-        yield Trait(question, f"{question.name}: {answer}", values, True)
+    left_out = np.isin(stored, [BLANK, *np.flatnonzero(~is_counted)])
+    for position, answer in enumerate(question.answer_names()):
+        if is_counted[position]:
+            values = np.where(left_out, np.nan, stored == position)
+            yield Trait(question, f"{question.name}: {answer}", values, True)
 
 
 def profile_of(survey: Survey, names: Sequence[str], by: Grouping) -> dict[str, list[list[Cell]]]:
-    """Each question's rows: a trait's label, then its mean in each group."""
+    """Each question's rows: a trait's label, then its mean in each group, unless withheld."""
     listed = [name for name in names if survey.questions[name].kind != "number"]
     weights = counts = tally(survey, listed, None, by.member, len(by.labels))
     if np.ptp(survey.weight):
         weights = tally(survey, listed, survey.weight, by.member, len(by.labels))
-    found = {}
+    sizes = by.counts()
+    profile = {}
     for name in names:
-        question, stored = survey.questions[name], survey.answers[name]
-        if question.kind == "number":
-            answered = by.counts(~np.isnan(stored))
-            means = [
-                (trait, by.means(stored, survey.weight)) for trait in traits_of(survey, [name])
-            ]
+        if name in listed:
+            means = _means_of_answers(survey.questions[name], counts[name], weights[name])
         else:
-            answered, table = counts[name].sum(axis=1).tolist(), weights[name]
-            shares = table / np.where(table.any(axis=1), table.sum(axis=1), np.nan)[:, None]
-            # Three households for each answer stand in for all of them, to say which are rare.
-            households = counts[name].sum(axis=0).clip(max=FEWEST_HOUSEHOLDS).astype(int)
-            means = [
-                (trait, shares @ trait.values)
-                for trait in _traits(question, np.arange(len(question.answers)))
-                if has_anonymous_mean(np.repeat(trait.values, households))
-            ]
-        found[name] = [
-            [
-                trait.label,
-                *(guarded(trait.figure(m), n) for m, n in zip(own, answered, strict=True)),
-            ]
-            for trait, own in means
-        ]
-    return found
+            means = _means_of_number(survey, name, by)
+        profile[name] = [_row(group_means, sizes) for group_means in means]
+    return profile
+
+
+@dataclass(frozen=True, eq=False)
+class _GroupMeans:
+    """A trait's mean in each group, the households that answered, and whether it may be shown."""
+
+    trait: Trait
+    means: Floats
+    answered: list[int]
+    can_show: list[bool]
+
+
+def _means_of_number(survey: Survey, name: str, by: Grouping) -> Iterator[_GroupMeans]:
+    for trait in traits_of(survey, [name]):
+        means = by.means(trait.values, survey.weight)
+        answered = by.counts(~np.isnan(trait.values))
+        yield _GroupMeans(trait, means, answered, trait.can_show(by, survey.weight))
+
+
+def _means_of_answers(question: Question, counts: Floats, weights: Floats) -> Iterator[_GroupMeans]:
+    """From the households, and their weight, by group and answer."""
+    is_counted = (counts.sum(axis=0) >= FEWEST_HOUSEHOLDS) | (question.kind != "category")
+    counts, weights = counts[:, is_counted].astype(int), weights[:, is_counted]
+    shares = weights / np.where(weights.any(axis=1), weights.sum(axis=1), np.nan)[:, None]
+    for trait in _traits(question, np.flatnonzero(is_counted), is_counted):
+        if _is_anonymous(trait.values, counts.sum(axis=0)):
+            can_show = [_is_anonymous(trait.values, households) for households in counts]
+            yield _GroupMeans(trait, shares @ trait.values, counts.sum(axis=1).tolist(), can_show)
+
+
+def _is_anonymous(values: Floats, households: Ints) -> bool:
+    """Three households for each answer stand in for all of them, to say which are rare."""
+    return has_anonymous_mean(np.repeat(values, households.clip(max=FEWEST_HOUSEHOLDS)))
+
+
+def _row(groups: _GroupMeans, sizes: list[int]) -> list[Cell]:
+    """A cell is empty only where its group has no households at all."""
+    row: list[Cell] = [groups.trait.label]
+    for group, size in enumerate(sizes):
+        if groups.can_show[group]:
+            row.append(guarded(groups.trait.figure(groups.means[group]), groups.answered[group]))
+        else:
+            row.append(WITHHELD_CELL if size else "")
+    return row
