@@ -7,7 +7,7 @@ import numpy as np
 
 from povspec.arrays import Flags, Floats, row_blocks
 from povspec.errors import some
-from povspec.limits import FEWEST_HOUSEHOLDS
+from povspec.limits import DOMINANT_SHARE, FEWEST_HOUSEHOLDS
 from povspec.plugin.matrix import Matrix
 from povspec.plugin.moments import Moments
 from povspec.plugin.redundancy import independent_columns
@@ -18,20 +18,25 @@ _NOTHING_LEFT = 1e-9  # of a column's variance
 _LITTLE_LEFT = 0.02  # for a dummy, which the fills of a few blanks keep from being exactly 0 or 1
 
 
-def without_thin_columns(m: Matrix) -> tuple[Matrix, list[str]]:
-    """Without the columns on which all households but one or two agree."""
+def without_thin_columns(m: Matrix, fewest: int) -> tuple[Matrix, list[str]]:
+    """Without the columns on which fewer than `fewest` households differ from the rest."""
     # The encoder gives no column of its own to a rare answer, band or blank.
     checked = [at for at, f in enumerate(m.features) if f.kind not in ("answer", "band", "blank")]
-    thin = [at for at in checked if _is_thin(m.keeping([at]))]
-    return _without(m, thin)
+    thin = [at for at in checked if _is_thin(m.keeping([at]), fewest)]
+    return _without(m, thin, f"it would rest on fewer than {fewest} households")
 
 
-def _is_thin(column: Matrix) -> bool:
+def _is_thin(column: Matrix, fewest: int) -> bool:
     values = _answered_values(column)
-    if enough_differ(values[rows] for rows in row_blocks(len(values), 100)):
+    if enough_differ((values[rows] for rows in row_blocks(len(values), 100)), fewest):
         return False
+
+    def up_to_enough(part: Matrix) -> list[Floats]:
+        distinct, households = np.unique(_answered_values(part), return_counts=True)
+        return [np.repeat(distinct, households.clip(max=fewest))]
+
     # Those who differ may all lie outside a census's sample.
-    return not enough_differ(column.total(lambda part: [_up_to_enough(_answered_values(part))]))
+    return not enough_differ(column.total(up_to_enough), fewest)
 
 
 def _answered_values(column: Matrix) -> Floats:
@@ -41,10 +46,29 @@ def _answered_values(column: Matrix) -> Floats:
     return values if feature.kind == "interaction" else values[~is_blank]
 
 
-def _up_to_enough(values: Floats) -> Floats:
-    """Each distinct value, repeated no more often than could matter."""
-    distinct, households = np.unique(values, return_counts=True)
-    return np.repeat(distinct, households.clip(max=FEWEST_HOUSEHOLDS))
+def without_dominated_columns(m: Matrix) -> tuple[Matrix, list[str]]:
+    """Without the numbers in which one household holds nearly all the weighted variance.
+
+    The mean and standard deviation of such a number give that household's amount, and its
+    coefficient is set by that household alone. No column of `m` may be constant.
+    """
+    columns = [j for j, f in enumerate(m.features) if f.kind in ("number", "interaction")]
+    if not columns:
+        return m, []
+    numbers = m.keeping(columns)
+    moments = numbers.moments()
+
+    def largest_squares(part: Matrix) -> list[Floats]:
+        def of_block(x: Floats, rows: slice) -> Floats:
+            squares = part.w[rows, None] * ((x - moments.x_mean) / moments.sd) ** 2
+            return squares.max(axis=0, keepdims=True)
+
+        return list(part.by_household(of_block))
+
+    largest = np.max(numbers.total(largest_squares), axis=0)
+    dominated = np.array(columns)[largest > DOMINANT_SHARE * moments.weight].tolist()
+    reason = f"one household holds over {DOMINANT_SHARE:.0%} of its variance"
+    return _without(m, dominated, reason, " Check the extreme amount, or use a log or a cap.")
 
 
 def without_singling_columns(m: Matrix) -> tuple[Matrix, list[str]]:
@@ -76,7 +100,7 @@ def without_singling_columns(m: Matrix) -> tuple[Matrix, list[str]]:
             singling.append(at)
             continue
         matrices = [_swept(matrix, at) for matrix in matrices]
-    return _without(m, singling)
+    return _without(m, singling, f"it would rest on fewer than {FEWEST_HOUSEHOLDS} households")
 
 
 def _swept(covariance: Floats, column: int) -> Floats:
@@ -140,9 +164,11 @@ def _are_pairs(z: Floats, other_z: Floats) -> Flags:
     return (eigenvalue > _NEARLY_ONE) & (one <= _NEARLY_ONE) & (other <= _NEARLY_ONE)
 
 
-def _without(m: Matrix, columns: list[int]) -> tuple[Matrix, list[str]]:
+def _without(
+    m: Matrix, columns: list[int], reason: str, cure: str = ""
+) -> tuple[Matrix, list[str]]:
     if not columns:
         return m, []
     names = some([m.features[at].name for at in columns], 20)
-    note = f"Left out, as it would rest on fewer than {FEWEST_HOUSEHOLDS} households: {names}."
+    note = f"Left out, as {reason}: {names}.{cure}"
     return m.keeping([at for at in range(len(m.features)) if at not in columns]), [note]

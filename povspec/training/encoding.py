@@ -34,7 +34,12 @@ class _Coded:
 
 class Encoder:
     def __init__(
-        self, survey: Survey, weigh: Callable[[Survey], Floats], style: Encoding, banded: bool, fewest: int = limits.FEWEST_HOUSEHOLDS
+        self,
+        survey: Survey,
+        weigh: Callable[[Survey], Floats],
+        style: Encoding,
+        banded: bool,
+        fewest: int = limits.FEWEST_HOUSEHOLDS,
     ) -> None:
         self.survey, self.weigh, self.w, self.style = survey, weigh, weigh(survey), style
         self.fewest = fewest  # households that an answer needs for an effect of its own
@@ -92,7 +97,7 @@ class Encoder:
             return _dummies(table, names, groups, shares, "answer", flagged, reference)
         values = np.array([answer.value for answer in question.answers])
         if self.style != "given" and question.kind == "ordinal":
-            values = scale_values(question, self.households[question.name][0], self.fewest)
+            values = scale_values(question, totals.households, self.fewest)
         if self.style == "percentiles" and question.kind == "ordinal":
             values = weighted.midranks(values, shares)
         fill = self._fill(values, shares)

@@ -36,7 +36,9 @@ def fit_by_group(recipe: Recipe, survey: Survey, learn: Callable[[Survey], Learn
     """Regressions share their scale. Each group's index is regressed onto the national one."""
     labels = survey.questions[recipe.by].groups(survey.answers[recipe.by])[0]
     fewest = recipe.method.fewest_households
-    members = [everyone.where(survey, partial(_is_among, recipe.by, [n])) for n in range(len(labels))]
+    members = [
+        everyone.where(survey, partial(_is_among, recipe.by, [n])) for n in range(len(labels))
+    ]
     large = [position for position, rows in enumerate(members) if rows.households >= fewest]
     national = None
     if recipe.is_index and large:

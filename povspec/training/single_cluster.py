@@ -37,14 +37,21 @@ def single_cluster_terms(m: Matrix) -> tuple[str, ...]:
 def _in_one_cluster(m: Matrix, dummies: list[list[int]]) -> Flags:
     """For the holders of each column, then for the reference answer of each set of dummies."""
     is_dummy = np.array([feature.kind in _DUMMIES for feature in m.features], dtype=bool)
-    count = len(m.features) + len(dummies)
-    first, last = np.full(count, np.inf), np.full(count, -np.inf)
-    for rows in m.blocks():
-        members = _members(m.block(rows), is_dummy, dummies)
-        cluster = np.asarray(m.design.cluster[rows])[:, None]
-        first = np.minimum(first, np.where(members, cluster, np.inf).min(axis=0))
-        last = np.maximum(last, np.where(members, cluster, -np.inf).max(axis=0))
-    return np.asarray(first == last)
+
+    def ends(part: Matrix) -> list[Floats]:
+        """In each block of rows, the first and the last cluster that has each."""
+        draws = part.survey.draws  # which name a census's clusters across its parts
+        clusters = (part.design.cluster if draws is None else draws).astype(float)
+
+        def of_block(x: Floats, rows: slice) -> Floats:
+            members, cluster = _members(x, is_dummy, dummies), clusters[rows, None]
+            first = np.where(members, cluster, np.inf).min(axis=0)
+            return np.array([[first, np.where(members, cluster, -np.inf).max(axis=0)]])
+
+        return list(part.by_household(of_block))
+
+    first, last = np.swapaxes(m.total(ends), 0, 1)
+    return np.asarray(first.min(axis=0) == last.max(axis=0))
 
 
 def _members(x: Floats, is_dummy: Flags, dummies: list[list[int]]) -> Flags:

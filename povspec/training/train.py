@@ -17,9 +17,12 @@ from povspec.tool.rule import Rule
 from povspec.tool.tool import Tool
 from povspec.training.calibration import decide, require_both
 from povspec.training.card import as_points
-from povspec.training.disclosure import without_singling_columns, without_thin_columns
+from povspec.training.disclosure import (
+    without_dominated_columns,
+    without_singling_columns,
+    without_thin_columns,
+)
 from povspec.training.groups import fit_by_group
-from povspec.training.influence import without_dominated_columns, without_scarce_columns
 from povspec.training.learned import Equation, Learned, learned_from, rule_of, run_method
 from povspec.training.recipe import Recipe, Target
 from povspec.training.targets import encode, fitting_rows
@@ -97,10 +100,9 @@ def _prepared(recipe: Recipe, survey: Survey, seed: int) -> tuple[Matrix, list[s
     if recipe.method.style == "given":
         return m, []
     m, notes = without_constants(m, quietly=recipe.by)
-    m, thin = without_thin_columns(m)
-    m, scarce = without_scarce_columns(m, recipe.method.fewest_households)
+    m, thin = without_thin_columns(m, recipe.method.fewest_households)
     m, dominated = without_dominated_columns(m)
-    notes += [*thin, *scarce, *dominated]
+    notes += [*thin, *dominated]
     if recipe.method.style in ("index", "distance", "percentiles"):
         m = without_complements(m)
     if recipe.method.style != "regression":
