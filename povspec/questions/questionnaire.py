@@ -16,7 +16,7 @@ from povspec.language.tree import Call, Name, Number, Text, Tree, name_of, names
 from povspec.language.words import is_numeral
 from povspec.questions.inference import infer
 from povspec.questions.question import Question
-from povspec.questions.ranges import Range, default_range
+from povspec.questions.ranges import Range, declared_range, default_range
 from povspec.questions.withholding import withhold_rare_answers
 from povspec.sorting import totals_by_value
 from povspec.tables.comparison import yes_answers
@@ -125,18 +125,23 @@ class Questionnaire:
         return derived if self._reproduces(derived) else question
 
     def _range(self, said: Indicator, column: Column, values: Floats, households: Ints) -> Range:
+        given = ~np.isnan(values)
+        distinct, _, by_value = totals_by_value(values[given], households[given])
         if said.range is None:
-            given = ~np.isnan(values)
             if not given.any():
                 raise PovspecError(f"{column.name} has no answers at all")
-            distinct, _, by_value = totals_by_value(values[given], households[given])
             return default_range(
                 distinct,
                 by_value,
                 declared_number=said.type == "number",
                 counts_members=column.name in self.sizes,
             )
-        declared = Range(*said.range)
+        declared = declared_range(
+            said.range,
+            distinct,
+            declared_number=said.type == "number",
+            counts_members=column.name in self.sizes,
+        )
         outside = declared.refuses(values)
         if outside.any():
             raise PovspecError(

@@ -21,6 +21,8 @@ MISSING_VALUE_CODES = (
         for code in ("7" * length, "8" * length, *("9" * (length - 1) + last for last in "789"))
     ),
 )
+# The same without a sign: 997, 998, 999, 9997 and so on. Shorter ones are often true answers.
+POSITIVE_CODES = tuple(10.0**digits - short for digits in range(3, 10) for short in (3, 2, 1))
 
 
 @dataclass(frozen=True)
@@ -32,15 +34,17 @@ class Range:
     whole: bool = False
     ends_only: bool = False  # the survey had these two values and no other
     refuses_codes: bool = False  # whether -9, -99 and their like are refused inside the range
+    positive_codes_from: float | None = None  # the least of 999 and its like that is refused
 
     @property
     def refused_codes(self) -> tuple[float, ...]:
         """The missing-value codes that the ends alone would let through."""
-        if not self.refuses_codes:
-            return ()
+        codes = list(MISSING_VALUE_CODES) if self.refuses_codes else []
+        if self.positive_codes_from is not None:
+            codes += [code for code in POSITIVE_CODES if code >= self.positive_codes_from]
         low = -math.inf if self.low is None else self.low
         high = math.inf if self.high is None else self.high
-        return tuple(code for code in MISSING_VALUE_CODES if low <= code <= high)
+        return tuple(code for code in codes if low <= code <= high)
 
     def refuses(self, values: Floats) -> Flags:
         """Which values are impossible. A blank, which is NaN, is not."""
@@ -54,8 +58,8 @@ class Range:
         if self.ends_only:
             refused |= (values > self.low) & (values < self.high)
         if self.refused_codes:
-            negative = np.flatnonzero(values < 0)
-            refused[negative] |= np.isin(values[negative], self.refused_codes)
+            suspect = np.flatnonzero((values < 0) | (values >= POSITIVE_CODES[0]))
+            refused[suspect] |= np.isin(values[suspect], self.refused_codes)
         return refused
 
     def __str__(self) -> str:
@@ -68,8 +72,12 @@ class Range:
             words.append(f"from {low}")
         if high:
             words.append(f"to {high}" if low else f"up to {high}")
-        if self.refused_codes:
-            words.append(f"except codes such as {_plain(self.refused_codes[:9][-1])}")
+        negative = [code for code in self.refused_codes if code < 0]
+        positive = [code for code in self.refused_codes if code > 0]
+        all_nines = [code for code in positive if code % 10 == 9]
+        examples = [*negative[:9][-1:], *(all_nines or positive)[:1]]
+        if examples:
+            words.append(f"except codes such as {' and '.join(map(_plain, examples))}")
         return " ".join(words)
 
 
@@ -94,20 +102,57 @@ def default_range(
     if two_common_values and not (declared_number or counts_members):
         return Range(least, greatest, ends_only=True)
 
-    is_count = least >= 0 and bool((values == np.floor(values)).all())
-    if is_count and (greatest <= _LARGEST_SMALL_COUNT or counts_members):
+    if _is_small_count(values, counts_members):
         low = 1.0 if counts_members and least > 0 else 0.0
         return Range(low, max(_widened(greatest, max(greatest, 1)), 10.0), whole=True)
 
     span = (greatest - least) or abs(greatest)
     long_tailed = span > _LONG_TAIL * (median - least)
-    if is_count and greatest <= _LARGEST_AGE and not long_tailed:
+    if _is_count(values) and greatest <= _LARGEST_AGE and not long_tailed:
         return Range(0.0, _widened(greatest, span / 2))
     return Range(
         -_widened(-least, span) + 0.0,
         _widened(greatest, 9 * span if long_tailed else span),
         refuses_codes=not any((values == code).any() for code in _codes_from(least)),
+        positive_codes_from=_first_code_above(values, households),
     )
+
+
+def declared_range(
+    ends: tuple[float | None, float | None],
+    values: Floats,
+    *,
+    declared_number: bool,
+    counts_members: bool,
+) -> Range:
+    """The spec's `range`. A small count stays whole, unless an end is fractional.
+
+    The other arguments are those of `default_range`. `type: number` allows fractions too.
+    """
+    has_whole_ends = all(end is None or float(end).is_integer() for end in ends)
+    is_small_count = len(values) > 0 and _is_small_count(values, counts_members)
+    return Range(*ends, whole=is_small_count and has_whole_ends and not declared_number)
+
+
+def _is_count(values: Floats) -> bool:
+    return bool(values[0] >= 0 and (values == np.floor(values)).all())
+
+
+def _is_small_count(values: Floats, counts_members: bool) -> bool:
+    return _is_count(values) and bool(values[-1] <= _LARGEST_SMALL_COUNT or counts_members)
+
+
+def _first_code_above(values: Floats, households: Ints) -> float | None:
+    """The least positive code above the survey's greatest value that does not reveal that value.
+
+    To refuse 999 and allow 998 says that someone answered 998, so several must have.
+    """
+    for code in POSITIVE_CODES:
+        follows_a_code = code - 1 in POSITIVE_CODES
+        is_revealing = follows_a_code and households[values >= code - 1].sum() < FEWEST_HOUSEHOLDS
+        if code > values[-1] and not is_revealing:
+            return code
+    return None
 
 
 def _codes_from(least: float) -> list[float]:

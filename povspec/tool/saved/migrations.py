@@ -48,6 +48,7 @@ def _question(question: Document) -> Document:
         "whole": False,
         "ends_only": False,
         "refuses_codes": False,
+        "positive_codes_from": None,
     }
     answers = [_ANSWER | answer for answer in question["answers"]]
     for answer in answers:

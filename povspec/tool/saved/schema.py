@@ -30,6 +30,7 @@ class Range(Saved):
     whole: bool
     ends_only: bool
     refuses_codes: bool
+    positive_codes_from: float | None
 
 
 class Question(Saved):
