@@ -1,6 +1,6 @@
 """The gate for one household as arithmetic: each cell read as an answer, or a reason not to score.
 
-It makes the checks of tool/responses.py, in the same order.
+It makes the checks of tool/gates/responses.py, in the same order.
 """
 
 from collections.abc import Mapping
@@ -75,14 +75,25 @@ class Reading:
         for question in questions:
             if question.valid:
                 self._check_rule(question)
-        self._check_blanks(tool)
-        self.remarks = [
-            (op("and", holds(answer.known), op("==", answer.value, question.withheld)), reason)
-            for question in questions
-            if question.withheld is not None
-            for answer in [self.known[question.name]]
-            for reason in [Reason(reasons.pooled_answer(question))]
-        ]
+        self._check_blanks(tool, plan)
+        self.remarks = self._remarks(questions)
+
+    def _remarks(self, questions: list[Question]) -> list[tuple[Tree, Reason]]:
+        """The tests for answers that take the pooled effect. The first that holds is the reason."""
+        pooled = []
+        for question in questions:
+            if question.withheld is not None:
+                answer = self.known[question.name]
+                is_withheld = op("==", answer.value, question.withheld)
+                pooled.append((question, op("and", holds(answer.known), is_withheld)))
+        several = op(">", self.steps.sum(flag(test) for _, test in pooled), 1)
+        remarks = []
+        for question, test in pooled[:-1]:
+            reason = Reason(reasons.pooled_answer(question, with_others=True))
+            remarks.append((op("and", test, several), reason))
+        for question, test in pooled:
+            remarks.append((test, Reason(reasons.pooled_answer(question, with_others=False))))
+        return remarks
 
     def _read(self, question: Question) -> None:
         steps, at = self.steps, len(self.asked)
@@ -98,7 +109,8 @@ class Reading:
             state = when(has_value, self._number_state(question, value), worded)
         else:
             position = self._position_in_cell(question, is_number, number, worded)
-            value = state = steps.let(when(is_number, position, worded))
+            position = self._pooled(question, position) if question.pools_numbers else position
+            value = state = steps.let(when(is_number, position, self._pooled(question, worded)))
         self._settle(question, value, steps.let(state), reasons.refused_answer(question))
 
     def _position_in_cell(
@@ -131,7 +143,8 @@ class Reading:
             found = self.formulas.number(question.tree)
             value, state = found.value, self._number_state(question, found.value)
         elif (found := self.formulas.lower(question.tree)).options is None:
-            value = state = self._position(question, found.value)
+            position = self._position(question, found.value)
+            value = state = self._pooled(question, position) if question.pools_numbers else position
         else:
             stored, strange = question.read(found.options)
             positions = stored if strange is None else np.where(strange, UNKNOWN, stored)
@@ -150,13 +163,17 @@ class Reading:
         coded = [(float(c), at) for c, at in question.accepted.items() if words.is_numeral(c)]
         return self.steps.first([(op("==", number, code), at) for code, at in coded], UNKNOWN)
 
+    def _pooled(self, question: Question, position: Tree) -> Tree:
+        """An unknown answer takes the place of the withheld ones, if the question has any."""
+        if question.withheld is None:
+            return position
+        position = self.steps.let(position)
+        return self.steps.let(when(op("==", position, UNKNOWN), question.withheld, position))
+
     def _settle(self, question: Question, value: Tree, state: Tree, texts: tuple[str, str]) -> None:
         """`state` is negative for a blank or an unknown answer."""
-        if question.withheld is None:
+        if not question.pools_numbers:
             self.faults.append((op("==", state, UNKNOWN), self._quoting(question, *texts)))
-        else:
-            is_unknown = op("==", state, UNKNOWN)
-            value = state = self.steps.let(when(is_unknown, question.withheld, state))
         options = None if question.kind == "number" else options_of(question)
         there = op(">=", state, 0)
         self.known[question.name] = Quantity(
@@ -175,11 +192,12 @@ class Reading:
         is_broken = op("and", holds(test.known), op("==", test.value, 0))
         self.faults.append((is_broken, self._quoting(question, *reasons.broken_rule(question))))
 
-    def _check_blanks(self, tool: Tool) -> None:
+    def _check_blanks(self, tool: Tool, plan: Mapping[str, str | None]) -> None:
         for question in (tool.by_name[name] for name in tool.scored):
             if not question.blanks:
                 is_blank = op("==", self.known[question.name].known, 0)
-                self.faults.append((is_blank, Reason(reasons.unexpected_blank(question))))
+                reason = reasons.unexpected_blank(question, is_derived=not plan[question.name])
+                self.faults.append((is_blank, Reason(reason)))
         if any(tool.by_name[name].blanks for name in tool.counted):
             answered = self.steps.sum(self.known[name].known for name in tool.counted)
             too_few = op("<", answered, len(tool.counted) / 2)

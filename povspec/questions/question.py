@@ -75,6 +75,14 @@ class Question:
         return len(self.answers) - 1 if has_placeholder else None
 
     @property
+    def pools_numbers(self) -> bool:
+        """Whether an unknown number takes the pooled effect. Among words it is a stray code."""
+        if self.withheld is None:
+            return False
+        codes = [answer.code for answer in self.answers[: self.withheld]]
+        return not codes or any(map(words.is_numeral, codes))
+
+    @property
     def pair_of_codes(self) -> tuple[str, str] | None:
         """Its two codes, if it has just two answers and they are numbers."""
         if self.kind == "number":
@@ -180,11 +188,20 @@ class Question:
             table = np.array([self._position_in(column, code) for code in column.entries.codes])
             table[column.declared_blank] = BLANK
             if self.withheld is not None:
-                table[table == UNKNOWN] = self.withheld
+                table[(table == UNKNOWN) & self._may_be_pooled(column)] = self.withheld
             refused = table == UNKNOWN
             table = np.maximum(table, BLANK).astype(index_type(len(self.answers)))
         index = column.entries.index
         return table.take(index), refused[index] if refused.any() else None
+
+    def _may_be_pooled(self, column: Column) -> Flags:
+        """Which of the column's different cells take the pooled effect, if they are unknown."""
+        codes = column.entries.codes
+        if self.pools_numbers:
+            return np.ones(len(codes), bool)
+        return np.array(
+            [code in column.labels or not words.is_numeral(code) for code in codes], bool
+        )
 
     def _position_in(self, column: Column, code: str) -> int:
         """As `position`, where what the letter T means depends on the rest of the column."""

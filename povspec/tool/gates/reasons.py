@@ -5,7 +5,7 @@ from collections import Counter
 
 from povspec.errors import some
 from povspec.language import words
-from povspec.questions.question import Question
+from povspec.questions.question import WITHHELD, Question
 
 TOO_MANY_BLANKS = "no answer to more than half of the questions"
 _MOST_ANSWERS_SHOWN = 8
@@ -17,6 +17,8 @@ def allowed_answers(question: Question) -> str:
         return str(question.allowed)
     shown = []
     for answer, name in zip(question.answers, question.answer_names(), strict=True):
+        if answer.code == WITHHELD.code:
+            continue
         is_coded = answer.code != words.code(name) and f"({answer.code})" not in name
         shown.append(f"{answer.code} = {name}" if is_coded else name)
     return some(shown, _MOST_ANSWERS_SHOWN)
@@ -39,7 +41,13 @@ def label_or_code(question: Question) -> str:
     return f"{question.name}: the column does not show whether it holds labels or codes"
 
 
-def unexpected_blank(question: Question) -> str:
+def unexpected_blank(question: Question, *, is_derived: bool) -> str:
+    """For a question that the survey always had. `is_derived` if the tool works it out."""
+    if is_derived:
+        return (
+            f"{question.name}: cannot be worked out from {some(question.inputs)} (a blank, a "
+            "division by zero or the like), and the survey had no such case"
+        )
     return f"{question.name}: no answer, and the survey had no blanks here"
 
 
@@ -51,6 +59,7 @@ def by_cause(reasons: Counter[str], quoted_from: float = math.inf) -> Counter[st
     return causes
 
 
-def pooled_answer(question: Question) -> str:
-    """The one reason that goes with a score."""
-    return f"{question.name}: a rare or unknown answer, scored with the pooled effect"
+def pooled_answer(question: Question, *, with_others: bool) -> str:
+    """The one reason that goes with a score. `with_others` if later answers are pooled too."""
+    reason = f"{question.name}: a rare or unknown answer, scored with the pooled effect"
+    return f"{reason}, as is at least one other answer" if with_others else reason

@@ -59,7 +59,9 @@ def sources(
             plan[name] = names.resolve(name)
         else:
             absent = [n for n in inputs if not derivable[n] and n not in names]
-            close = nearest((absent or [name])[0], names.all)
+            used = {names.resolve(other) for other in questions if other in names}
+            spare = [column for column in names.all if column not in used]
+            close = nearest((absent or [name])[0], spare)
             raise PovspecError(
                 f"{names.file}: no column {name}"
                 + (f", nor {some(absent)} to work it out from" if absent else "")
@@ -107,16 +109,19 @@ def read_responses(
     blank = {name: questions[name].is_blank(answers[name]) for name in scored}
     for name in scored:
         if not questions[name].blanks:
-            reasons.add(blank[name], wording.unexpected_blank(questions[name]))
+            reason = wording.unexpected_blank(questions[name], is_derived=not plan[name])
+            reasons.add(blank[name], reason)
     gaps = [blank[name] for name in counted if questions[name].blanks]
     if gaps:
         reasons.add(2 * np.sum(gaps, axis=0) > len(counted), wording.TOO_MANY_BLANKS)
     unscored = reasons.index >= 0
 
-    for name in plan:
-        question = questions[name]
-        if question.withheld is not None:
-            reasons.add(answers[name] == question.withheld, wording.pooled_answer(question))
+    pooling = [questions[name] for name in plan if questions[name].withheld is not None]
+    pooled = [answers[question.name] == question.withheld for question in pooling]
+    several = np.sum(pooled, axis=0) > 1
+    for question, rows in zip(pooling, pooled, strict=True):
+        reasons.add(rows & several, wording.pooled_answer(question, with_others=True))
+        reasons.add(rows, wording.pooled_answer(question, with_others=False))
     texts = pa.array(reasons.texts, pa.string())
     return Responses(answers, decode(reasons.index, texts), unscored, refused, columns)
 
