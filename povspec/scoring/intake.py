@@ -1,7 +1,7 @@
 """New households on their way into a tool, a part at a time, through both gates."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
 from typing import Generic
@@ -12,6 +12,7 @@ from povspec.errors import PovspecError
 from povspec.files.frame import Part, Source
 from povspec.language.tree import Name, Tree
 from povspec.scoring.ids import RepeatedIds, ends_if_ascending, find_repeats, ids_of
+from povspec.scoring.missing_codes import MissingCodes
 from povspec.tables.database import Database
 from povspec.tables.evaluation import Scope, inputs_of
 from povspec.tool.gates.audit import Audit, audit_of
@@ -39,6 +40,7 @@ class Intake:
     extras: Mapping[str, tuple[Tree, ...]]  # such as the id, the weight or the groups
     accepted: frozenset[str] = frozenset()  # questions that the gate for a file lets pass
     mixed: bool = False  # whether the parts are in several formats
+    missing: MissingCodes = field(default_factory=MissingCodes)  # as a spec declares them
 
     # Found by the first pass over the file.
     audit: Audit | None = None
@@ -78,7 +80,7 @@ class Intake:
 
     def _read(self, work: "Work[Result]", with_checks: bool, part: Part) -> _PartRead[Result]:
         frame = part()
-        scope = Scope(frame, self.derive)
+        scope = Scope(frame, self.derive, dress=self.missing.applied_to)
         decimal_marks = {
             f"{frame.origin.files[0]}, column {name}": mark
             for name, column in frame.columns.items()

@@ -13,6 +13,7 @@ from povspec.language.tree import Name, Tree, names, text
 from povspec.language.words import fold
 from povspec.plugin.registry import Registry
 from povspec.scoring.intake import Intake
+from povspec.scoring.missing_codes import MissingCodes
 from povspec.tables.database import Database
 from povspec.tables.dataset import open_data
 from povspec.tables.evaluation import Scope, inputs_of
@@ -59,7 +60,8 @@ def open_intake(
     with located(source.file):
         tool = replace(tool, questions=assurances.as_read(tool.by_name, cells))
     mixed = len({path.suffix.lower() for path in source.paths}) > 1
-    return Intake(tool, plan, derive, bound, assurances.accepted, mixed), source
+    missing = MissingCodes.of(document.spec.indicators, known)
+    return Intake(tool, plan, derive, bound, assurances.accepted, mixed, missing), source
 
 
 def _derived_columns(

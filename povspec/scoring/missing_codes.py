@@ -1,0 +1,45 @@
+"""The codes for no answer that a spec's `indicators` declare for the file being scored."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from povspec.files.column import Column
+from povspec.files.names import Names
+from povspec.language.spec import Indicator
+
+
+@dataclass(frozen=True)
+class MissingCodes:
+    """They add to the codes that the tool knows from its survey."""
+
+    by_column: Mapping[str, frozenset[str]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, indicators: Mapping[str, Indicator], columns: Names) -> "MissingCodes":
+        """A spec may list indicators that the tool does not use, and that the file lacks."""
+        by_column = {
+            name: frozenset(indicator.missing)
+            for key, indicator in indicators.items()
+            if indicator.missing
+            for name in _columns_named(key, columns)
+        }
+        return cls(by_column)
+
+    def applied_to(self, column: Column) -> Column:
+        """The column, with those codes as blanks."""
+        if column.name not in self.by_column:
+            return column
+        return replace(column, missing=column.missing | self.by_column[column.name])
+
+
+def _columns_named(key: str, columns: Names) -> list[str]:
+    """A key of `indicators` is a name, a pattern such as `s26_*`, or several with commas."""
+    parts = [key] if key in columns else [part.strip() for part in key.split(",")]
+    named = []
+    for part in parts:
+        name = part.strip("`")
+        if name in columns:
+            named.append(columns.resolve(name))
+        elif "*" in name:
+            named += columns.matching(name)
+    return named
