@@ -114,13 +114,14 @@ def is_refused(tool, table):
     return False
 
 
-def registries(tool, table):
-    """True files that are unlike the country, by kind."""
+def registries(tool, table, by_size):
+    """True files that are unlike the country, by kind. `by_size` if `place` holds sizes."""
     score = tool.score(table, accept=list(tool.by_name))["score"]
     kinds = [("country", table), ("poorest by score", table[score < score.quantile(0.3)])]
     if table["means"].notna().any():
         kinds.append(("poorest", table[table["means"] < table["means"].quantile(0.3)]))
-    kinds += [("one place or group", rows) for _, rows in table.groupby("place")]
+    group = "one household size" if by_size else "one place"
+    kinds += [(group, rows) for _, rows in table.groupby("place")]
     for kind, rows in kinds:
         for size in sorted({min(size, len(rows)) for size in FILE_SIZES}):
             yield kind, rows.sample(size, random_state=1)
@@ -147,6 +148,34 @@ def swaps(tool, table):
         yield "all", table.replace(pairs)
 
 
+def spoiled_numbers(tool, table):
+    """A file of 1,500 with one number in other units, filled with one value, or holding a code.
+
+    Only numbers that are not 0 for most of the file are spoiled.
+    """
+    table = table.sample(min(len(table), 1500), random_state=1)
+    every_fifth = np.arange(len(table)) % 5 == 0
+    for question in tool.questions:
+        name = question.name
+        is_read = name in table and not question.formula and table[name].dtype.kind == "f"
+        if not is_read or question.kind != "number" or question.allowed.ends_only:
+            continue
+        column = table[name]
+        if not column.median() > 0:
+            continue
+        code = 9 if column.max() < 9 else 99 if column.max() < 99 else 999
+        changes = {
+            "Other units, times 10.76": (column * 10.76).round(),
+            "Other units, over 100": column / 100,
+            "Filled with 0": column * 0,
+            "Filled with the median": column * 0 + column.quantile(0.5, interpolation="lower"),
+            "A fifth coded 9, 99 or 999": column.mask(every_fifth, code),
+            "One in 20 blank": column.mask(np.arange(len(table)) % 20 == 0),
+        }
+        for kind, spoiled in changes.items():
+            yield kind, table.assign(**{name: spoiled})
+
+
 def later_data():
     """Each survey's tool on another year, or on the population."""
     for name in ("bangladesh", "spain-typology"):
@@ -168,8 +197,11 @@ def main(folder):
             tool = povspec.run(spec, data=table[table["half"] != half]).tool
             unseen = table[table["half"] == half]
             counts[name] += refusals(tool, unseen)
-            for kind, rows in registries(tool, unseen):
+            for kind, rows in registries(tool, unseen, by_size=place == "h_hhsize"):
                 stopped[f"True: {kind}"].append(is_refused(tool, rows))
+                if kind == "country" and len(rows) > 300:
+                    for which, spoiled in spoiled_numbers(tool, rows):
+                        stopped[which].append(is_refused(tool, spoiled))
                 if kind in ("country", "poorest") and len(rows) > 300:
                     for which, swapped in swaps(tool, rows):
                         stopped[f"Swapped in {which}: {kind}"].append(is_refused(tool, swapped))

@@ -80,7 +80,7 @@ class Intake:
 
     def _read(self, work: "Work[Result]", with_checks: bool, part: Part) -> _PartRead[Result]:
         frame = part()
-        scope = Scope(frame, self.derive, dress=self.missing.applied_to)
+        scope = Scope(frame, self.derive, declared=self.missing.applied_to)
         decimal_marks = {
             f"{frame.origin.files[0]}, column {name}": mark
             for name, column in frame.columns.items()

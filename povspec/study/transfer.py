@@ -60,7 +60,13 @@ def _without_limits_on_amounts(tool: Tool) -> Tool:
             return question
         return replace(question, allowed=Range(refuses_codes=allowed.refuses_codes))
 
-    return replace(tool, questions=tuple(map(opened, tool.questions)))
+    questions = tuple(map(opened, tool.questions))
+    distributions = dict(tool.baseline.distributions)
+    for question in questions:
+        if question.name in distributions and not question.allowed.whole:
+            distributions[question.name] = replace(distributions[question.name], profile=None)
+    baseline = replace(tool.baseline, distributions=distributions)
+    return replace(tool, questions=questions, baseline=baseline)
 
 
 def miscoding_warnings(waves: Mapping[str, WaveResult]) -> list[str]:

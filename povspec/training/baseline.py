@@ -12,6 +12,7 @@ from povspec.survey.survey import Survey
 from povspec.tool.gates.baseline import Baseline, Distribution, Relation, Signals
 from povspec.tool.tool import Tool
 from povspec.training.bands import band_edges
+from povspec.training.number_profile import learn_number_profile
 
 _ENOUGH_HOUSEHOLDS = 50_000
 _FEW_IN_A_FIFTH = 20  # households, which are too few to give a share of blanks
@@ -45,12 +46,15 @@ def _distribution(
 
     stored, score, weight = stored[~blank], score[~blank], weight[~blank]
     edges: tuple[float, ...] = ()
+    profile = None
     positions, size = stored, len(question.answers)
     if question.kind == "number":
         if question.allowed.ends_only and question.allowed.high is not None:
             edges = (question.allowed.high,)
         elif len(stored):
             edges = band_edges(stored, weight)
+            if question.formula != question.name:  # a term such as age^2 is in no file
+                profile = learn_number_profile(stored, fifth[~blank] == 0)
         positions, size = np.searchsorted(edges, stored, side="right"), len(edges) + 1
 
     common = np.bincount(positions, minlength=size) >= FEWEST_HOUSEHOLDS
@@ -66,6 +70,7 @@ def _distribution(
         signals=tuple(map(_rounded, signals.round(10))),
         blank=round(float(blank_share), 4),
         most_blank=round(float(most_blank), 4),
+        profile=profile,
     )
 
 

@@ -108,8 +108,8 @@ def save(tool, name="tool.json"):
 
 def test_range_overrides_the_default():
     own = fitted(indicators={"hhsize": {"range": [1, 500]}, "land": {"range": [0, None]}})
-    assert [reason_for(own, hhsize=size) for size in (400, 2.5)] == ["", ""]
-    assert reason_for(own, land=5900) == ""
+    assert reason_for(own, hhsize=400) == ""
+    assert reason_for(own, land=999) == reason_for(own, land=5900) == ""
     assert "(allowed: numbers from 0)" in reason_for(own, land=-0.5)
     with pytest.raises(PovspecError, match=r"hhsize is 1\d?, and its range allows .* 2 to 9"):
         fitted(indicators={"hhsize": {"range": [2, 9]}})

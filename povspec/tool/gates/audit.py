@@ -11,6 +11,7 @@ from povspec.arrays import Flags, Floats
 from povspec.files.column import Column
 from povspec.questions.question import Question
 from povspec.tool.gates.baseline import Distribution, Expected, Signals
+from povspec.tool.gates.number_counts import NumberCounts, count_numbers
 from povspec.tool.gates.responses import Responses, cell_texts
 
 _SAMPLED_ROWS = 10_000  # of each part, for shares and correlations. Counts use every row
@@ -26,6 +27,7 @@ class AnswerCounts:
     pooled: int = 0  # unknown, and given the pooled effect of the survey's withheld answers
     unknown_cells: Counter[str] = field(default_factory=Counter)  # the commonest of both kinds
     known: Any = 0  # an array: about how many gave each of the baseline's answers or bands
+    numbers: NumberCounts = field(default_factory=NumberCounts)  # of a number that was read
 
     def __add__(self, other: "AnswerCounts") -> "AnswerCounts":
         commonest = (self.unknown_cells + other.unknown_cells).most_common(_KEPT_EXAMPLES)
@@ -35,6 +37,7 @@ class AnswerCounts:
             pooled=self.pooled + other.pooled,
             unknown_cells=Counter(dict(commonest)),
             known=self.known + other.known,
+            numbers=self.numbers + other.numbers,
         )
 
 
@@ -98,12 +101,16 @@ def _counts(
     if distribution:
         positions = distribution.positions(question, stored[::step])
         known = step * np.bincount(positions[positions >= 0], minlength=len(distribution.shares))
+    numbers = NumberCounts()
+    if is_read and distribution and distribution.profile:
+        numbers = count_numbers(distribution.profile, stored, step)
     return AnswerCounts(
         blank=int(np.count_nonzero(blank)) if is_read else 0,
         refused=0 if refused is None else int(refused.sum()),
         pooled=pooled_count,
         unknown_cells=unknown_cells,
         known=known,
+        numbers=numbers,
     )
 
 

@@ -1,6 +1,6 @@
 """What a tool remembers of its survey's answers, so that it can tell a miscoded file.
 
-All of it is shares and means over three or more households.
+All of it is shares, means, rounded quantiles and common values of three or more households.
 """
 
 from collections.abc import Mapping
@@ -13,6 +13,20 @@ from povspec.arrays import Floats, Ints
 from povspec.questions.question import Question
 from povspec.tool.pieces import Answers, Bands, band_names
 
+RARE_SHARE = 0.005  # of the survey's households: a tail, or a value that hardly any gave
+
+
+@dataclass(frozen=True)
+class NumberProfile:
+    """Where the survey's answers to a number lay. Households are counted without weights."""
+
+    answered: int  # households
+    # The quantiles that leave `RARE_SHARE` of the answers other than 0 at each end, rounded
+    # outwards. None where there are too few such answers.
+    tails: tuple[float, float] | None
+    common_values: tuple[float, ...]  # each given by `RARE_SHARE` or more
+    usual_values: tuple[float, ...]  # given by nearly all, or by nearly all of the poorest fifth
+
 
 @dataclass(frozen=True)
 class Distribution:
@@ -23,6 +37,7 @@ class Distribution:
     signals: tuple[float, ...]  # the mean score of each, less the mean of all who answered
     blank: float  # the share with no answer
     most_blank: float  # the same in whichever fifth of the scores has most
+    profile: NumberProfile | None = None  # of a number with more than two values
 
     def positions(self, question: Question, stored: Any) -> Ints:
         """Each household's answer or band; -1 for a blank."""

@@ -36,10 +36,12 @@ def _fault(expected: Expected, audit: Audit, miscoding: Miscoding, file: str) ->
     lines = [f"{file}: {subject} miscoded, so nothing was scored: {miscoding.cause}."]
     for name in names[:_MOST_ANSWERS_SHOWN]:
         lines += _side_by_side(expected, audit, name)
-    lines.append(
-        f"  {miscoding.cure}, in the file or under the derive of a --spec. "
-        f"If the file is right as it is, go on with --accept {option}"
-    )
+    lines += [
+        f"  {miscoding.cure}.",
+        f"  Mend the file; or rename its column, and work {names[0]} out from the renamed one "
+        "under the derive of a --spec.",
+        f"  If the file is right as it is, go on with --accept {option}",
+    ]
     return "\n".join(lines)
 
 

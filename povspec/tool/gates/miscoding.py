@@ -16,11 +16,11 @@ from povspec.language import words
 from povspec.questions.question import Question
 from povspec.tool.gates.audit import AnswerCounts, Audit
 from povspec.tool.gates.baseline import Distribution, Expected, Relation
+from povspec.tool.gates.excess import FEWEST_ODD_ANSWERS, LARGE_FILE, clearly_over
+from povspec.tool.gates.odd_numbers import odd_numbers
 
-FEWEST_ODD_ANSWERS = 10  # fewer are slips, however short the file
-TOLERATED_SHARE = 0.05  # of refused answers; and of blanks, beyond three times the survey's share
-LARGE_FILE = 200  # households, from which relations between answers are tested
-
+_TOLERATED_SHARE = 0.05  # of refused answers; and of pooled ones, beyond three times the survey's
+_TOLERATED_BLANKS = 0.02  # beyond three times the survey's share
 _TOLERATED_UNKNOWN_ANSWER = 0.01  # the share of any one answer that may take the pooled effect
 _FEWEST_SHARING_CODES = 4
 _LARGE_SHIFT = 0.2
@@ -28,6 +28,7 @@ _LARGE_SHIFT = 0.2
 _RECODE = "Give the answers the survey's codes and units"
 _FILL_IN = "Fill in the answers"
 _SWAP = "Check whether the codes are swapped, such as 1 and 2 for yes and no"
+_SWAP_OR_GROUP = f"{_SWAP}. A special group, such as one occupation, can truly differ in this way"
 
 
 @dataclass(frozen=True)
@@ -48,8 +49,8 @@ def find_miscodings(
     found = not_accepted(
         [
             Miscoding((name,), cause, cure)
-            for name, counts in audit.counts.items()
-            for cause, cure in islice(_odd_answers(expected, name, counts, audit.households), 1)
+            for name in audit.counts
+            for cause, cure in islice(_odd_answers(expected, audit, name), 1)
         ]
     )
     if found or audit.households < LARGE_FILE:
@@ -57,45 +58,51 @@ def find_miscodings(
     return not_accepted(_mirrored_sets(expected, audit) or _reversed_relations(expected, audit))
 
 
-def _odd_answers(
-    expected: Expected, name: str, counts: AnswerCounts, households: int
-) -> Iterator[tuple[str, str]]:
+def _odd_answers(expected: Expected, audit: Audit, name: str) -> Iterator[tuple[str, str]]:
     """The cause and the cure, for each kind of answer of which there are too many."""
     question, survey = expected.questions[name], expected.baseline.distributions.get(name)
+    counts, households = audit.counts[name], audit.households
 
     def share_of(count: int) -> str:
         return f"{count:,} of {households:,} answers ({count / households:.0%})"
 
-    if _clearly_over(counts.refused, households, TOLERATED_SHARE):
+    if clearly_over(counts.refused, households, _TOLERATED_SHARE):
         cause = f"{share_of(counts.refused)} are unknown or impossible, and the survey had none"
         yield cause, _RECODE
     if survey and _codes_are_shifted(question, survey, counts):
         yield "its codes seem to be the survey's, moved up or down by one", _RECODE
     if survey and question.withheld is not None:
         rare = survey.shares[question.withheld]
-        if _clearly_over(counts.pooled, households, _tolerated(rare)):
+        if clearly_over(counts.pooled, households, _tolerated(rare, _TOLERATED_SHARE)):
             yield f"{share_of(counts.pooled)} are unknown, and the survey had {rare:.1%}", _RECODE
         for _, count in counts.unknown_cells.most_common(1):
             # One that two of the survey's households gave could truly be some times as common.
             most = _TOLERATED_UNKNOWN_ANSWER + 6 / expected.baseline.households
-            if _clearly_over(count, households, most):
+            if clearly_over(count, households, most):
                 yield f"{share_of(count)} are one and the same unknown answer", _RECODE
     if survey or not question.blanks:  # a tool of format 1 knows only whether it had any
         usual, most = (survey.blank, survey.most_blank) if survey else (0.0, 0.0)
-        if _clearly_over(counts.blank, households, _tolerated(most)):
+        margin = _TOLERATED_BLANKS if survey else _TOLERATED_SHARE
+        if clearly_over(counts.blank, households, _tolerated(most, margin)):
             yield f"{share_of(counts.blank)} are blank, and the survey had {usual:.1%}", _FILL_IN
+    if survey:
+        is_like_country = _is_like_country(expected, audit, name)
+        yield from odd_numbers(question, survey, counts.numbers, is_like_country=is_like_country)
 
 
-def _tolerated(survey_share: float) -> float:
+def _tolerated(survey_share: float, margin: float) -> float:
     """Three times the survey's share and a margin, but no more than halfway from it to all."""
-    return min(3 * survey_share + TOLERATED_SHARE, (1 + survey_share) / 2)
+    return min(3 * survey_share + margin, (1 + survey_share) / 2)
 
 
-def _clearly_over(count: int, households: int, share: float) -> bool:
-    """Whether a count exceeds that share by more than two binomial standard errors."""
-    mean = min(share, 1) * households
-    standard_error = math.sqrt(mean * (1 - mean / households))
-    return count >= FEWEST_ODD_ANSWERS and count > mean + 2 * standard_error
+def _is_like_country(expected: Expected, audit: Audit, name: str) -> bool:
+    """Whether the rest of the score, without this question, has about the survey's mean."""
+    for relation in expected.baseline.relations:
+        if relation.questions == (name,) and relation.questions in audit.products:
+            products = audit.products[relation.questions]
+            mean = products[0, 2] / products[0, 0]
+            return bool(abs(mean - relation.means[1]) < 0.2 * relation.deviations[1])
+    return False
 
 
 def _codes_are_shifted(question: Question, survey: Distribution, counts: AnswerCounts) -> bool:
@@ -138,7 +145,7 @@ def _reversed_relations(expected: Expected, audit: Audit) -> list[Miscoding]:
             relation.questions,
             f"the relation to the other answers has reversed (a correlation of "
             f"{correlations[relation]:+.2f}, and {relation.correlation:+.2f} in the survey)",
-            _SWAP,
+            _SWAP_OR_GROUP,
         )
         for relation in (single if clearest in single else [clearest])
     ]
@@ -169,6 +176,13 @@ class _FileRelation:
 
     @property
     def is_reversed(self) -> bool:
+        """Whether the correlation has the opposite sign, in a file long enough to show a swap.
+
+        A swap only mirrors the survey's correlation. Where that would be lost in sampling error,
+        a reversal is more likely the mark of a special group.
+        """
+        if abs(self.survey.correlation) * math.sqrt(self.households) < 3:
+            return False
         beyond_chance = max(0.1, 3.5 / math.sqrt(self.households))
         return bool(self.correlation * np.sign(self.survey.correlation) < -beyond_chance)
 

@@ -8,7 +8,7 @@ from povspec.arrays import Floats
 from povspec.questions.question import Answer, Question
 from povspec.questions.ranges import Range
 from povspec.tool.decision import Curve, Decision
-from povspec.tool.gates.baseline import Baseline, Distribution, Relation
+from povspec.tool.gates.baseline import Baseline, Distribution, NumberProfile, Relation
 from povspec.tool.pieces import Bands, Lookup, Piece, Value
 from povspec.tool.rule import Additive, Effect, Opaque, Rule, Sum
 from povspec.tool.saved import schema
@@ -72,7 +72,7 @@ def from_saved(saved: schema.Tool, restore: Restore) -> Tool:
     questions = tuple(map(question_from, saved.questions))
     baseline = Baseline(
         saved.baseline.households,
-        {name: Distribution(**vars(each)) for name, each in saved.baseline.distributions.items()},
+        {name: _distribution_from(each) for name, each in saved.baseline.distributions.items()},
         tuple(Relation(**vars(relation)) for relation in saved.baseline.relations),
     )
     return Tool(
@@ -90,6 +90,12 @@ def from_saved(saved: schema.Tool, restore: Restore) -> Tool:
         baseline=baseline,
         provenance=saved.provenance,
     )
+
+
+def _distribution_from(saved: schema.Distribution) -> Distribution:
+    fields = dict(saved)
+    fields["profile"] = NumberProfile(**vars(saved.profile)) if saved.profile else None
+    return Distribution(**fields)
 
 
 def question_from(saved: schema.Question) -> Question:

@@ -122,12 +122,22 @@ class ModelError(Saved):
     covariance: tuple[Numbers, ...]
 
 
+class NumberProfile(Saved):
+    """Where the survey's answers to a number lay."""
+
+    answered: int
+    tails: tuple[float, float] | None
+    common_values: Numbers
+    usual_values: Numbers
+
+
 class Distribution(Saved):
     edges: Numbers
     shares: Numbers
     signals: Numbers
     blank: float
     most_blank: float
+    profile: NumberProfile | None
 
 
 class Relation(Saved):

@@ -1,0 +1,107 @@
+"""Numeric columns whose answers are each possible, but which as a whole are not the survey's.
+
+They are in other units, were filled with one value, or hold a code for no answer.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from povspec.language import words
+from povspec.limits import FEWEST_HOUSEHOLDS
+from povspec.questions.question import Question
+from povspec.tool.gates.baseline import RARE_SHARE, Distribution, NumberProfile
+from povspec.tool.gates.excess import LARGE_FILE, clearly_over
+from povspec.tool.gates.number_counts import NumberCounts
+
+_TOLERATED_IN_A_TAIL = 0.25
+_TOLERATED_HEAP = 0.1  # between the tails, where answers heap on round numbers
+_TOLERATED_HEAP_IN_A_TAIL = 0.02
+_SHORT_CODES = (9, 88, 97, 98, 99)  # for no answer, which one household may truly give
+_HIGHEST_LEVEL = 9
+
+_CONVERT = "Give the answers the survey's units"
+_RESTORE = "Check whether the column was filled in with a default, and restore the answers"
+_BLANK = (
+    "If that is a code for no answer, empty those cells or list it under the indicator's missing"
+)
+
+
+def odd_numbers(
+    question: Question, survey: Distribution, counts: NumberCounts, *, is_like_country: bool
+) -> Iterator[tuple[str, str]]:
+    """The cause and the cure, for each way in which a number's column is unlike the survey's.
+
+    `is_like_country` says that the file's other answers are neither poorer nor richer.
+    """
+    profile = survey.profile
+    if profile is None or not counts.answered:
+        return
+    if counts.answered >= LARGE_FILE and counts.least == counts.greatest:
+        if not _may_be_constant(question, survey, counts.least, is_like_country):
+            yield f"every answer is {words.code(counts.least)}, and the survey's varied", _RESTORE
+        return
+    yield from _heavy_tails(profile, counts)
+    yield from _heaps(profile, counts)
+    if _holds_levels(question, survey, counts):
+        greatest = words.code(counts.greatest)
+        yield f"no answer is above {greatest}, and most of the survey's were", _CONVERT
+
+
+def _may_be_constant(
+    question: Question, survey: Distribution, value: float, is_like_country: bool
+) -> bool:
+    """A list of the poor may truly have no cars. A file like the country has some."""
+    if survey.profile is None or value not in survey.profile.usual_values:
+        return False
+    band = survey.positions(question, np.array([value]))[0]
+    return not is_like_country or survey.shares[band] > 0.9
+
+
+def _heaps(profile: NumberProfile, counts: NumberCounts) -> Iterator[tuple[str, str]]:
+    """Values that many in the file gave, and hardly any in the survey.
+
+    A short file may be one village, whose households share values, so only codes count there.
+    """
+    most_in_survey = max(RARE_SHARE, FEWEST_HOUSEHOLDS / max(profile.answered, 1))
+    low, high = profile.tails or (-np.inf, np.inf)
+    for value, households in counts.commonest.most_common():
+        if value in profile.common_values:
+            continue
+        if counts.answered < LARGE_FILE and not (value in _SHORT_CODES and value > high):
+            continue
+        if value > high and 2 * counts.commonest[value - 1] > households:
+            continue  # the end of a slope, as with large households in a list of the poorest
+        margin = _TOLERATED_HEAP if low <= value <= high else _TOLERATED_HEAP_IN_A_TAIL
+        if clearly_over(households, counts.answered, 3 * most_in_survey + margin):
+            share = min(households / counts.answered, 1)
+            cause = f"{share:.0%} of the answers are {words.code(value)}"
+            yield f"{cause}, which the survey never or hardly had", _BLANK
+
+
+def _heavy_tails(profile: NumberProfile, counts: NumberCounts) -> Iterator[tuple[str, str]]:
+    """Zeros are left out, as they are the same in any units.
+
+    A tail that is nearly all one value is left to the test for heaps.
+    """
+    if profile.tails is None:
+        return
+    low, high = profile.tails
+    lowest = [times for value, times in counts.commonest.items() if value < low and value != 0]
+    highest = [times for value, times in counts.commonest.items() if value > high and value != 0]
+    tails = ((counts.below, lowest, "below", low), (counts.above, highest, "above", high))
+    for households, by_value, side, end in tails:
+        is_one_value = max(by_value, default=0) > 0.9 * households
+        if not is_one_value and clearly_over(households, counts.not_zero, _TOLERATED_IN_A_TAIL):
+            cause = f"{households:,} of {counts.answered:,} answers are {side} {words.code(end)}"
+            yield f"{cause}, and hardly any of the survey's were", _CONVERT
+
+
+def _holds_levels(question: Question, survey: Distribution, counts: NumberCounts) -> bool:
+    """Whether a few low codes stand for a longer count, as levels of schooling do for years."""
+    tails = survey.profile.tails if survey.profile else None
+    if tails is None or not question.count or counts.answered < LARGE_FILE:
+        return False
+    highest_band = survey.positions(question, np.array([counts.greatest]))[0]
+    higher_in_survey = sum(survey.shares[highest_band + 1 :])
+    return counts.greatest <= min(_HIGHEST_LEVEL, tails[1] / 3) and higher_in_survey > 0.5
