@@ -1,0 +1,30 @@
+"""Notes and ledger entries as a stable id with its values, so that no code reads their English."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Message:
+    """One sentence for the user. `str` gives it in English."""
+
+    id: str  # the same in every release, such as "join.unmatched_rows"
+    template: str  # in English, with a `{name}` for each value
+    named_values: tuple[tuple[str, object], ...] = ()
+
+    @property
+    def values(self) -> Mapping[str, object]:
+        return dict(self.named_values)
+
+    def __str__(self) -> str:
+        return self.template.format_map(self.values)
+
+
+def message(id: str, template: str, /, **values: object) -> Message:
+    """A value is text, a number or another Message. Users' text is a value, never a template."""
+    return Message(id, template, tuple(values.items()))
+
+
+def as_message(note: Message | str) -> Message:
+    """A plugin may give plain text, which then has the id "text"."""
+    return note if isinstance(note, Message) else message("text", "{text}", text=note)
