@@ -301,6 +301,12 @@ def encode(cells: pa.Array) -> tuple[Ints, pa.Array]:
     if (characters := _single_characters(cells)) is not None:  # as in a census; spares the hashing
         index, different = encode(characters)
         return index, different.view(pa.binary(1)).cast(pa.string())
+    if pa.types.is_integer(cells.type) and not cells.null_count and len(cells):
+        numbers = cells.to_numpy()
+        least, greatest = int(numbers.min()), int(numbers.max())
+        if greatest - least <= 1:  # as in a census's yes/no items; spares the hashing
+            index = (numbers - numbers.dtype.type(least)).astype(np.int8, copy=False)
+            return index, pa.array(range(least, greatest + 1), cells.type)
     coded = cells if pa.types.is_dictionary(cells.type) else pc.dictionary_encode(cells)
     indices = coded.indices
     if indices.null_count:

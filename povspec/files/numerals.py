@@ -58,8 +58,9 @@ def to_numbers(texts: pa.Array, marks: Marks) -> Floats:
     values = np.full(len(texts), np.nan)
     digits = pc.ascii_is_decimal(texts).to_numpy(zero_copy_only=False)
     values[digits] = texts.filter(digits).cast(pa.float64()).to_numpy()
-    if not digits.all():
-        values[~digits] = _marked_numbers(texts.filter(~digits), marks)
+    others = ~digits & (pc.binary_length(texts).to_numpy() > 0)
+    if others.any():
+        values[others] = _marked_numbers(texts.filter(others), marks)
     values[np.isinf(values)] = np.nan
     return values
 

@@ -192,6 +192,8 @@ class Question:
             refused = table == UNKNOWN
             table = np.maximum(table, BLANK).astype(index_type(len(self.answers)))
         index = column.entries.index
+        if index.dtype == table.dtype and table.tolist() == [*range(len(table) - 1), BLANK]:
+            return index, None  # its cells are in the order of the answers already
         return table.take(index), refused[index] if refused.any() else None
 
     def _may_be_pooled(self, column: Column) -> Flags:

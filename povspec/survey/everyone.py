@@ -67,17 +67,22 @@ def covariance(survey: Survey, scores: Callable[[Survey], Floats]) -> Floats:
     return variance.covariance_of_totals(_whole_clusters(census, clusters), census.stratum_sizes)
 
 
-def where(survey: Survey, test: Callable[[Survey], Flags]) -> Survey:
-    """The households that pass, as a domain. Of a census, so few that they fit come whole."""
+def where(
+    survey: Survey, test: Callable[[Survey], Flags], questions: Collection[str] = ()
+) -> Survey:
+    """The households that pass, as a domain. Of a census, so few that they fit come whole.
+
+    `questions` are those whose answers the test reads.
+    """
     census, passing = survey.census, test(survey)
     if census is None:
         return survey if passing.all() else survey.domain(passing)
-    households = total(survey, lambda part: int(np.count_nonzero(test(part))))
+    households = total(survey.asking(questions), lambda part: int(np.count_nonzero(test(part))))
     if households == census.households:
         return survey
 
-    def parts(questions: Collection[str]) -> Iterator[Survey]:
-        for part in census.parts({*questions, *survey.answers}):
+    def parts(wanted: Collection[str]) -> Iterator[Survey]:
+        for part in census.parts({*wanted, *questions}):
             if (rows := test(part)).any():
                 yield part.domain(rows)
 

@@ -25,6 +25,7 @@ class Overview:
 
 def overview_of(survey: Survey, reading: Ledger) -> Overview:
     """`reading` is the ledger of the files, joins and expressions."""
+    survey = survey.asking([])
     left_out = +everyone.total(survey, _left_out)
     ledger = {"households read": survey.households, **reading, **left_out}
     return Overview(survey.households, {name: _rate(survey, name) for name in survey.poor}, ledger)

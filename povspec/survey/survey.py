@@ -73,9 +73,9 @@ class Survey:
         shared: Survey = self.worked_out.setdefault(key, narrowed)
         return shared
 
-    def without_answers(self) -> "Survey":
-        """The same households, which a sum over a census then reads faster."""
-        return replace(self, answers={})
+    def asking(self, questions: Collection[str]) -> "Survey":
+        """With the answers to these questions only, so that a sum over a census reads no others."""
+        return replace(self, answers={name: self.answers[name] for name in questions})
 
     def mapped(self, change: Callable[[Any], Any], design: Design) -> "Survey":
         """With each column changed alike."""

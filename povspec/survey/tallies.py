@@ -72,8 +72,12 @@ def answer_totals(
             )
         return np.hstack([*map(tables.__getitem__, names), [[len(w)], [w.sum()], [0]]])
 
+    # The models of a spec mostly ask the same questions with the same weights, and share the pass.
+    w, key = weigh(survey), ("answer totals", *names)
+    if key not in survey.worked_out or np.any(survey.worked_out[key][0] != w):
+        survey.worked_out[key] = w, everyone.total(survey.asking(names), sums)
     widths = [len(survey.questions[name].answers) if name in listed else 1 for name in names]
-    *tables, whole = np.split(everyone.total(survey, sums), np.cumsum(widths, dtype=int), axis=1)
+    *tables, whole = np.split(survey.worked_out[key][1], np.cumsum(widths, dtype=int), axis=1)
     return {
         name: AnswerTotals(
             households=households,

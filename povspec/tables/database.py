@@ -5,6 +5,7 @@ arrive as Arrow arrays.
 """
 
 import tempfile
+import threading
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
@@ -31,6 +32,7 @@ class Database:
     def __init__(self, stack: ExitStack) -> None:
         self._stack = stack
         self._numbers = count(1)
+        self._lock = threading.Lock()  # a connection runs one query at a time
 
     @cached_property
     def _connection(self) -> "DuckDBPyConnection":
@@ -50,16 +52,19 @@ class Database:
         connection.execute("SET enable_external_access = false; SET enable_progress_bar = false")
         return connection
 
+    def start(self) -> None:
+        self._connection  # noqa: B018 (opens it)
+
     def new_name(self) -> str:
         """For a table that does not exist yet."""
         return f"t{next(self._numbers)}"
 
     def execute(self, statement: str) -> None:
-        with _needing_room():
+        with self._lock, _needing_room():
             self._connection.execute(statement)
 
     def fetch(self, query: str) -> pa.Table:
-        with _needing_room():
+        with self._lock, _needing_room():
             return self._connection.sql(query).to_arrow_table()
 
     def row(self, query: str) -> tuple[Any, ...]:
@@ -74,7 +79,7 @@ class Database:
 
     def append(self, name: str, columns: Mapping[str, Any]) -> None:
         """Add rows to a table, which is made if it is new. NaN stays NaN."""
-        with _needing_room():
+        with self._lock, _needing_room():
             self._connection.register("new_rows", pa.table(dict(columns)))
             self._connection.execute(
                 f"CREATE TABLE IF NOT EXISTS {name} AS FROM new_rows LIMIT 0;"

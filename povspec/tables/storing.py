@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -12,7 +13,7 @@ from povspec.arrays import Ints
 from povspec.errors import PovspecError
 from povspec.files.column import PART, Column, Origin, decode, encode
 from povspec.files.frame import Frame, Ledger, Source, compacted
-from povspec.files.numerals import Proofs, matching
+from povspec.files.numerals import Proofs
 from povspec.tables import database as db
 from povspec.workers import Tell, at_hand, silently
 
@@ -24,7 +25,6 @@ _TYPES = {
     pa.float64(): "DOUBLE",
     pa.string(): "VARCHAR",
 }
-_PLAIN_WHOLE_NUMBER = r"^(0|-?[1-9][0-9]{0,17})?$"  # or a blank
 _NOWHERE = Origin((), np.arange(0))
 
 
@@ -75,13 +75,20 @@ class Store:
         self.ledger: Ledger = Counter()
         self.rows = 0
         self._written: dict[str, pa.DataType] = {}  # the types that DuckDB has so far
-        waiting: list[dict[str, pa.Array]] = []
-        for frame in frames:
-            if sum(len(part["place"]) for part in waiting) >= db.BATCH_ROWS:
-                self._write(waiting)
-                waiting = []
-            waiting.append(self._fields_of(frame))
-        self._write(waiting)
+        self._writing: Future[None] | None = None
+        with ThreadPoolExecutor(1) as self._writer:  # writes one batch while the next is read
+            waiting: list[dict[str, pa.Array]] = []
+            for frame in frames:
+                if sum(len(part["place"]) for part in waiting) >= db.BATCH_ROWS:
+                    self._write(waiting)
+                    waiting = []
+                waiting.append(self._fields_of(frame))
+            self._write(waiting)
+            self._wait()
+
+    def _wait(self) -> None:
+        if self._writing:
+            self._writing.result()
 
     def _fields_of(self, frame: Frame) -> dict[str, pa.Array]:
         self.rows += len(frame)
@@ -103,6 +110,8 @@ class Store:
 
     def _places(self, origin: Origin) -> Ints:
         numbers = [self.files.setdefault(file, len(self.files)) for file in origin.files]
+        if len(numbers) == 1:
+            return origin.rows.astype(np.int64) + numbers[0] * PART
         file, row = np.divmod(origin.rows.astype(np.int64), PART)
         return np.array(numbers, np.int64)[file] * PART + row
 
@@ -122,13 +131,15 @@ class Store:
         return cells
 
     def _write(self, parts: list[dict[str, pa.Array]]) -> None:
+        self._wait()
         for stored in self.columns.values():
             mark = stored.header.marks.decimal or "."
             self._widen(stored, mark)
             for part in parts:
                 part[stored.key] = _widened(part[stored.key], stored.kind, mark)
         fields = {name: pa.concat_arrays([part[name] for part in parts]) for name in parts[0]}
-        self.database.append(self.name, fields)
+        self.database.start()  # in this thread, which alone can watch for a termination
+        self._writing = self._writer.submit(self.database.append, self.name, fields)
 
     def _widen(self, stored: StoredColumn, mark: str) -> None:
         """Give the rows that are already written the column's present type."""
@@ -150,14 +161,23 @@ def _narrowed(cells: pa.Array) -> pa.Array:
         return cells
     index, different = encode(cells)
     if not pa.types.is_floating(different.type):
-        texts = different.cast(pa.string()).fill_null("")
-        different = texts
-        if matching(texts, _PLAIN_WHOLE_NUMBER).all():
-            numbers = pc.if_else(pc.equal(texts, ""), None, texts).cast(pa.int64())
-            largest = pc.max(pc.abs(numbers)).as_py() or 0
-            bits = 8 if largest < 2**7 else 32 if largest < 2**31 else 64
-            different = numbers.cast(f"int{bits}")
-    return decode(index, different).dictionary_decode()
+        different = _as_whole_numbers(different.cast(pa.string()).fill_null(""))
+    return different.take(decode(index, different).indices)
+
+
+def _as_whole_numbers(texts: pa.Array) -> pa.Array:
+    """The texts themselves, unless each is blank or is written as a whole number would be."""
+    is_blank = pc.binary_length(texts).to_numpy() == 0
+    try:
+        numbers = (pc.if_else(is_blank, None, texts) if is_blank.any() else texts).cast(pa.int64())
+    except pa.ArrowInvalid:
+        return texts
+    if not numbers.cast(pa.string()).fill_null("").equals(texts):  # such as 007
+        return texts
+    largest = np.abs(numbers.fill_null(0).to_numpy().astype(float)).max(initial=0)
+    return numbers.cast(
+        pa.int8() if largest < 2**7 else pa.int32() if largest < 2**31 else pa.int64()
+    )
 
 
 def _widened(cells: pa.Array, kind: pa.DataType, mark: str) -> pa.Array:

@@ -12,6 +12,7 @@ from povspec.plugin.matrix import Matrix
 from povspec.plugin.moments import Moments
 from povspec.plugin.redundancy import independent_columns
 from povspec.survey.anonymity import enough_differ
+from povspec.tool.pieces import product
 
 _NEARLY_ONE = 0.99
 _NOTHING_LEFT = 1e-9  # of a column's variance
@@ -27,8 +28,8 @@ def without_thin_columns(m: Matrix, fewest: int) -> tuple[Matrix, list[str]]:
 
 
 def _is_thin(column: Matrix, fewest: int) -> bool:
-    values = _answered_values(column)
-    if enough_differ((values[rows] for rows in row_blocks(len(values), 100)), fewest):
+    blocks = row_blocks(len(column), 100)
+    if enough_differ((_answered_values(column, rows) for rows in blocks), fewest):
         return False
 
     def up_to_enough(part: Matrix) -> list[Floats]:
@@ -39,10 +40,11 @@ def _is_thin(column: Matrix, fewest: int) -> bool:
     return not enough_differ(column.total(up_to_enough), fewest)
 
 
-def _answered_values(column: Matrix) -> Floats:
+def _answered_values(column: Matrix, rows: slice = slice(None)) -> Floats:
     """Blanks are left out, since their fill is the mean of the others."""
-    feature, values = column.features[0], column.x[:, 0]
-    is_blank = feature.question.is_blank(column.survey.answers[feature.question.name])
+    feature, answers = column.features[0], column.survey.answers
+    values = product(feature.pieces, answers, rows)
+    is_blank = feature.question.is_blank(answers[feature.question.name][rows])
     return values if feature.kind == "interaction" else values[~is_blank]
 
 

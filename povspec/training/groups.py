@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -36,14 +35,12 @@ def fit_by_group(recipe: Recipe, survey: Survey, learn: Callable[[Survey], Learn
     """Regressions share their scale. Each group's index is regressed onto the national one."""
     labels = survey.questions[recipe.by].groups(survey.answers[recipe.by])[0]
     fewest = recipe.method.fewest_households
-    members = [
-        everyone.where(survey, partial(_is_among, recipe.by, [n])) for n in range(len(labels))
-    ]
+    members = [_households_of(survey, recipe.by, [n]) for n in range(len(labels))]
     large = [position for position, rows in enumerate(members) if rows.households >= fewest]
     national = None
     if recipe.is_index and large:
         # National means that held a small group, less the others' means, would give its records.
-        national = learn(everyone.where(survey, partial(_is_among, recipe.by, large)))
+        national = learn(_households_of(survey, recipe.by, large))
     groups, unfitted = [], []
     for position, (label, rows) in enumerate(zip(labels, members, strict=True)):
         if position not in large:
@@ -54,7 +51,7 @@ def fit_by_group(recipe: Recipe, survey: Survey, learn: Callable[[Survey], Learn
             if not isinstance(fit.rule, Additive):
                 raise PovspecError("by needs an additive score")
             link = _onto(national, fit, rows, recipe.weighted) if national else (0.0, 1.0)
-        weight = everyone.total(rows.without_answers(), lambda part: float(part.weight.sum()))
+        weight = everyone.total(rows.asking([]), lambda part: float(part.weight.sum()))
         groups.append(_Group(position, label, weight, fit, *link))
     if not groups:
         raise PovspecError(
@@ -75,8 +72,11 @@ def fit_by_group(recipe: Recipe, survey: Survey, learn: Callable[[Survey], Learn
     )
 
 
-def _is_among(by: str, groups: list[int], survey: Survey) -> Flags:
-    return np.isin(survey.questions[by].groups(survey.answers[by])[1], groups)
+def _households_of(survey: Survey, by: str, groups: list[int]) -> Survey:
+    def is_member(part: Survey) -> Flags:
+        return np.isin(part.questions[by].groups(part.answers[by])[1], groups)
+
+    return everyone.where(survey, is_member, [by])
 
 
 def _one_rule(by: Question, groups: Sequence[_Group]) -> Additive:

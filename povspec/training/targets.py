@@ -41,7 +41,7 @@ def welfare_floor(survey: Survey) -> float:
     def positive(part: Survey) -> tuple[Floats, Floats]:
         return welfare(part)[welfare(part) > 0], part.weight[welfare(part) > 0]
 
-    survey = survey.without_answers()
+    survey = survey.asking([])
     if survey.welfare is None or not everyone.total(survey, lambda p: np.sum(welfare(p) <= 0)):
         return np.nan
     values, _, weights = everyone.distribution(survey, positive)
@@ -64,7 +64,10 @@ def fitting_rows(recipe: Recipe, survey: Survey, seed: int) -> Survey:
         target = part.poor[recipe.target.status] if recipe.target.status else part.welfare
         return (part.weight > 0) & (target is not None and ~np.isnan(target))
 
-    survey = everyone.where(survey, is_usable)
+    key = ("usable", recipe.method.learns == "nothing")  # the same for most models of a spec
+    if key not in survey.worked_out:
+        survey.worked_out[key] = everyone.where(survey, is_usable)
+    survey = survey.worked_out[key]
     if not survey.households:
         raise PovspecError("no household is left to fit on")
     if not recipe.streams and not 0 < (recipe.sample or 0) <= len(survey):

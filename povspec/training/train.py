@@ -74,7 +74,7 @@ def train(
             score if part.weight is survey.weight else tool.apply(part.answers, len(part))["score"]
         )
 
-    asked = replace(survey, answers={name: survey.answers[name] for name in tool.scored})
+    asked = survey.asking(tool.scored)
     notes += [note for selection in selections for note in selection.notes]
     return Training(
         replace(tool, decision=decide(recipe, learned, asked, scores)),

@@ -82,10 +82,14 @@ def _layout(request: Request) -> _Layout:
 
 def _separator(given: str | None, text: str, file: str) -> str:
     if given is None:
+        sample = "\n".join(text[:30_000].splitlines()[:25])
+        candidates = [separator for separator in ",;\t|" if separator in sample]
+        if candidates in ([], [","]):
+            return ","
+
         import clevercsv
 
-        sample = "\n".join(text[:30_000].splitlines()[:25])
-        dialect = clevercsv.Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|"])
+        dialect = clevercsv.Sniffer().sniff(sample, delimiters=candidates)
         return str(dialect.delimiter) if dialect and dialect.delimiter else ","
     separator = "\t" if given.lower() in ("tab", "\\t") else given
     if len(separator.encode()) != 1 or separator in '"\r\n':
