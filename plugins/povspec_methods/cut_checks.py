@@ -1,8 +1,6 @@
 """Whether a cut that the user typed can be what they meant, judged on the whole survey."""
 
 import povspec.plugin as pp
-from povspec.exhibits import readable
-from povspec.plugin.ranking import just_below
 
 # A cut that selects this much more than the poverty rate may have been meant the other way.
 _FAR_TOO_MANY = 0.25
@@ -14,7 +12,7 @@ def below(r: pp.Ranking, cut: float, score: float) -> list[str]:
     if r.formula_sign >= 0:
         _require_some(r, cut, typed, f"The scores run {_span(r, 1)}: give a cut between them")
         return []
-    share_above = r.share_below(just_below(-score))
+    share_above = r.share_below(pp.just_below(-score))
     effect = (
         f"{typed} selects {_who(share)}: higher is poorer here, so the score is minus the formula, "
         f"and this cut takes a formula above {_typed(-score)}"
@@ -48,7 +46,7 @@ def above(r: pp.Ranking, cut: float, score: float) -> list[str]:
 def probability(r: pp.Ranking, cut: float, p: float) -> list[str]:
     assert r.probability is not None
     chances = r.probability(r.scores)
-    span = f"from {readable(float(chances.min()))} to {readable(float(chances.max()))}"
+    span = f"from {pp.readable(float(chances.min()))} to {pp.readable(float(chances.max()))}"
     cure = f"The probabilities run {span}: give one between them"
     _require_some(r, cut, f"cutoff=probability({_typed(p)})", cure)
     return []
@@ -76,12 +74,12 @@ def _is_all_or_none(share: float) -> bool:
 
 
 def _who(share: float) -> str:
-    return {0.0: "no one", 1.0: "everyone"}.get(share, f"{readable(100 * share, 3)}%")
+    return {0.0: "no one", 1.0: "everyone"}.get(share, f"{pp.readable(100 * share, 3)}%")
 
 
 def _span(r: pp.Ranking, sign: int) -> str:
     low, high = sorted(sign * float(r.scores[end]) + 0.0 for end in (0, len(r.scores) - 1))
-    return f"from {readable(low)} to {readable(high)}"
+    return f"from {pp.readable(low)} to {pp.readable(high)}"
 
 
 def _typed(number: float) -> str:

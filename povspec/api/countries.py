@@ -9,19 +9,21 @@ from typing import Any
 import numpy as np
 
 from povspec.api.fitting import run
+from povspec.api.formats import DEFAULT_FORMATS, formats_of, rendered
 from povspec.api.inputs import Columns, PathName, document_of
-from povspec.api.results import DEFAULT_FORMATS, FORMATS, Shown, as_json, formats_of, rendered
+from povspec.api.results import Shown
 from povspec.errors import PovspecError, one_line
 from povspec.output import Output, check_folder, write_folders
 from povspec.plugin.registry import Plugin, Registry
+from povspec.plugin.report import Report
 from povspec.report.sections import countries
 from povspec.report.writers.page import lay_out
 from povspec.resources import release
 from povspec.study.plan import Plan, make_plan
 from povspec.study.summary import FORMAT, plain
+from povspec.survey.matching import cross_table, kappa, spearman
 from povspec.tables.database import private_database
 from povspec.training.train import train
-from povspec.validation.matching import cross_table, kappa, spearman
 from povspec.workers import Tell, silently, workers_at
 
 
@@ -68,8 +70,9 @@ def run_countries(
         raise PovspecError("two specs have the same name, and each needs a folder of its own")
     whole = [None if own is None else Path(own).absolute() for own in (data_dir, templates)]
     files = tuple(Path(p).absolute() if isinstance(p, str | Path) else p for p in plugins)
-    settings = _Settings(whole[0], formats_of(formats), whole[1], files)
-    check_folder(folder, [FORMATS[name] for name in (*settings.formats, "json")])
+    chosen_formats = formats_of(formats, Registry(files))
+    settings = _Settings(whole[0], [chosen.name for chosen in chosen_formats], whole[1], files)
+    check_folder(folder, [chosen.file for chosen in chosen_formats])
     summaries, failures, lesser = {}, {}, dict[str, str]()
     outputs = []
     with workers_at(scheduler) as workers:
@@ -103,8 +106,8 @@ def run_countries(
         "by_method": {name: countries.method_table(summaries, name) for name in ("bpac", "reach")},
         "common_assets": {"items": common, "agreement": reproduced},
     }
-    reports = rendered(page, settings.formats, settings.templates)
-    comparison = Output(folder, {**reports, "results.json": as_json(plain(summary))}, paths)
+    report = Report(plain(summary), page, settings.templates)
+    comparison = Output(folder, rendered(report, chosen_formats), paths)
     write_folders(*outputs, comparison)
     shown = Countries(title, parts[0].exhibits)
     shown.summaries, shown.failures = summaries, failures | lesser

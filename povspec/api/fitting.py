@@ -6,8 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from povspec.api.formats import DEFAULT_FORMATS, formats_of
 from povspec.api.inputs import Columns, DataLike, PathName, SpecLike, document_of, listed
-from povspec.api.results import DEFAULT_FORMATS, FORMATS, Results, Shown, formats_of
+from povspec.api.results import Results, Shown
 from povspec.errors import PovspecError
 from povspec.exhibits import Note
 from povspec.output import check_folder
@@ -37,16 +38,17 @@ def run(
 
     `data` is a pandas frame to use in place of the spec's main file.
     """
-    registry, formats = Registry(plugins), formats_of(formats)
+    registry = Registry(plugins)
+    chosen_formats = formats_of(formats, registry)
     document, given = document_of(spec, data, data_dir)
     if out is not None:
-        check_folder(Path(out), [FORMATS[name] for name in (*formats, "json")])
+        check_folder(Path(out), [chosen.file for chosen in chosen_formats])
     with workers_at(scheduler), private_database() as database:
         study = run_plan(make_plan(document, registry, database, given, tell), tell)
     results = Results(replace(study, problems=registry.problems()), registry)
     if out is not None:
         tell("Writing", 0, None)
-        results.write(out, formats, templates)
+        results.write(out, [chosen.name for chosen in chosen_formats], templates)
     return results
 
 

@@ -1,19 +1,21 @@
 """What `fit` and `run` return."""
 
-import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from povspec.api.inputs import Columns, PathName, listed
-from povspec.errors import PovspecError, one_line, some, unknown
+from povspec.api.formats import DEFAULT_FORMATS, formats_of, rendered
+from povspec.api.inputs import Columns, PathName
+from povspec.errors import PovspecError, one_line, some
 from povspec.exhibits import Exhibit, Note, Part
 from povspec.output import Output, write_folders
 from povspec.plugin.records import Section
 from povspec.plugin.registry import Registry
+from povspec.plugin.report import Page, Report
+from povspec.plugin.report import Study as PublicStudy
 from povspec.report.sections.answer import answer
-from povspec.report.writers.page import Page, lay_out
+from povspec.report.writers.page import lay_out
 from povspec.report.writers.terminal import as_text
 from povspec.study.results import Study
 from povspec.study.summary import summary_of
@@ -22,43 +24,6 @@ from povspec.tool.tool import Tool
 
 if TYPE_CHECKING:
     import pandas as pd
-
-FORMATS = {
-    "html": "report.html",
-    "latex": "report.tex",
-    "xlsx": "report.xlsx",
-    "json": "results.json",
-}
-DEFAULT_FORMATS = "html,latex,json"
-
-
-def formats_of(formats: Columns) -> list[str]:
-    names = [name.lower() for name in listed(formats)]
-    for name in names:
-        if name not in FORMATS:
-            raise unknown("format", name, FORMATS)
-    return names
-
-
-def rendered(
-    page: Callable[[], Page], formats: Sequence[str], templates: PathName | None
-) -> dict[str, bytes]:
-    """The page is laid out only if some format needs it."""
-    wanted = [name for name in formats if name != "json"]
-    if not wanted:
-        return {}
-
-    from povspec.report.writers import html, latex, workbook
-
-    writers = {"html": html.html_files, "latex": latex.latex_files, "xlsx": workbook.workbook_files}
-    laid_out, overrides = page(), Path(templates) if templates else None
-    return {
-        path: body for name in wanted for path, body in writers[name](laid_out, overrides).items()
-    }
-
-
-def as_json(summary: Any) -> bytes:
-    return (json.dumps(summary, indent=1, ensure_ascii=False, allow_nan=False) + "\n").encode()
 
 
 class Shown:
@@ -109,9 +74,10 @@ class Results(Shown):
 
     def page(self) -> Page:
         parts = []
+        study: PublicStudy = self.study  # so that mypy holds it to what plugins are promised
         for section, _ in sorted(self._registry.all(Section), key=lambda pair: pair[0].place):
             try:
-                exhibits = section.build(self.study)
+                exhibits = section.build(study)
             except Exception as error:  # one section must not cost the others, or the tools
                 self.failures[f"section {section.name}"] = (
                     f"{type(error).__name__}: {one_line(error)}"
@@ -131,8 +97,8 @@ class Results(Shown):
             for name, t in self.tools.items()
             if can_save(t)
         }
-        reports = rendered(self.page, formats_of(formats), templates)
-        return {**reports, "results.json": as_json(self.summary), **tools}
+        report = Report(self.summary, self.page, Path(templates) if templates else None)
+        return {**rendered(report, formats_of(formats, self._registry)), **tools}
 
     @property
     def inputs(self) -> list[Path]:

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from povspec.exhibits import Table
 from povspec.files.frame import Reader
 from povspec.plugin.options import ModelName, Option, options_of
-from povspec.plugin.records import Cutoff, Exporter, Method, Section, Selector
+from povspec.plugin.records import Cutoff, Exporter, Format, Method, Section, Selector
 from povspec.plugin.registry import Registry
 
 _WORDS = {
@@ -33,6 +33,7 @@ def catalogue(registry: Registry) -> list[Table]:
         table("Readers", "Suffixes", Reader, lambda r: [" ".join(r.suffixes), _help(r.open)]),
         table("Exporters", "Options", Exporter, lambda r: _described(r.write, skip=2)),
         table("Report sections", "Title", Section, lambda r: [r.title, _help(r.build)]),
+        table("Report formats", "File", Format, lambda r: [r.file, _help(r.write)]),
     ]
 
 

@@ -36,7 +36,7 @@ def init(
 
 
 def methods(plugins: c.Plugins = None) -> None:
-    """List methods, selectors, cut-offs, readers, exporters and sections, with their options."""
+    """List methods, selectors, cut-offs, readers, exporters, sections and report formats."""
     from povspec.authoring.catalogue import catalogue
     from povspec.plugin.registry import Registry
 

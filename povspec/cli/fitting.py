@@ -10,7 +10,7 @@ from povspec.cli import console as c
 from povspec.exhibits import Note
 
 Out = Annotated[Path, typer.Option("--out", "-o", help="The folder to write to.")]
-Formats = Annotated[str, typer.Option("--format", help="Any of html, latex, xlsx and json.")]
+Formats = Annotated[str, typer.Option("--format", help="html, latex, xlsx, json, or a plugin's.")]
 Templates = Annotated[Path | None, typer.Option(help="A folder of templates that override ours.")]
 _OUT, _FORMATS = Path("povspec-report"), "html,latex,json"
 

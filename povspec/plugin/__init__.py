@@ -1,26 +1,66 @@
 """All that a plugin imports: `import povspec.plugin as pp`. See docs/plugins.md."""
 
 from povspec.arrays import Floats, Ints
-from povspec.errors import PovspecError
-from povspec.exhibits import Cell, Chart, Exhibit, Figure, Note, Part, Series, Table
+from povspec.errors import PovspecError, some
+from povspec.exhibits import (
+    Cell,
+    Chart,
+    Exhibit,
+    Figure,
+    Note,
+    Part,
+    Series,
+    Table,
+    counted,
+    precise,
+    readable,
+)
 from povspec.files.formats.memory import source_of
 from povspec.files.frame import Reader, Request, Source
+from povspec.messages import Message, message
+from povspec.plugin.areas import indicator_area
+from povspec.plugin.binary import BinaryFit, Link, fit_binary
+from povspec.plugin.coding import answer_values, coding_table, recoded
 from povspec.plugin.fit import Coefficients, Fit, Score
 from povspec.plugin.hooks import hookimpl
 from povspec.plugin.matrix import Feature, Matrix
 from povspec.plugin.moments import Moments
 from povspec.plugin.options import Count, ModelName, NotNegative, Positive, Share
 from povspec.plugin.orientation import direction, order_classes
-from povspec.plugin.ranking import Ranking
-from povspec.plugin.records import Cutoff, Exporter, Method, Section, Selector
+from povspec.plugin.ranking import Ranking, just_below
+from povspec.plugin.records import Cutoff, Exporter, Format, Method, Section, Selector
+from povspec.plugin.redundancy import without_collinear, without_constants
+from povspec.plugin.report import Report, Study
+from povspec.plugin.resampling import replicate_weights
 from povspec.plugin.selection import Candidates, Selection
 from povspec.questions.question import Question
+from povspec.survey.matching import matched
+from povspec.survey.weighted import mean as weighted_mean
+from povspec.survey.weighted import quantile as weighted_quantile
+from povspec.survey.weighted import quantile_groups
+from povspec.tool.decision import TIE, nearest_class
 from povspec.tool.tool import Tool
 
-__all__ = [
-    "Candidates", "Cell", "Chart", "Coefficients", "Count", "Cutoff", "Exhibit", "Exporter",
-    "Feature", "Figure", "Fit", "Floats", "Ints", "Matrix", "Method", "ModelName", "Moments",
-    "NotNegative", "Note", "Part", "Positive", "PovspecError", "Question", "Ranking", "Reader",
-    "Request", "Score", "Section", "Selection", "Selector", "Series", "Share", "Source", "Table",
-    "Tool", "direction", "hookimpl", "order_classes", "source_of",
+__all__ = [  # noqa: RUF022
+    # Registering
+    "hookimpl", "Method", "Selector", "Cutoff", "Reader", "Exporter", "Section", "Format",
+    # The types of options, and of arrays
+    "Count", "ModelName", "NotNegative", "Positive", "Share", "Floats", "Ints",
+    # What a method sees, and what it returns
+    "Matrix", "Feature", "Question", "Moments",
+    "Fit", "Score", "Coefficients",
+    # What the other kinds of plugin see and return
+    "Candidates", "Selection", "Ranking", "Request", "Source", "source_of", "Tool",
+    "Study", "Report",
+    # Exhibits
+    "Exhibit", "Table", "Cell", "Figure", "precise", "Chart", "Series", "Note", "Part",
+    # Words for the user
+    "PovspecError", "Message", "message", "counted", "readable", "some",
+    # Columns
+    "without_constants", "without_collinear", "answer_values", "recoded", "coding_table",
+    # Directions, classes and cuts
+    "direction", "order_classes", "nearest_class", "matched", "just_below", "TIE",
+    # Weighted statistics
+    "weighted_mean", "weighted_quantile", "quantile_groups", "indicator_area",
+    "replicate_weights", "fit_binary", "BinaryFit", "Link",
 ]  # fmt: skip

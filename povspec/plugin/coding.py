@@ -1,18 +1,42 @@
 """How answers became a matrix's columns, in words: what its coefficients or weights multiply."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 
+from povspec.arrays import Floats
 from povspec.errors import some
+from povspec.exhibits import Table
 from povspec.plugin.matrix import Feature, Matrix
 from povspec.questions.question import NO_ANSWER, Question
 from povspec.tool.listing import exact, level_names
-from povspec.tool.pieces import Piece, Points, Value
+from povspec.tool.pieces import Lookup, Piece, Points, Value
 
 CODING_NOTE = (
     f"A term such as roof[Tile] or roof[{NO_ANSWER}] is 1 for that answer and otherwise 0."
 )
+
+
+def answer_values(feature: Feature) -> Floats:
+    """The value of a yes/no or ordinal column for each of its question's answers.
+
+    A rare answer on a scale has the value of its neighbour.
+    """
+    (piece,) = feature.pieces
+    assert isinstance(piece, Lookup)
+    return np.array(piece.values)
+
+
+def recoded(feature: Feature, values: Floats) -> Feature:
+    """A column with these values for the question's answers, and 0 for no answer."""
+    piece = Lookup(feature.question.name, tuple(values.astype(float).tolist()), 0.0)
+    return replace(feature, pieces=(piece,))
+
+
+def coding_table(m: Matrix, title: str) -> Table:
+    """A table of what the columns stand for, to print beside their weights."""
+    return Table(title, ["Question", "Values"], list(coding_of(m).items()), CODING_NOTE)
 
 
 def coding_of(m: Matrix) -> dict[str, str]:

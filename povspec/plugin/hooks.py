@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pluggy
 
 from povspec.files.frame import Reader
-from povspec.plugin.records import Cutoff, Exporter, Method, Section, Selector
+from povspec.plugin.records import Cutoff, Exporter, Format, Method, Section, Selector
 
 hookspec = pluggy.HookspecMarker("povspec")
 hookimpl = pluggy.HookimplMarker("povspec")
@@ -44,4 +44,10 @@ def povspec_exporters() -> Sequence[Exporter]:
 @hookspec
 def povspec_sections() -> Sequence[Section]:
     """Sections of the report."""
+    return ()
+
+
+@hookspec
+def povspec_formats() -> Sequence[Format]:
+    """Values of `--format`."""
     return ()

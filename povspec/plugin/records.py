@@ -2,18 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from povspec.arrays import Floats
 from povspec.errors import PovspecError
 from povspec.exhibits import Exhibit
 from povspec.limits import FEWEST_HOUSEHOLDS
 from povspec.plugin.fit import Fit
+from povspec.plugin.report import Report
 from povspec.plugin.selection import Selection
 from povspec.questions.question import Question
-
-if TYPE_CHECKING:
-    from povspec.study.results import Study
 
 Encoding = Literal["regression", "bands", "index", "distance", "percentiles", "given"]
 Need = Literal["status", "welfare", "ranking", "classes", "tests", "index", "negated"]
@@ -92,6 +90,15 @@ class Section:
     """`build(study) -> exhibits`. A section with none is left out; low `place` comes first."""
 
     name: str
-    build: Callable[["Study"], Sequence[Exhibit]]
+    build: Callable[[Any], Sequence[Exhibit]]  # of a `pp.Study`; the core's own see more of it
     title: str
     place: int = 80
+
+
+@dataclass(frozen=True)
+class Format:
+    """`write(report) -> files`: the contents of each, by its path within the output folder."""
+
+    name: str
+    write: Callable[[Report], Mapping[str, bytes | str]]
+    file: str  # the main one, so that a run which would replace the user's own stops at once

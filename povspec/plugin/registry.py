@@ -15,10 +15,10 @@ import pluggy
 from povspec.errors import PovspecError, one_line, some, unknown
 from povspec.files.frame import Reader
 from povspec.plugin import hooks
-from povspec.plugin.records import Cutoff, Exporter, Method, Section, Selector
+from povspec.plugin.records import Cutoff, Exporter, Format, Method, Section, Selector
 from povspec.survey.examples import EXAMPLES
 
-Record = TypeVar("Record", Method, Selector, Cutoff, Reader, Exporter, Section)
+Record = TypeVar("Record", Method, Selector, Cutoff, Reader, Exporter, Section, Format)
 Plugin = str | Path | ModuleType
 
 HOOKS: dict[type, str] = {
@@ -28,20 +28,22 @@ HOOKS: dict[type, str] = {
     Reader: "povspec_readers",
     Exporter: "povspec_exporters",
     Section: "povspec_sections",
+    Format: "povspec_formats",
 }
 
 
 class Registry:
+    """The records of the installed plugins, loaded when first needed, and of those given."""
+
     def __init__(self, plugins: Iterable[Plugin] = ()) -> None:
         self.broken: dict[str, str] = {}  # why, by plugin
         self.files: list[Path] = []
         self._records: list[tuple[Any, str]] = []
-        self._manager = pluggy.PluginManager("povspec")
-        self._manager.add_hookspecs(hooks)
+        self._modules: list[object] = []
         self._waiting = sorted(entry_points(group="povspec"), key=lambda point: point.name)
         for plugin in plugins:
             if isinstance(plugin, ModuleType):
-                self._add(plugin.__name__, plugin.__name__, partial(lambda own: own, plugin))
+                self._add(plugin.__name__, plugin.__name__, partial(lambda module: module, plugin))
                 continue
             path = Path(plugin)
             if not path.is_file():
@@ -53,25 +55,15 @@ class Registry:
     def _add(self, name: str, source: str, load: Callable[[], Any]) -> None:
         try:
             module = load()
-            if self._manager.is_registered(module):
+            if module in self._modules:
                 return
-            self._manager.register(module, f"{source}:{name}:{id(module)}")
-            found = []
-            for caller in self._manager.get_hookcallers(module) or ():
-                kind = {hook: kind for kind, hook in HOOKS.items()}.get(caller.name)
-                if kind is None:
-                    raise unknown("hook", caller.name, HOOKS.values())
-                records = list(getattr(module, caller.name)())
-                if not all(isinstance(record, kind) for record in records):
-                    raise TypeError(f"{caller.name} must return a list of {kind.__name__}")
-                found += records
-            if not found:
-                raise TypeError("it registers nothing; mark its hook with @pp.hookimpl")
+            self._modules.append(module)
+            records = _records_of(module)
         except (Exception, SystemExit) as error:
             label = name if name == source else f"{name} (from {source})"
             self.broken[label] = f"{type(error).__name__}: {one_line(error)}"
         else:
-            self._records += [(record, source) for record in found]
+            self._records += [(record, source) for record in records]
 
     def _load(self, only: str | None = None) -> None:
         for point in [point for point in self._waiting if only in (None, point.name)]:
@@ -126,6 +118,26 @@ class Registry:
             claims.setdefault(f"{type(record).__name__} {record.name}".lower(), []).append(source)
         twice = [_clash(what, sources) for what, sources in claims.items() if len(sources) > 1]
         return [*self.breakages(), *twice]
+
+
+def _records_of(module: object) -> list[Any]:
+    """Calls one plugin's hooks. It has a manager to itself, so that a failure is its own."""
+    manager = pluggy.PluginManager("povspec")
+    manager.add_hookspecs(hooks)
+    manager.register(module)
+    kinds = {hook: kind for kind, hook in HOOKS.items()}
+    records = []
+    for hook in manager.get_hookcallers(module) or ():
+        if hook.name not in kinds:
+            raise unknown("hook", hook.name, kinds)
+        # A hook has several results under `specname=`, and pluggy gives the last one first.
+        returned = [record for result in reversed(hook()) for record in result]
+        if not all(isinstance(record, kinds[hook.name]) for record in returned):
+            raise TypeError(f"{hook.name} must return a list of {kinds[hook.name].__name__}")
+        records += returned
+    if not records:
+        raise TypeError("it registers nothing; mark its hook with @pp.hookimpl")
+    return records
 
 
 def _only(found: list[tuple[Record, str]], what: str) -> Record:

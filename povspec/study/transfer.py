@@ -12,6 +12,7 @@ from povspec.questions.ranges import Range
 from povspec.study.judging import accuracy_of, cut_again, judge
 from povspec.study.results import Judged, WaveResult
 from povspec.study.waves import Wave, WaveAnswers
+from povspec.survey.matching import matched
 from povspec.tool.decision import nearest_class
 from povspec.tool.rule import outputs_of
 from povspec.tool.tool import Tool
@@ -19,7 +20,6 @@ from povspec.training.calibration import is_mixed
 from povspec.training.recipe import Recipe
 from povspec.training.train import Training, train
 from povspec.validation.bootstrap import Replicates
-from povspec.validation.matching import matched
 
 _MOST_UNSCORED = 0.2
 

@@ -8,12 +8,11 @@ from scipy import sparse
 
 from povspec.arrays import Floats, Ints, Rows
 from povspec.exhibits import Figure
-from povspec.sorting import dense_ranks
 from povspec.survey import variance
 from povspec.survey.design import Design
 from povspec.survey.intervals import NO_SPREAD, Limits, share_limits, symmetric
+from povspec.survey.replicates import rao_wu_factors
 
-MOST_UNITS = 4_000
 PERCENT, UNBOUNDED = (0.0, 100.0), (-np.inf, np.inf)
 _LARGE_SAMPLE = variance.Sample(np.inf, np.inf, degrees=np.inf, variance_ratio=1.0)
 
@@ -68,36 +67,7 @@ def ratio(numerator: Floats, denominator: Floats) -> Floats:
 
 def rao_wu(design: Design, count: int, seed: int) -> Replicates:
     """So many replicates of the design; none if it has a single cluster."""
-    rng = np.random.default_rng([seed, 1])
-    stratum, unit = design.stratum, np.arange(len(design.stratum))
-    if len(unit) > MOST_UNITS:
-        unit, stratum = _grouped(_bounded_strata(design), rng)
-    count = count if len(stratum) > 1 else 0
-    factors = np.ones((len(stratum), count + 1))
-    order = np.argsort(stratum, kind="stable")
-    for members in np.split(order, np.cumsum(np.bincount(stratum))[:-1]) if count else ():
-        factors[members, 1:] = variance.replicate_factors(len(members), count, rng)
-    # Lonely clusters may all be dropped. Keeping them all moves a ratio just as little.
-    factors[:, ~factors.any(axis=0)] = 1
-    return Replicates(unit[design.cluster], factors, stratum)
-
-
-def _bounded_strata(design: Design) -> Ints:
-    """Each cluster's stratum. Lonely clusters too many to be units are pooled, to be grouped."""
-    lonely = design.sizes == 1
-    if lonely.sum() <= MOST_UNITS:
-        return design.stratum
-    return dense_ranks(np.where(lonely[design.stratum], np.argmax(lonely), design.stratum))
-
-
-def _grouped(stratum: Ints, rng: np.random.Generator) -> tuple[Ints, Ints]:
-    """Random groups of clusters within strata have the same variance, at a fixed cost."""
-    sizes = np.bincount(stratum)
-    groups = np.clip(np.round(sizes * MOST_UNITS / sizes.sum()).astype(int), 2, sizes)
-    places = Design(np.arange(0), stratum).places(rng)
-    first = np.cumsum(groups) - groups
-    unit = first[stratum] + places % groups[stratum]
-    return unit, np.repeat(np.arange(len(sizes)), groups)
+    return Replicates(*rao_wu_factors(design, count, seed))
 
 
 @dataclass(frozen=True, eq=False)

@@ -125,3 +125,45 @@ def test_boost_saves_and_scores_and_its_exports_decline(cli):
 def test_negating_a_custom_score_is_refused_not_ignored():
     with pytest.raises(povspec.PovspecError, match="cannot be negated"):
         _ = -Score.custom(lambda x: x[:, 0])
+
+
+def test_hooks_may_be_named_by_specname():
+    source = EVERY_KIND + (
+        '\n@pp.hookimpl(specname="povspec_methods")\n'
+        'def more():\n    return [pp.Method("again", sums)]\n'
+    )
+    options = {**DESIGN, "plugins": [write("named.py", source)]}
+    lines = [f"poor ~ tv + fan, method={name}" for name in ("sums", "again")]
+    assert list(povspec.fit(lines, country(300), **options).tools) == ["sums", "again"]
+
+
+FORMAT = """
+import povspec.plugin as pp
+
+def titles(report):
+    tables = [placed.exhibit.title for placed in report.page.walk() if placed.kind == "table"]
+    return {"titles.txt": "\\n".join([*report.summary["models"], *tables])}
+
+@pp.hookimpl
+def povspec_formats():
+    return [pp.Format("titles", titles, "titles.txt")]
+"""
+
+
+def test_a_plugin_adds_a_report_format(cli):
+    write("format.py", FORMAT)
+    command = ["fit", "hh.json", "poor ~ tv, method=ols", *FLAGS, "--format", "titles"]
+    assert "titles" in cli(*command, status=2)
+    cli(*command, "--plugin", "format.py")
+    assert Path("o/titles.txt").read_text().startswith("ols\nAccuracy held out")
+    assert Path("o/results.json").exists()
+
+
+@pytest.mark.parametrize(
+    ("path", "fault"),
+    [("../titles.txt", "within the output folder"), ("results.json", "both write results.json")],
+)
+def test_a_format_keeps_to_files_of_its_own(path, fault):
+    options = {**DESIGN, "plugins": [write("format.py", FORMAT.replace("titles.txt", path))]}
+    with pytest.raises(povspec.PovspecError, match=fault):
+        fit("poor ~ tv, method=ols", country(300), **options).files("titles")

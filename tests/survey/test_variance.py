@@ -45,7 +45,7 @@ def test_the_bootstrap_and_linearisation_have_one_rule_for_lonely_strata(stratum
 
 
 def test_lonely_strata_past_counting_still_make_few_units(monkeypatch):
-    monkeypatch.setattr(bootstrap, "MOST_UNITS", 300)
+    monkeypatch.setattr("povspec.survey.replicates.MOST_UNITS", 300)
     cluster, y, w = np.arange(2000), np.random.default_rng(1).normal(size=2000), np.ones(2000)
     boot = bootstrap.rao_wu(Design.of(cluster, cluster), 2000, 1)
     assert len(boot.factors) == 300

@@ -33,7 +33,7 @@ def test_folds_are_whole_clusters_spread_over_strata():
 
 @pytest.mark.parametrize("most", [4000, 45])
 def test_rao_wu_has_the_variance_of_linearisation(most, monkeypatch):
-    monkeypatch.setattr(bootstrap, "MOST_UNITS", most)
+    monkeypatch.setattr("povspec.survey.replicates.MOST_UNITS", most)
     rng = np.random.default_rng(1)
     y, w = CLUSTER // 30 * 5 + rng.normal(size=90)[CLUSTER], np.ones(900)
     boot = bootstrap.rao_wu(DESIGNED, 4000, 1)

@@ -8,7 +8,6 @@ from typing import Any, Literal
 import numpy as np
 
 import povspec.plugin as pp
-from povspec.tool.decision import nearest_class
 from povspec_methods.clusters.rounding import rounded_medians, rounded_range
 
 
@@ -45,7 +44,7 @@ def cluster(
         if factors:  # |z - c|^2 less the |z|^2 that all classes share is linear in x
             return pp.Score.linear(-2 * centres @ axes.T, np.sum(centres**2, axis=1))
         if metric == "l1":
-            member = nearest_class(distances(patterns.x, centres, metric))
+            member = pp.nearest_class(distances(patterns.x, centres, metric))
             spread = patterns.mean_deviations(centres, member)
             medians = rounded_medians(centres / scale, spread / scale)
             return pp.Score.distances(medians, scale, "absolute")
@@ -63,11 +62,11 @@ def cluster(
         tables = [*shown, *(counter.exhibits(count.k) if isinstance(k, str) else ())]
         if count.k == 1:
             return tables
-        x, member = place(m.x), nearest_class(fit.score(m.x))
+        x, member = place(m.x), pp.nearest_class(fit.score(m.x))
 
         def refit(resample: Patterns) -> pp.Ints | None:
             again = replace(searches, patterns=resample).quick(count.k)
-            return nearest_class(distances(x, again.best.centres, metric)) if again else None
+            return pp.nearest_class(distances(x, again.best.centres, metric)) if again else None
 
         return [*tables, projection_test(x, m.w, member, m.seed), stability(m, x, member, refit)]
 

@@ -7,8 +7,6 @@ import numpy as np
 from scipy.special import kolmogorov
 
 import povspec.plugin as pp
-from povspec.validation.bootstrap import rao_wu
-from povspec.validation.matching import matched
 from povspec_methods.clusters.partition import Patterns
 
 _DIRECTIONS = 50
@@ -49,13 +47,12 @@ def stability(
 
     `refit` gives the class of every household, or None if the replicate has no such partition.
     """
-    boot, k = rao_wu(m.design.take(slice(None)), _RESAMPLES, m.seed), int(member.max()) + 1
+    k = int(member.max()) + 1
     overlaps, agreement = [], []
-    for factors in boot.factors.T[1:]:
-        w = m.w * factors[boot.unit]
+    for w in pp.replicate_weights(m, _RESAMPLES):
         refitted = refit(Patterns.of(x[w > 0], w[w > 0]))
         if refitted is not None:
-            table = matched(member, refitted, m.w, k)
+            table = pp.matched(member, refitted, m.w, k)
             overlaps.append(
                 np.diag(table) / (table.sum(axis=0) + table.sum(axis=1) - np.diag(table))
             )

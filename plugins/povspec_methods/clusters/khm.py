@@ -8,7 +8,6 @@ import numpy as np
 from pydantic import Field
 
 import povspec.plugin as pp
-from povspec.survey import weighted
 from povspec_methods.clusters.rounding import rounded_up
 
 LEAST_GAIN = 0.01
@@ -52,7 +51,7 @@ def khm(
     search = searches.required(count.k)
     other_counts = [searches.quick(other) for other in count.near_ties]
     fit = conclude(m, count, search, other_counts, score_of, must_order=False)
-    farthest = float(weighted.quantile(fit.score(m.x).min(axis=1), m.w, UNUSUAL))
+    farthest = float(pp.weighted_quantile(fit.score(m.x).min(axis=1), m.w, UNUSUAL))
 
     def exhibits() -> list[pp.Exhibit]:
         if k != "rs":

@@ -6,8 +6,6 @@ from contextlib import suppress
 import numpy as np
 
 import povspec.plugin as pp
-from povspec.exhibits import counted
-from povspec.tool.decision import nearest_class
 from povspec_methods.clusters.cluster_count import Count
 from povspec_methods.clusters.partition import distances
 from povspec_methods.clusters.starts import AGREEING, FEWEST_HOUSEHOLDS, Search, too_few_households
@@ -31,7 +29,7 @@ def conclude(
     into a score, and `must_order` is the `must` of `order_classes`.
     """
     score = _worst_first(m, score_of(search.best.centres), must_order)
-    if np.bincount(nearest_class(score(m.x)), minlength=count.k).min() < FEWEST_HOUSEHOLDS:
+    if np.bincount(pp.nearest_class(score(m.x)), minlength=count.k).min() < FEWEST_HOUSEHOLDS:
         raise too_few_households(count.k)  # rounding the centres moved a household
     scores = [score]
     for candidate in filter(None, [search, *other_counts]):
@@ -90,7 +88,7 @@ def _share_in_class_1(m: pp.Matrix, score: pp.Score) -> float:
     """In percent. A single class sets nobody apart, so it counts as none."""
     if len(score.weights) == 1:
         return 0.0
-    return float(100 * np.average(nearest_class(score(m.x)) == 0, weights=m.w))
+    return float(100 * np.average(pp.nearest_class(score(m.x)) == 0, weights=m.w))
 
 
 def _range_warning(counts: list[int], shares: list[float]) -> list[str]:
@@ -106,12 +104,12 @@ def _range_warning(counts: list[int], shares: list[float]) -> list[str]:
     single = " (a single class sets nobody apart)" if min(counts) == 1 else ""
     return [
         f"a near tie, so the range is the result: {rivals}, and put {span} in class 1{single}. "
-        f"The best has {counted(counts[0], 'class', 'classes')} and {shares[0]:.0f}%."
+        f"The best has {pp.counted(counts[0], 'class', 'classes')} and {shares[0]:.0f}%."
     ]
 
 
 def _agreement(search: Search) -> str:
-    text = f"{search.agreeing} of {counted(search.starts, 'start')} found the best partition."
+    text = f"{search.agreeing} of {pp.counted(search.starts, 'start')} found the best partition."
     if search.at_cap:
         text += (
             f" The search reached its cap before {AGREEING} agreed, so a better one may exist: "

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 import numpy as np
 
 import povspec.plugin as pp
-from povspec.tool.decision import TIE
 from povspec_methods.clusters.partition import (
     Objective,
     Partition,
@@ -166,7 +165,7 @@ class _Run:
         if not self.fewest:
             return True
         apart = distances(partition.centres, self.p.x, self.objective.distance)
-        nearest = apart <= apart.min(axis=0) + TIE
+        nearest = apart <= apart.min(axis=0) + pp.TIE
         untied = self.p.households * (nearest.sum(axis=0) == 1)
         return bool((nearest @ untied).min() >= self.fewest)
 

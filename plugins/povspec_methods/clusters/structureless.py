@@ -3,7 +3,6 @@
 import numpy as np
 
 import povspec.plugin as pp
-from povspec.survey import weighted
 
 _GRID = 40
 
@@ -31,7 +30,7 @@ def _one_peak(values: pp.Floats, w: pp.Floats, shares: pp.Floats) -> pp.Floats:
     from scipy.optimize import isotonic_regression
 
     grid = np.linspace(0, 1, _GRID + 1)
-    edges = weighted.quantile(values, w, grid)
+    edges = pp.weighted_quantile(values, w, grid)
     gaps = np.diff(edges)
     fits = [
         np.append(
@@ -42,4 +41,4 @@ def _one_peak(values: pp.Floats, w: pp.Floats, shares: pp.Floats) -> pp.Floats:
     smooth = edges[0] + np.append(
         0, np.cumsum(min(fits, key=lambda fit: np.sum((fit - gaps) ** 2)))
     )
-    return np.asarray(np.interp(weighted.quantile(values, w, shares), edges, smooth))
+    return np.asarray(np.interp(pp.weighted_quantile(values, w, shares), edges, smooth))

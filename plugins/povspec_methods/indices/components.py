@@ -6,8 +6,6 @@ from typing import Any
 import numpy as np
 
 import povspec.plugin as pp
-from povspec.exhibits import precise
-from povspec.plugin.coding import CODING_NOTE, coding_of
 from povspec_methods.indices.correlations import repaired
 
 KMO_FLOOR = 0.01
@@ -89,11 +87,11 @@ def _exhibits(m: pp.Matrix, r: pp.Floats, weights: pp.Floats) -> list[pp.Exhibit
     rows: list[list[pp.Cell]] = [
         [
             m.names[j],
-            precise(weights[j]),
+            pp.precise(weights[j]),
             float(loadings[j]),
             float(shared[j]),
-            precise(moments.x_mean[j]),
-            precise(moments.sd[j]),
+            pp.precise(moments.x_mean[j]),
+            pp.precise(moments.sd[j]),
         ]
         for j in np.argsort(-weights.round(10), kind="stable")
     ]
@@ -102,9 +100,8 @@ def _exhibits(m: pp.Matrix, r: pp.Floats, weights: pp.Floats) -> list[pp.Exhibit
         "the index; its communality is the share of its variance in components with an "
         "eigenvalue over 1."
     )
-    coding = list(coding_of(m).items())
     header = ["Item", "Weight", "Loading", "Communality", "Mean", "SD"]
     return [
         pp.Table("Weights and loadings", header, rows, note),
-        pp.Table("What the items stand for", ["Question", "Values"], coding, CODING_NOTE),
+        pp.coding_table(m, "What the items stand for"),
     ]

@@ -10,9 +10,6 @@ from typing import Any, Literal
 import numpy as np
 
 import povspec.plugin as pp
-from povspec.errors import some
-from povspec.survey import weighted
-from povspec.tool.pieces import Lookup
 from povspec_methods.indices.latent import BOUND, polychoric, polyserial
 
 Kind = Literal["pearson", "tetrachoric", "polychoric"]
@@ -27,17 +24,17 @@ def check_items(questions: Sequence[pp.Question], options: Mapping[str, Any]) ->
     faults = []
     if categories := [q.name for q in questions if q.kind == "category"]:
         faults.append(
-            f"corr={corr}: {some(categories, 8)}: unordered answers exclude each other, so they "
+            f"corr={corr}: {pp.some(categories, 8)}: unordered answers exclude each other, so they "
             "have no latent correlation. Say which mean yes (yes: ...), or give type: ordinal"
         )
     graded = [q.name for q in questions if q.kind in ("number", "ordinal")]
     if corr == "tetrachoric" and graded:
         faults.append(
-            f"corr=tetrachoric needs yes/no items, unlike {some(graded, 8)}. "
+            f"corr=tetrachoric needs yes/no items, unlike {pp.some(graded, 8)}. "
             "Say which answers mean yes (yes: 1), or use corr=polychoric"
         )
     if long := [q.name for q in questions if q.kind == "ordinal" and len(q.answers) > _MOST_LEVELS]:
-        faults.append(f"{some(long)}: over {_MOST_LEVELS} ordered answers. Give type: number")
+        faults.append(f"{pp.some(long)}: over {_MOST_LEVELS} ordered answers. Give type: number")
     if faults:
         raise pp.PovspecError(*faults)
 
@@ -71,13 +68,12 @@ class Correlations:
     def _add_levels(self, feature: pp.Feature, columns: list[pp.Feature], width: int) -> pp.Floats:
         """An item without blanks needs no column for its lowest level."""
         question = feature.question
-        values = _answer_values(feature)
+        values = pp.answer_values(feature)
         levels = np.unique(values)
         rows = np.zeros((len(levels), width))
         for at in range(0 if question.blanks else 1, len(levels)):
-            piece = Lookup(question.name, tuple((values == levels[at]).astype(float).tolist()), 0.0)
             plain = feature.kind == "binary" and not question.blanks
-            columns.append(feature if plain else replace(feature, pieces=(piece,)))
+            columns.append(feature if plain else pp.recoded(feature, values == levels[at]))
             rows[at, len(columns)] = 1
         if not question.blanks:
             rows[0] = np.eye(width)[0] - rows.sum(axis=0)
@@ -90,7 +86,7 @@ class Correlations:
         distinct = np.unique(values)
         if len(distinct) > _BINS:
             even = ((values - distinct[0]) / np.ptp(distinct) * _BINS).astype(int)
-            key = weighted.quantile_groups(values, number.w, _BINS) + even
+            key = pp.quantile_groups(values, number.w, _BINS) + even
         order = np.argsort(values)
         edges = values[order][1:][np.diff(key[order]) > 0]
         mean, sd = number.moments().x_mean[0], number.moments().sd[0]
@@ -109,7 +105,7 @@ class Correlations:
         fold, tables = part.folds(count) if count > 1 else 0, []
         for j in self.items:
             question, size = part.features[j].question, len(self.levels[j]) + 1
-            level = np.unique(_answer_values(part.features[j]), return_inverse=True)[1]
+            level = np.unique(pp.answer_values(part.features[j]), return_inverse=True)[1]
             level = np.append(level, size - 1)[part.survey.answers[question.name]]
             table = np.bincount((bins * size + level) * count + fold, part.w, len(z) * size * count)
             tables.append(table.reshape(-1, size, count)[:, :-1])
@@ -134,14 +130,14 @@ class Correlations:
         matrix, empty = self._matrix(self.by_fold(1)[0])
         names = self.m.names
         if empty:
-            pairs = some([f"{names[i]} with {names[j]}" for i, j in empty], 8)
+            pairs = pp.some([f"{names[i]} with {names[j]}" for i, j in empty], 8)
             self.notes.append(
                 f"An empty cell in the table of {pairs}: up to half a household was moved into it, "
                 "with the margins kept, to give a finite correlation."
             )
         edge = np.argwhere(np.triu(np.abs(matrix), 1) > BOUND - 1e-6)
         if self.items and len(edge):
-            pairs = some([f"{names[i]} with {names[j]}" for i, j in edge], 8)
+            pairs = pp.some([f"{names[i]} with {names[j]}" for i, j in edge], 8)
             self.notes.append(f"The correlation of {pairs} is held at its bound, {BOUND}.")
         return matrix
 
@@ -182,13 +178,6 @@ class Correlations:
         row, column = np.argwhere(table == 0)[0]
         shift = min(self._household / 2, expected[row, column] / 4)
         return np.asarray(table + shift * (-1) ** (row + column) * np.array([[1, -1], [-1, 1]]))
-
-
-def _answer_values(item: pp.Feature) -> pp.Floats:
-    """As encoded, so that a rare answer on a scale shares its neighbour's level."""
-    (piece,) = item.pieces
-    assert isinstance(piece, Lookup)
-    return np.array(piece.values)
 
 
 def repaired(matrix: pp.Floats, floor: float) -> pp.Floats:

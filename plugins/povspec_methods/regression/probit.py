@@ -5,7 +5,6 @@ from collections.abc import Collection
 import numpy as np
 
 import povspec.plugin as pp
-from povspec.plugin.binary import BinaryFit, Link, fit_binary
 from povspec_methods.regression.least_squares import sandwich, standardised, to_raw
 
 _RUNAWAY = 25.0  # a standardised coefficient that no real indicator has
@@ -33,23 +32,23 @@ def separating(m: pp.Matrix) -> tuple[list[int], list[str]]:
     return sorted(set(own).union(*references.values())), [*(m.names[j] for j in own), *references]
 
 
-def _solve(m: pp.Matrix, z: pp.Floats, link: Link, shrunk: Collection[int]) -> BinaryFit:
+def _solve(m: pp.Matrix, z: pp.Floats, link: pp.Link, shrunk: Collection[int]) -> pp.BinaryFit:
     """Each prior is one more household, half poor, that differs only in that column.
 
     This is the log-F(1, 1) prior of Greenland and Mansournia (2015). For a number, the household
     differs by two standard deviations.
     """
     if not shrunk:
-        return fit_binary(z, m.target, m.w, link)
+        return pp.fit_binary(z, m.target, m.w, link)
     prior = np.zeros((len(shrunk), z.shape[1]))
     for row, j in zip(prior, shrunk, strict=True):
         row[j + 1] = 2 if m.features[j].kind in ("number", "interaction") else 1 / m.moments().sd[j]
     y = np.append(m.target, np.full(len(shrunk), 0.5))
     w = np.append(m.w, np.full(len(shrunk), m.household_weight()))
-    return fit_binary(np.vstack([z, prior]), y, w, link)
+    return pp.fit_binary(np.vstack([z, prior]), y, w, link)
 
 
-def _fit(m: pp.Matrix, link: Link) -> pp.Fit:
+def _fit(m: pp.Matrix, link: pp.Link) -> pp.Fit:
     (shrunk, causes), z, notes = separating(m), standardised(m), []
     fit = _solve(m, z, link, shrunk)
     if shrunk:

@@ -7,7 +7,6 @@ import numpy as np
 from scipy.special import ndtri
 
 import povspec.plugin as pp
-from povspec.survey import weighted
 from povspec_methods.regression.interior_point import QuantileSolver
 from povspec_methods.regression.least_squares import sandwich, standardised, to_raw
 
@@ -24,7 +23,7 @@ def quantile(m: pp.Matrix, *, tau: pp.Share | Literal["rate", "bpac"] = 0.5) -> 
         if not np.ptp(m.poor):
             raise pp.PovspecError(f"tau={tau} needs both poor households and others")
         search = _Search(m, solver, m.poor) if tau == "bpac" else None
-        tau = search.best() / 100 if search else weighted.mean(m.poor, m.survey.weight)
+        tau = search.best() / 100 if search else pp.weighted_mean(m.poor, m.survey.weight)
     residual = m.target - z @ solver.solve(tau)
     beta, share = to_raw(m) @ solver.solve(tau), tau
     return pp.Fit(
@@ -85,7 +84,7 @@ def _covariance(m: pp.Matrix, residual: pp.Floats, tau: float) -> pp.Floats | No
     density = np.exp(-(normal**2) / 2) / np.sqrt(2 * np.pi)
     h = (1.96**2 * 1.5 * density**2 / (2 * normal**2 + 1) / len(m)) ** (1 / 3)
     h = min(h, 0.9 * tau, 0.9 * (1 - tau))
-    quartiles = weighted.quantile(residual, m.w, np.array([0.25, 0.75]))
+    quartiles = pp.weighted_quantile(residual, m.w, np.array([0.25, 0.75]))
     spread = min(np.sqrt(np.cov(residual, aweights=m.w, bias=True)), np.ptp(quartiles) / 1.34)
     width = spread * (ndtri(tau + h) - ndtri(tau - h))
     if not width > 1e-9:

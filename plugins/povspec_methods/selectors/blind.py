@@ -9,8 +9,6 @@ from pydantic import Field
 from scipy.special import log_softmax
 
 import povspec.plugin as pp
-from povspec.survey import weighted
-from povspec.tool.decision import nearest_class
 
 if TYPE_CHECKING:
     from povspec_methods.selectors.blinding import Search
@@ -32,11 +30,12 @@ def blind(
     m, full = c.fit(c.matrix)
     search = Search(Blinding(m, full.score, neighbours if fill == "neighbours" else None), c)
     chosen, distances = search.smallest(rate), full.score(m.x)
-    member = nearest_class(distances)
+    member = pp.nearest_class(distances)
     rule = _imitation(m, sorted(m.columns_of(chosen)), member, distances.shape[1])
     details = {
         "agreement": 100 * search.blinding.agreement(chosen),
-        "rule_agreement": 100 * weighted.mean(1.0 * (nearest_class(rule(m.x)) == member), m.w),
+        "rule_agreement": 100
+        * pp.weighted_mean(1.0 * (pp.nearest_class(rule(m.x)) == member), m.w),
     }
     return pp.Selection(
         [name for name in m.columns if name in chosen],

@@ -10,8 +10,6 @@ from scipy import sparse
 from scipy.spatial import cKDTree
 
 import povspec.plugin as pp
-from povspec.sorting import dense_ranks
-from povspec.tool.decision import nearest_class
 from povspec_methods.clusters.partition import Patterns
 
 Subset = frozenset[str]
@@ -31,7 +29,7 @@ class Blinding:
             name: Patterns.of(self.x[:, own], w).of_row for name, own in m.columns.items()
         }
         self.counts = patterns.households
-        self.member = nearest_class(score(self.x))
+        self.member = pp.nearest_class(score(self.x))
         self.weighted = np.column_stack([w, w[:, None] * self.x])
         self.tried: dict[Subset, float] = {}
 
@@ -44,7 +42,8 @@ class Blinding:
     def _agreement(self, subset: Subset) -> float:
         group, size = np.zeros(len(self.x), np.int64), len(self.x)
         for name in sorted(subset):
-            group = dense_ranks(group * (int(self.codes[name].max()) + 1) + self.codes[name])
+            joint = group * (int(self.codes[name].max()) + 1) + self.codes[name]
+            group = np.unique(joint, return_inverse=True)[1]
         example, own = np.zeros(int(group.max()) + 1, int), self.m.columns_of(sorted(subset))
         example[group] = np.arange(size)
         if self.neighbours and subset:
@@ -59,7 +58,7 @@ class Blinding:
         blinded = sums[:, 1:] / sums[:, :1]
         blinded[:, own] = self.x[:, own][example]
         return float(
-            self.weighted[:, 0] @ (nearest_class(self.score(blinded))[group] == self.member)
+            self.weighted[:, 0] @ (pp.nearest_class(self.score(blinded))[group] == self.member)
         )
 
     def _with_neighbours(self, sums: pp.Floats, counts: pp.Floats, points: pp.Floats) -> pp.Floats:

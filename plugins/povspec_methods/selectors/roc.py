@@ -3,7 +3,6 @@
 import numpy as np
 
 import povspec.plugin as pp
-from povspec.validation.areas import indicator_area
 from povspec_methods.selectors.subsets import too_few
 
 
@@ -26,7 +25,9 @@ def roc(c: pp.Candidates, k: pp.Count) -> pp.Selection:
 def _area(m: pp.Matrix, name: str) -> float:
     first = m.features[m.columns[name][0]]
     if first.kind != "interaction":
-        return indicator_area(first.question, m.survey.answers[first.question.name], m.target, m.w)
+        return pp.indicator_area(
+            first.question, m.survey.answers[first.question.name], m.target, m.w
+        )
     x = np.column_stack([np.ones(len(m)), m.only([name]).x])
     root = np.sqrt(m.w)
     fitted = x @ np.linalg.lstsq(x * root[:, None], m.target * root)[0]

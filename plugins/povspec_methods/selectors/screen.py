@@ -5,7 +5,6 @@ from itertools import combinations
 import numpy as np
 
 import povspec.plugin as pp
-from povspec.plugin.redundancy import without_collinear, without_constants
 from povspec_methods.indices.components import communalities, eigen, kmo, oriented
 from povspec_methods.indices.correlations import Correlations
 from povspec_methods.regression.least_squares import ols
@@ -56,7 +55,7 @@ class _Funnel:
         aimed = self.c.matrix.towards(welfare)
         aimed.moments()  # once, for all the indicators
         for name in list(self.alive):
-            m = without_collinear(without_constants(aimed.only([name]))[0])[0]
+            m = pp.without_collinear(pp.without_constants(aimed.only([name]))[0])[0]
             fit = ols(m)
             assert fit.coefficients is not None
             coefficients = fit.coefficients()

@@ -13,9 +13,9 @@ from povspec.study.plan import Plan
 from povspec.study.results import Study
 from povspec.survey import weighted
 from povspec.survey.anonymity import can_show_mean
+from povspec.survey.replicates import MOST_UNITS
 from povspec.survey.survey import Survey
 from povspec.survey.tallies import tally
-from povspec.validation.bootstrap import MOST_UNITS
 
 
 def data(study: Study) -> list[Exhibit]:

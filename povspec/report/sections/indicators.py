@@ -3,11 +3,11 @@
 import numpy as np
 
 from povspec.exhibits import Cell, Exhibit, Figure, Table
+from povspec.plugin.areas import indicator_area
 from povspec.report.sections.breakdown import FEW_HOLDERS, SMALL_CELLS, Grouping
 from povspec.report.sections.glossary import against
 from povspec.report.sections.profile import profile_of
 from povspec.study.results import Study
-from povspec.validation.areas import indicator_area
 
 
 def indicators(study: Study) -> list[Exhibit]:

@@ -12,7 +12,7 @@ from povspec.report.sections.index_weights import Details, indices_that_score
 from povspec.report.sections.profile import profile_of
 from povspec.study.results import ModelResult, Study
 from povspec.survey import weighted
-from povspec.validation.matching import cross_table, kappa, spearman
+from povspec.survey.matching import cross_table, kappa, spearman
 
 _QUINTILES = ["1 (poorest)", "2", "3", "4", "5"]
 _MOST_ITEMS = 45

@@ -8,7 +8,7 @@ import numpy as np
 
 from povspec.errors import printable
 from povspec.exhibits import Chart, Series
-from povspec.report.writers.page import Page, Placed
+from povspec.plugin.report import Page, Placed
 from povspec.report.writers.palette import Look, model_looks, neutral_look
 
 _STYLE: Any = {

@@ -3,8 +3,8 @@
 import base64
 from pathlib import Path
 
+from povspec.plugin.report import Page, Placed
 from povspec.report.writers.charts import draw
-from povspec.report.writers.page import Page, Placed
 from povspec.report.writers.palette import model_looks
 from povspec.report.writers.templating import Templates
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from povspec.exhibits import Table
+from povspec.plugin.report import Page
 from povspec.report.writers.charts import draw
-from povspec.report.writers.page import Page
 from povspec.report.writers.panels import breakable, panels_of
 from povspec.report.writers.templating import Latex, Templates, escape_latex
 

@@ -1,37 +1,12 @@
-"""A report laid out: its exhibits in reading order, each with a number and a file name."""
+"""Lays a report out: puts its exhibits in order, and gives each a number and a file name."""
 
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 
 from povspec.exhibits import Chart, Exhibit, Part, Table
-
-
-@dataclass(frozen=True, eq=False)
-class Placed:
-    exhibit: Exhibit
-    kind: str  # table, chart, note or part
-    slug: str
-    number: int
-    depth: int
-    inside: tuple["Placed", ...] = ()
-
-
-@dataclass(frozen=True, eq=False)
-class Page:
-    title: str
-    subtitle: str
-    parts: tuple[Placed, ...]
-    models: Sequence[str] = ()  # in the order that gives each its colour
-    drawn: dict[str, object] = field(default_factory=dict)  # charts, shared between formats
-
-    def walk(self) -> Iterator[Placed]:
-        waiting = list(reversed(self.parts))
-        while waiting:
-            yield (placed := waiting.pop())
-            waiting += reversed(placed.inside)
+from povspec.plugin.report import Page, Placed
 
 
 def lay_out(title: str, subtitle: str, parts: Sequence[Part], models: Sequence[str] = ()) -> Page:

@@ -2,15 +2,14 @@
 
 import io
 import math
-from pathlib import Path
 from typing import Any
 
 from povspec.exhibits import Figure, Table
-from povspec.report.writers.page import Page
+from povspec.plugin.report import Page
 from povspec.report.writers.spreadsheet import workbook
 
 
-def workbook_files(page: Page, overrides: Path | None = None) -> dict[str, bytes]:
+def workbook_files(page: Page) -> dict[str, bytes]:
     buffer = io.BytesIO()
     with workbook(buffer) as book:
         bold = book.add_format({"bold": True})

@@ -1,0 +1,88 @@
+"""What a report section is given, and what a report format is given."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Protocol
+
+from povspec.exhibits import Exhibit
+from povspec.survey.survey import Survey
+from povspec.tool.tool import Tool
+
+
+class Model(Protocol):
+    """One fitted model, as far as a plugin's section may rely on it."""
+
+    @property
+    def name(self) -> str:
+        """Its name in the spec."""
+
+    @property
+    def target(self) -> str:
+        """The poverty line or 0/1 column that it is judged against, or ""."""
+
+    @property
+    def tool(self) -> Tool:
+        """The tool fitted on the whole survey."""
+
+
+class Study(Protocol):
+    """The results of one spec, as far as a plugin's section may rely on them."""
+
+    @property
+    def survey(self) -> Survey:
+        """The households; of a census, the sample."""
+
+    @property
+    def models(self) -> Mapping[str, Model]:
+        """The models that were fitted, in the spec's order."""
+
+    @property
+    def failures(self) -> Mapping[str, str]:
+        """Why each of the other models failed."""
+
+
+@dataclass(frozen=True, eq=False)
+class Placed:
+    """An exhibit, with its place in the report."""
+
+    exhibit: Exhibit
+    kind: str  # table, chart, note or part
+    slug: str  # a file name that no other exhibit has
+    number: int  # among those of its kind
+    depth: int
+    inside: tuple["Placed", ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Page:
+    """A report laid out: its exhibits in reading order, each with a number and a file name."""
+
+    title: str
+    subtitle: str
+    parts: tuple[Placed, ...]
+    models: Sequence[str] = ()  # in the order that gives each its colour
+    drawn: dict[str, object] = field(default_factory=dict)  # charts, shared between formats
+
+    def walk(self) -> Iterator[Placed]:
+        """Every exhibit in reading order, with each part before what it holds."""
+        waiting = list(reversed(self.parts))
+        while waiting:
+            placed = waiting.pop()
+            yield placed
+            waiting += reversed(placed.inside)
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    """All that a format may write from."""
+
+    summary: Mapping[str, Any]  # the contents of results.json
+    lay_out: Callable[[], Page]
+    templates: Path | None = None  # the user's folder of templates
+
+    @cached_property
+    def page(self) -> Page:
+        """The exhibits, which are made only if some format asks for them."""
+        return self.lay_out()
