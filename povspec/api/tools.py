@@ -10,6 +10,7 @@ import pyarrow as pa
 from povspec.api.inputs import Columns, DataLike, PathName, SpecLike, document_of, listed
 from povspec.errors import PovspecError, RepeatedIdsWarning
 from povspec.files.frame import Source
+from povspec.files.ledger import UNEXPECTED_LOSSES, in_english
 from povspec.language.document import Document
 from povspec.output import replacing
 from povspec.plugin.options import bind, options_of
@@ -90,11 +91,11 @@ def score(
             return tally
         scores = to_pandas(pa.concat_tables(tables))
     for what, count in tally.ledger.items():
-        if "skipped" in what or "lost" in what:
+        if what.id in UNEXPECTED_LOSSES:
             warnings.warn(f"{count:,} {what}", stacklevel=2)
     if given is not None and spec is None:
         scores.index = data.index  # type: ignore[union-attr, assignment]
-    scores.attrs = {"ledger": dict(tally.ledger), **_findings(intake)}
+    scores.attrs = {"ledger": in_english(tally.ledger), **_findings(intake)}
     return scores
 
 
@@ -158,7 +159,7 @@ def estimate(
             plain = table.astype({"by": object, "group": object})
             write(iter([pa.Table.from_pandas(plain, preserve_index=False)]), draft)
     table.attrs = {
-        "ledger": dict(ledger),
+        "ledger": in_english(ledger),
         **_findings(intake),
         "counts": "people" if size else "households",
         "fitted_on": tool.provenance.get("counts", "households"),

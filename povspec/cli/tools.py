@@ -36,8 +36,9 @@ def _data(path: str | None, **options: str | None) -> Any:
     return path and {"path": path, **options}
 
 
-def _ledger(entries: Mapping[str, int]) -> list[Note]:
-    return [Note(f"{what[0].upper()}{what[1:]}: {count:,}.") for what, count in entries.items()]
+def _ledger(entries: Mapping[Any, int]) -> list[Note]:
+    sentences = [f"{what}: {rows:,}." for what, rows in entries.items()]
+    return [Note(sentence[0].upper() + sentence[1:]) for sentence in sentences]
 
 
 def _findings(repeated_ids: object, summary: list[str]) -> list[Note]:
@@ -86,7 +87,7 @@ def score(
     notes += [
         Note(f"{n:,} not scored: {why}.", "warning") for why, n in tally.unscored.most_common()
     ]
-    notes += [*map(Note, tally.notes), *_ledger(tally.ledger)]
+    notes += [*(Note(str(note)) for note in tally.notes), *_ledger(tally.ledger)]
     c.show([*notes, *_findings(tally.repeated_ids, tally.summary)], aside=True)
 
 

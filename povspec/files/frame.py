@@ -10,10 +10,10 @@ import pyarrow as pa
 from povspec.arrays import Ints
 from povspec.errors import PovspecError
 from povspec.files.column import Column, Origin
+from povspec.files.ledger import Ledger
 from povspec.files.names import Names
 from povspec.language.spec import File
-
-Ledger = Counter[str]  # what was done to the data, and to how many rows
+from povspec.messages import Message
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,7 @@ class Source:
     names: Names
     parts: Callable[[Sequence[str]], Iterator[Part]]  # given the columns wanted
     paths: tuple[Path, ...] = ()
-    notes: tuple[str, ...] = ()  # what was detected, for the reader to check
+    notes: tuple[Message, ...] = ()  # what was detected, for the reader to check
     rows: int | None = None
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from povspec.arrays import Floats, Ints
 from povspec.errors import AlreadyReported, PovspecError
 from povspec.files.column import Column
-from povspec.files.frame import Ledger
+from povspec.files.ledger import Ledger, entry
 from povspec.language.spec import Indicator
 from povspec.language.tree import Call, Name, Number, Text, Tree, name_of, names, text
 from povspec.language.words import is_numeral
@@ -111,7 +111,7 @@ class Questionnaire:
         blank = question.is_blank(stored)
         refusals = int(households[blank].sum() - column.entries.counts @ column.blank)
         if column.refusals and refusals:
-            self.ledger[f'{name}: "don\'t know" or refused, so taken as no answer'] = refusals
+            self.ledger[entry("refusals", column=name)] = refusals
         question = replace(question, blanks=bool(blank.any()))
         if question.kind != "number":
             if not is_one_of:  # its answers are the names of columns

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from povspec.errors import PovspecError
-from povspec.files.frame import Ledger, Source
+from povspec.files.frame import Source
+from povspec.files.ledger import Ledger
 from povspec.language.words import is_numeral
 from povspec.scoring.group_sums import EVERYONE, GroupSums, sums_of
 from povspec.scoring.intake import Intake

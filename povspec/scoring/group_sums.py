@@ -8,7 +8,7 @@ import pandas as pd
 
 from povspec.arrays import Floats, Ints
 from povspec.errors import PovspecError
-from povspec.files.frame import Ledger
+from povspec.files.ledger import Ledger
 from povspec.language.tree import name_of
 from povspec.language.words import is_numeral
 from povspec.questions.question import NO_ANSWER

@@ -10,8 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from povspec.errors import PovspecError
-from povspec.files.frame import Ledger, Source
+from povspec.files.frame import Source
+from povspec.files.ledger import Ledger
 from povspec.language.tree import name_of
+from povspec.messages import Message, message
 from povspec.scoring.explaining import contributions
 from povspec.scoring.ids import RepeatedIds
 from povspec.scoring.intake import Intake
@@ -38,7 +40,7 @@ class Tally:
     repeated_ids: RepeatedIds | None = None
     ledger: Ledger = field(default_factory=Counter)
     quota: Quota | None = None
-    notes: list[str] = field(default_factory=list)
+    notes: list[Message] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -60,8 +62,7 @@ class Scoring:
             tally.quota = find_quota(self.database, self._scores_for_quota, self.share, self.seed)
         tally.notes += self.source.notes
         if not self.intake.extras.get("id"):
-            lacks = f"The data has no column {tool.id}" if tool.id else "The tool names no id"
-            tally.notes.append(f"{lacks}, so the rows have only their order. Name one with --id.")
+            tally.notes.append(_without_id(tool.id))
         schema = None
         work = partial(_table, explain=self.explain, quota=tally.quota)
         for table, ledger, causes in self.intake.map(work, self.source, self.database):
@@ -85,6 +86,13 @@ class Scoring:
                 f"{self.source.file}: {self.intake.repeated_ids}. --quota gives each household "
                 "one place and draws lots by id. Remove the copies, or mend the ids"
             )
+
+
+def _without_id(column: str) -> Message:
+    consequence = ", so the rows have only their order. Name one with --id."
+    if column:
+        return message("score.id_absent", "The data has no column {id}" + consequence, id=column)
+    return message("score.no_id", "The tool names no id" + consequence)
 
 
 def _conformed(table: pa.Table, schema: pa.Schema) -> pa.Table:

@@ -7,9 +7,11 @@ from pathlib import Path
 from povspec.arrays import Ints
 from povspec.errors import AlreadyReported, Faults
 from povspec.files.frame import Source
+from povspec.files.ledger import entry
 from povspec.language.document import Document
 from povspec.language.model_line import parse_model_line
 from povspec.language.tree import Call, Name, name_of, text
+from povspec.messages import Message, message
 from povspec.plugin.registry import Registry
 from povspec.study.needs import check_against, check_folds, check_needs, in_fitting_order
 from povspec.study.recipes import RecipeReader, adopt_welfare, method_of
@@ -36,16 +38,18 @@ class Plan:
     folds: Ints
     waves: Mapping[str, Wave]
     overview: Overview
-    notes: tuple[str, ...]
+    notes: tuple[Message, ...]
     inputs: tuple[Path, ...]  # the data files
     id: str
 
     @property
-    def ledger(self) -> dict[str, int]:
+    def ledger(self) -> dict[Message, int]:
         """What happened to every row of the survey and its waves."""
         entries = dict(self.overview.ledger)
         for name, wave in self.waves.items():
-            entries |= {f"wave {name}: {what}": n for what, n in wave.overview.ledger.items()}
+            entries |= {
+                entry("wave", wave=name, entry=what): n for what, n in wave.overview.ledger.items()
+            }
         return entries
 
     @property
@@ -123,15 +127,18 @@ def make_plan(
     )
 
 
-def _census_notes(survey: Survey) -> list[str]:
+def _census_notes(survey: Survey) -> list[Message]:
     if survey.census is None:
         return []
-    drawn = "whole clusters" if survey.census.variance_factor < 1 else "households of every cluster"
-    return [
-        f"This is a census. All {survey.households:,} households are in the poverty rates, the "
-        "weights and coefficients, the cuts and the quintile shares. Accuracy, charts and "
-        f"other tables come from a seeded sample of {len(survey):,} households, drawn as {drawn}."
-    ]
+    template = (
+        "This is a census. All {households:,} households are in the poverty rates, the weights and "
+        "coefficients, the cuts and the quintile shares. Accuracy, charts and other tables come "
+        "from a seeded sample of {sample:,} households, drawn "
+    )
+    sizes = {"households": survey.households, "sample": len(survey)}
+    if survey.census.variance_factor < 1:
+        return [message("census.clusters", template + "as whole clusters.", **sizes)]
+    return [message("census.households", template + "from every cluster.", **sizes)]
 
 
 def _open(

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from povspec.files.ledger import in_english
 from povspec.study.results import Judged, ModelResult, Study, WaveResult
 from povspec.training.learned import coefficient_sign
 from povspec.validation.accuracy import Accuracy
@@ -33,7 +34,7 @@ def summary_of(study: Study) -> dict[str, Any]:
                 for target, verdict in study.verdicts.items()
             },
             "failures": study.failures,
-            "ledger": study.plan.ledger,
+            "ledger": in_english(study.plan.ledger),
             "provenance": study.provenance,
         }
     )

@@ -7,7 +7,8 @@ from math import sqrt
 
 import numpy as np
 
-from povspec.files.frame import Ledger
+from povspec.files.ledger import Ledger, entry
+from povspec.messages import Message
 from povspec.survey import everyone
 from povspec.survey.design import Estimate
 from povspec.survey.line_error import headcount
@@ -20,14 +21,14 @@ class Overview:
 
     households: int
     rates: Mapping[str, Estimate]  # the percent poor, by target
-    ledger: Mapping[str, int]  # what happened to the rows: read, left out and why, or changed
+    ledger: Mapping[Message, int]  # what happened to the rows: read, left out and why, or changed
 
 
 def overview_of(survey: Survey, reading: Ledger) -> Overview:
     """`reading` is the ledger of the files, joins and expressions."""
     survey = survey.asking([])
     left_out = +everyone.total(survey, _left_out)
-    ledger = {"households read": survey.households, **reading, **left_out}
+    ledger = {entry("households"): survey.households, **reading, **left_out}
     return Overview(survey.households, {name: _rate(survey, name) for name in survey.poor}, ledger)
 
 
@@ -41,16 +42,13 @@ def _rate(survey: Survey, target: str) -> Estimate:
 
 
 def _left_out(survey: Survey) -> Ledger:
-    flags = {"households with a weight of zero, which count for nothing": survey.weight == 0}
+    flags = {entry("zero_weight"): survey.weight == 0}
     no_welfare = np.zeros(len(survey), bool)
     if survey.welfare is not None:
         no_welfare = np.isnan(survey.welfare)
-        flags["households left out of rates, accuracy and regressions: welfare is missing"] = (
-            no_welfare
-        )
-        floored = "households with welfare of zero or less: poor, and floored for the log"
-        flags[f"{floored} at the first percentile of positive welfare"] = survey.welfare <= 0
+        flags[entry("no_welfare")] = no_welfare
+        flags[entry("floored")] = survey.welfare <= 0
     for name, poor in survey.poor.items():
         missing = np.isnan(poor) & ~no_welfare if name in survey.lines else np.isnan(poor)
-        flags[f"households left out of the target {name}: it is missing"] = missing
+        flags[entry("no_target", target=name)] = missing
     return Counter({what: int(np.count_nonzero(rows)) for what, rows in flags.items()})

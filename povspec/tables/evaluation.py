@@ -16,7 +16,8 @@ from povspec import limits
 from povspec.arrays import Floats
 from povspec.errors import PovspecError
 from povspec.files.column import Column
-from povspec.files.frame import Frame, Ledger
+from povspec.files.frame import Frame
+from povspec.files.ledger import Ledger, entry
 from povspec.language.tree import Call, Name, Number, Text, Tree, names, text, walk
 from povspec.tables import comparison
 
@@ -117,7 +118,7 @@ class Scope:
             return self._choose(tree)
         values = self._calculate(tree)
         if (undefined := np.isinf(values)).any() and not self._guards:
-            self.ledger[f"{text(tree)} is undefined, so taken as no answer"] = int(undefined.sum())
+            self.ledger[entry("undefined", expression=text(tree))] = int(undefined.sum())
         return self.constant(np.where(undefined, np.nan, values), text(tree))
 
     def test(self, tree: Tree) -> Floats:
@@ -136,7 +137,7 @@ class Scope:
         column = self.evaluate(tree)
         values = read(column)
         if column.refusals and (count := int((np.isnan(values) & ~column.is_blank()).sum())):
-            self.ledger[f'{column.name}: "don\'t know" or refused, so taken as no answer'] = count
+            self.ledger[entry("refusals", column=column.name)] = count
         return values
 
     def _calculate(self, tree: Call) -> Floats:
@@ -183,7 +184,7 @@ class Scope:
         if everyone is left or not np.nansum(comparison.is_answer(everyone, right.value)):
             if self.strict:
                 comparison.refuse_near_miss(everyone, right.value)
-            self.ledger[f"rows searched in vain for {left.name} == {text(right)}"] = len(left)
+            self.ledger[entry("no_match", column=left.name, value=text(right))] = len(left)
         return same
 
     def _choose(self, tree: Call) -> Column:

@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from povspec.errors import located
-from povspec.files.frame import Frame, Ledger
+from povspec.files.frame import Frame
+from povspec.files.ledger import Ledger, entry
 from povspec.language.tree import Name, Tree, text
 from povspec.tables.keys import Keys, compared
 from povspec.tables.table import Table
@@ -32,9 +33,9 @@ def filtered(
             ledger += _lost_households(whole, test, household, file)
         for scope in whole.scopes(*map(Name, table.columns)):
             passes = scope.test(test)
-            ledger[f"rows of {file} left out by where: {text(test)}"] = int(np.sum(passes == 0))
+            ledger[entry("where_false", file=file, test=text(test))] = int(np.sum(passes == 0))
             blank = int(np.isnan(passes).sum())
-            ledger[f"rows of {file} left out as {text(test)} meets a blank"] = blank
+            ledger[entry("where_missing", file=file, test=text(test))] = blank
             yield replace(scope.frame.take(np.flatnonzero(passes == 1)), ledger=+ledger)
             ledger = Counter()
     table.database.drop(table.name)
@@ -46,4 +47,4 @@ def _lost_households(whole: TableScope, test: Tree, household: Sequence[Tree], f
         f"SELECT count(*) FROM (SELECT 1 FROM {keys.name} GROUP BY {', '.join(compared(keys))} "
         "HAVING NOT bool_or(passes))"
     )
-    return Counter({f"whole households of {file} lost, as none of their rows passes where": lost})
+    return Counter({entry("lost_households", file=file): lost})

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from povspec.errors import Faults, PovspecError, located, some
 from povspec.files.column import Column
 from povspec.files.frame import Frame, Source
+from povspec.files.ledger import Ledger, entry
 from povspec.language.tree import Tree, text
 from povspec.tables.comparison import same_answers
 from povspec.tables.evaluation import inputs_of
@@ -84,7 +85,7 @@ def _matches(left: Keys, right: Keys, aggregates: Sequence[str]) -> str:
     return matches
 
 
-def _match_counts(matches: str, left: Keys, right: Keys, file: str) -> Counter[str]:
+def _match_counts(matches: str, left: Keys, right: Keys, file: str) -> Ledger:
     database = left.table.database
     (matched,) = database.row(f"SELECT count(members) FROM {matches}")
     if not matched:
@@ -98,9 +99,9 @@ def _match_counts(matches: str, left: Keys, right: Keys, file: str) -> Counter[s
     )
     return Counter(
         {
-            f"rows read from {file}": right.table.rows,
-            f"rows of {file} that match no household": right.table.rows - int(used),
-            f"households with no row in {file}": left.table.rows - matched,
+            entry("joined_rows", file=file): right.table.rows,
+            entry("unmatched_rows", file=file): right.table.rows - int(used),
+            entry("unmatched_households", file=file): left.table.rows - matched,
         }
     )
 

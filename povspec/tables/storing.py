@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 from povspec.arrays import Ints
 from povspec.errors import PovspecError
 from povspec.files.column import PART, Column, Origin, decode, encode
-from povspec.files.frame import Frame, Ledger, Source, compacted
+from povspec.files.frame import Frame, Source, compacted
+from povspec.files.ledger import Ledger
 from povspec.files.numerals import Proofs
 from povspec.tables import database as db
 from povspec.workers import Tell, at_hand, silently

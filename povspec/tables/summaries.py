@@ -1,6 +1,5 @@
 """A roster's rows summarised for each household. Summaries skip members whose value is missing."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -9,7 +8,8 @@ import pyarrow as pa
 
 from povspec.errors import Faults, PovspecError, located
 from povspec.files.column import Column, Origin
-from povspec.files.frame import Frame, Ledger
+from povspec.files.frame import Frame
+from povspec.files.ledger import Ledger, entry
 from povspec.language.expressions import ROW_FUNCTIONS
 from povspec.language.tree import Call, Name, Tree, text, walk
 from povspec.tables import database as db
@@ -85,10 +85,10 @@ class Summaries:
 
     def skipped_members(self, members: Keys, file: str) -> Ledger:
         """How many each summary skips. To skip them all is a fault, as every count would be 0."""
-        ledger, faults = Counter[str](), Faults()
+        ledger, faults = Ledger(), Faults()
         for call, field in self._fields.items():
             (given,) = members.table.database.row(f"SELECT count({field}) FROM {members.name}")
-            what = f"rows of {file} that {text(call)} passes over, as they have no value"
+            what = entry("members_without_value", file=file, summary=text(call))
             ledger[what] = members.table.rows - given
             with faults.at(self._place_of[call]):
                 if not given:

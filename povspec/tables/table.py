@@ -8,7 +8,8 @@ import pyarrow as pa
 from povspec import limits
 from povspec.arrays import Ints
 from povspec.files.column import Column, Origin
-from povspec.files.frame import Frame, Ledger, Source
+from povspec.files.frame import Frame, Source
+from povspec.files.ledger import Ledger
 from povspec.tables import database as db
 from povspec.tables.profiles import profile_of
 from povspec.tables.storing import Store, StoredColumn, read_parts

@@ -6,7 +6,8 @@ from dataclasses import replace
 from functools import cached_property
 
 from povspec.files.column import Column
-from povspec.files.frame import Frame, Ledger
+from povspec.files.frame import Frame
+from povspec.files.ledger import Ledger
 from povspec.language.tree import Name, Tree
 from povspec.tables.evaluation import Scope, inputs_of
 from povspec.tables.profiles import profile_of
@@ -26,7 +27,7 @@ class TableScope:
     ) -> None:
         self.table, self.derive = table, derive or {}
         self.strict, self.declared = strict, declared
-        self._ledgers = [Counter[str]() for _ in table.spans]
+        self._ledgers = [Ledger() for _ in table.spans]
 
     @property
     def ledger(self) -> Ledger:

@@ -236,7 +236,9 @@ def test_a_frames_index_is_kept_and_an_absent_id_is_mentioned(tool):
     scored = povspec.score(tool, indexed)
     assert scored.index.equals(indexed.index)
     assert scored["hhid"].tolist() == indexed.index.tolist()
-    assert "no column hhid" in povspec.score(tool, DATA.drop(columns="hhid"), "out.csv").notes[0]
+    assert "no column hhid" in str(
+        povspec.score(tool, DATA.drop(columns="hhid"), "out.csv").notes[0]
+    )
 
 
 def test_a_derived_answer_does_not_depend_on_who_else_is_scored():

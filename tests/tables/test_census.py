@@ -138,7 +138,7 @@ def test_a_few_huge_clusters_are_all_sampled(as_census):
     with as_census(410, 500):
         results = fit("~ tv + fan, method=pca", DATA, cluster="region")
     assert len(results.study.survey.design.stratum) == DATA["region"].nunique()
-    assert "households of every cluster" in notes(results)
+    assert "from every cluster" in notes(results)
 
 
 def test_a_rates_error_is_that_of_the_census_and_not_of_its_sample(as_census):

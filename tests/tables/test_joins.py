@@ -3,6 +3,7 @@ import pytest
 
 import povspec
 from povspec.api.inputs import document_of
+from povspec.files.ledger import in_english
 from povspec.plugin.registry import Registry
 from povspec.tables.database import private_database
 from povspec.tables.dataset import open_data
@@ -58,15 +59,15 @@ def test_unmatched_rows_are_counted_and_no_household_is_lost():
     frame = read(["road", "n"], join=join)
     assert frame.columns["road"].numbers() == pytest.approx([1, 0, 1, NAN], nan_ok=True)
     for file in ("people.csv", "villages.csv"):
-        assert frame.ledger[f"rows of {file} that match no household"] == 1
-        assert frame.ledger[f"households with no row in {file}"] == 1
+        assert in_english(frame.ledger)[f"rows of {file} that match no household"] == 1
+        assert in_english(frame.ledger)[f"households with no row in {file}"] == 1
 
 
 def test_where_comes_after_joins_and_is_counted():
     frame = read(["y"], join=roster(oldest="max(age)"), where="oldest < 50")
     assert frame.columns["y"].numbers().tolist() == [50]
-    assert frame.ledger["rows of hh.csv left out by where: oldest < 50"] == 1
-    assert frame.ledger["rows of hh.csv left out as oldest < 50 meets a blank"] == 2
+    assert in_english(frame.ledger)["rows of hh.csv left out by where: oldest < 50"] == 1
+    assert in_english(frame.ledger)["rows of hh.csv left out as oldest < 50 meets a blank"] == 2
 
 
 def test_keys_that_differ_only_by_zeros_or_late_digits_stay_apart():
@@ -125,7 +126,7 @@ def test_a_registry_that_is_a_roster_is_scored_through_a_spec(cli):
 def test_a_household_without_a_head_is_counted_as_lost():
     write("hh.csv", "hid,role\n1,Head\n1,Child\n2,Child\n2,Child\n")
     join = [{"path": "hh.csv", "key": "hid", "columns": {"n": "count()"}}]
-    ledger = read(["n"], join=join, where="role == 'Head'").ledger
+    ledger = in_english(read(["n"], join=join, where="role == 'Head'").ledger)
     assert ledger["whole households of hh.csv lost, as none of their rows passes where"] == 1
 
 
@@ -137,3 +138,11 @@ def test_a_household_missing_from_the_roster_is_not_scored_as_one_of_no_members(
         *[""] * 4,
         'n: impossible answer "0" (allowed: whole numbers from 1 to 10)',
     ]
+
+
+def test_members_without_a_value_are_counted_and_all_of_them_are_a_fault():
+    ledger = in_english(read(["x"], join=roster(x="count(age < 15)")).ledger)
+    assert ledger["rows of people.csv that count(age < 15) passes over, as they have no value"] == 2
+    write("people.csv", "hid,age\n1,\n2,\n")
+    with pytest.raises(povspec.PovspecError, match="age < 15 is missing on every row of people"):
+        read(["x"], join=roster(x="count(age < 15)"))

@@ -19,10 +19,12 @@ from povspec.arrays import Ints
 from povspec.errors import PovspecError
 from povspec.files.formats import grid
 from povspec.files.formats.packed import unpacked
-from povspec.files.frame import Frame, Ledger, Part, Request, Source, frame_of
+from povspec.files.frame import Frame, Part, Request, Source, frame_of
+from povspec.files.ledger import Ledger, entry
 from povspec.files.names import Names
 from povspec.files.numerals import Marks, likeliest_mark, matching
 from povspec.language.encoding import encoding_of
+from povspec.messages import message
 
 _SAMPLE = 4_000_000
 _BLOCK = 2_000_000
@@ -42,9 +44,12 @@ class _Layout:
 def open_delimited(request: Request) -> Source:
     """CSV and TSV, plain, gzipped or zipped."""
     layout = _layout(request)
-    note = f"{layout.file}: read as {layout.encoding}, separated by {layout.separator!r}"
+    values = {"file": layout.file, "encoding": layout.encoding, "separator": repr(layout.separator)}
+    template = "{file}: read as {encoding}, separated by {separator}"
+    note = message("file.text", template, **values)
     if layout.skip > 1:
-        note += f", with the header on row {layout.skip}"
+        template += ", with the header on row {row}"
+        note = message("file.text_under_title", template, **values, row=layout.skip)
     names = Names(layout.names, layout.file)
     return Source(layout.file, names, partial(_parts, request, layout), notes=(note,))
 
@@ -131,8 +136,8 @@ def _blocks(request: Request, layout: _Layout, ledger: Ledger) -> Iterator[tuple
         ) or not grid.is_note(cells):
             ragged.append(row)
         skipped.append(row.number)
-        entry = grid.note_rows if "".join(cells).strip() else grid.blank_rows
-        ledger[entry(layout.file)] += 1
+        kind = "note_rows" if "".join(cells).strip() else "blank_rows"
+        ledger[entry(kind, file=layout.file)] += 1
         return "error" if ragged else "skip"
 
     utf8 = codecs.lookup(layout.encoding).name in ("ascii", "utf-8", "utf-8-sig")

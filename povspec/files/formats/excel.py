@@ -17,6 +17,7 @@ from povspec.files.frame import Frame, Part, Request, Source, frame_of
 from povspec.files.names import Names
 from povspec.files.numerals import Marks, likeliest_mark
 from povspec.language.words import fold
+from povspec.messages import message
 
 Grid = list[list[Any]]
 
@@ -48,7 +49,8 @@ def open_workbook(request: Request) -> Source:
     def parts(wanted: Sequence[str]) -> Iterator[Part]:
         yield partial(frame, wanted)
 
-    note = f'{file}: sheet "{sheet}", with the header on row {header + 1}'
+    template = '{file}: sheet "{sheet}", with the header on row {row}'
+    note = message("file.sheet", template, file=file, sheet=sheet, row=header + 1)
     return Source(file, Names(names, file), parts, notes=(note,))
 
 

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from povspec.arrays import Flags, Ints
 from povspec.errors import PovspecError
+from povspec.files.ledger import Ledger, entry
 from povspec.language.words import fold, is_numeral
 
 HEAD = 200  # rows searched for the header, and for evidence of the decimal mark
@@ -40,7 +41,7 @@ def is_note(cells: Sequence[str]) -> bool:
     return len(filled[0].split()) >= 3 and not any(is_numeral(cell) for cell in filled)
 
 
-def household_rows(table: pa.Table, file: str, last: bool) -> tuple[Ints, Counter[str]]:
+def household_rows(table: pa.Table, file: str, last: bool) -> tuple[Ints, Ledger]:
     """The rows that are households, and a count of the others. `last` marks the table's end."""
     blank = np.arange(table.num_rows)
     for cells in table.columns:
@@ -48,16 +49,10 @@ def household_rows(table: pa.Table, file: str, last: bool) -> tuple[Ints, Counte
             blank = blank[_is_empty(cells if len(blank) == table.num_rows else cells.take(blank))]
     rows = np.delete(np.arange(table.num_rows), blank)
     notes = _notes_at_end(table, rows) if last else 0
-    ledger = Counter({blank_rows(file): len(blank), note_rows(file): notes})
+    ledger = Counter(
+        {entry("blank_rows", file=file): len(blank), entry("note_rows", file=file): notes}
+    )
     return rows[: len(rows) - notes], +ledger
-
-
-def blank_rows(file: str) -> str:
-    return f"blank rows skipped in {file}"
-
-
-def note_rows(file: str) -> str:
-    return f"rows of notes or totals skipped in {file}"
 
 
 def _is_empty(cells: pa.ChunkedArray) -> Flags:

@@ -6,6 +6,7 @@ import numpy as np
 
 from povspec.errors import some
 from povspec.exhibits import Cell, Exhibit, Figure, Note, Table, counted, readable
+from povspec.files.ledger import in_english
 from povspec.limits import FEWEST_HOUSEHOLDS
 from povspec.questions.question import WITHHELD, Question
 from povspec.questions.ranges import Range
@@ -30,10 +31,12 @@ def understood(plan: Plan) -> list[Exhibit]:
         for name, rate in plan.overview.rates.items()
     ]
     header = ["Line", "Value", f"Poor (% of {count})", "Standard error"]
-    ledger: list[list[Cell]] = [[what[0].upper() + what[1:], n] for what, n in plan.ledger.items()]
+    ledger: list[list[Cell]] = [
+        [what[0].upper() + what[1:], n] for what, n in in_english(plan.ledger).items()
+    ]
     questions = [_question(survey, survey.questions[name]) for name in plan.indicators]
     return [
-        *map(Note, plan.notes),
+        *(Note(str(note)) for note in plan.notes),
         Note(_design(plan)),
         *([Table("Poverty rates", header, rates)] if rates else []),
         Table("The ledger", ["Rows", "Count"], ledger),

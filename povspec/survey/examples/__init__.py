@@ -5,6 +5,7 @@ from dataclasses import replace
 from povspec.errors import PovspecError, unknown
 from povspec.files.formats.memory import source_of
 from povspec.files.frame import Reader, Request, Source
+from povspec.messages import message
 
 _LARGEST = 10_000_000
 
@@ -24,7 +25,8 @@ def open_example(request: Request) -> Source:
 
     table = simulate(int(size or 6000))
     source = source_of(table, "simulated data", labels=LABELS, questions=QUESTIONS)
-    return replace(source, notes=("These households are simulated. They describe no real place.",))
+    note = "These households are simulated. They describe no real place."
+    return replace(source, notes=(message("example.simulated", note),))
 
 
 def _vietnam() -> Source:
@@ -39,7 +41,7 @@ def _vietnam() -> Source:
         "Vietnam Living Standards Survey 1997-98 (General Statistics Office and World Bank), "
         "as extracted in the R package Ecdat."
     )
-    return replace(source, notes=(credit,))
+    return replace(source, notes=(message("example.vietnam", credit),))
 
 
 EXAMPLES = Reader("example", open_example, ())
