@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import Self
 
 
 class PovspecError(Exception):
@@ -11,6 +12,17 @@ class PovspecError(Exception):
     @property
     def faults(self) -> tuple[str, ...]:
         return self.args
+
+    @property
+    def tracebacks(self) -> list[str]:
+        """Those of the unexpected exceptions behind these faults. Python prints them as notes."""
+        return getattr(self, "__notes__", [])
+
+    def with_tracebacks(self, tracebacks: Iterable[str]) -> Self:
+        """This error, carrying these tracebacks too."""
+        for text in tracebacks:
+            self.add_note(text)
+        return self
 
     def __str__(self) -> str:
         return "\n".join(self.faults)

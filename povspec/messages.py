@@ -1,6 +1,6 @@
 """Notes and ledger entries as a stable id with its values, so that no code reads their English."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 
@@ -28,3 +28,12 @@ def message(id: str, template: str, /, **values: object) -> Message:
 def as_message(note: Message | str) -> Message:
     """A plugin may give plain text, which then has the id "text"."""
     return note if isinstance(note, Message) else message("text", "{text}", text=note)
+
+
+def listing(names: Iterable[str], most: int) -> Message | str:
+    """The first few names as one value, with how many are not shown."""
+    every = list(names)
+    first = ", ".join(every[:most])
+    if len(every) <= most:
+        return first
+    return message("list.more", "{first} and {more:,} more", first=first, more=len(every) - most)

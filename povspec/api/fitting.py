@@ -11,6 +11,7 @@ from povspec.api.inputs import Columns, DataLike, PathName, SpecLike, document_o
 from povspec.api.results import Results, Shown
 from povspec.errors import PovspecError
 from povspec.exhibits import Note
+from povspec.language.model_line import parse_model_line, unquoted
 from povspec.output import check_folder
 from povspec.plugin.registry import Plugin, Registry
 from povspec.report.sections.data import understood
@@ -112,11 +113,19 @@ def _named(models: str | Sequence[str]) -> dict[str, str]:
     """Each model is named after its method."""
     named: dict[str, str] = {}
     for line in [models] if isinstance(models, str) else models:
-        method = re.search(r"(?i),\s*method\s*=\s*[\"']?(\w+)", line)
-        stem = method[1].lower() if method else "model"
+        stem = _method_name(line)
         names = (stem, *(f"{stem}_{n}" for n in range(2, len(named) + 3)))
         named[next(name for name in names if name not in named)] = line
     return named
+
+
+def _method_name(line: str) -> str:
+    """Or "model", for a line whose fault is reported later, with its place."""
+    try:
+        method = unquoted(parse_model_line(line).options.get("method", ""))
+    except PovspecError:
+        return "model"
+    return method.lower() if method.isidentifier() else "model"
 
 
 def check(

@@ -11,6 +11,7 @@ from scipy.special import fdtrc
 from povspec.arrays import Floats
 from povspec.errors import PovspecError
 from povspec.exhibits import Exhibit
+from povspec.messages import Message
 from povspec.tool.rule import SHAPES, Shape
 
 
@@ -105,7 +106,7 @@ class Fit:
 
     score: Score
     details: Mapping[str, Any] = field(default_factory=dict)  # for results.json
-    notes: Sequence[str] = ()
+    notes: Sequence[Message | str] = ()
     # How the score gives a probability: it predicts log welfare with normal errors, or is a
     # negated probit or logit index. By default, a logit is fitted to it.
     link: Literal["normal", "probit", "logit"] | None = None
@@ -115,4 +116,4 @@ class Fit:
     tuned: Mapping[str, Any] = field(default_factory=dict)  # options that would refit it untuned
     coefficients: Callable[[], Coefficients] | None = None
     exhibits: Callable[[], Sequence[Exhibit]] = tuple
-    warnings: Sequence[str] = ()  # like notes, but shown on the report's first screen
+    warnings: Sequence[Message | str] = ()  # like notes, but shown on the report's first screen

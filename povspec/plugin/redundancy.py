@@ -3,23 +3,25 @@
 import numpy as np
 
 from povspec.arrays import Floats
-from povspec.errors import some
+from povspec.messages import Message, listing, message
 from povspec.plugin.matrix import Matrix
 
 _TOLERANCE = 1e-9
 
 
-def without_constants(m: Matrix, quietly: str = "") -> tuple[Matrix, list[str]]:
+def without_constants(m: Matrix, quietly: str = "") -> tuple[Matrix, list[Message]]:
     moments = m.moments()
     varies = moments.sd > 1e-10 * np.abs(moments.x_mean) + 1e-150
     dropped = [
         f.name for f, v in zip(m.features, varies, strict=True) if not v and f.indicator != quietly
     ]
-    notes = [f"Constant, so left out: {some(dropped, 20)}."] if dropped else []
-    return m.keeping(np.flatnonzero(varies).tolist()), notes
+    note = message(
+        "columns.constant", "Constant, so left out: {names}.", names=listing(dropped, 20)
+    )
+    return m.keeping(np.flatnonzero(varies).tolist()), [note] if dropped else []
 
 
-def without_copies(m: Matrix) -> tuple[Matrix, list[str]]:
+def without_copies(m: Matrix) -> tuple[Matrix, list[Message]]:
     """An index or a distance would count a copied indicator twice."""
     same = np.abs(m.moments().correlation) > 1 - _TOLERANCE
     kept: dict[str, list[int]] = {}
@@ -27,7 +29,14 @@ def without_copies(m: Matrix) -> tuple[Matrix, list[str]]:
     for name, columns in m.columns.items():
         twins = [k for k, own in kept.items() if same[np.ix_(columns, own)].any(axis=1).all()]
         if twins:
-            notes.append(f"{name} is a copy of {twins[0]}, so it was left out.")
+            notes.append(
+                message(
+                    "columns.copy",
+                    "{name} is a copy of {original}, so it was left out.",
+                    name=name,
+                    original=twins[0],
+                )
+            )
         else:
             kept[name] = columns
     return m.only(kept), notes
@@ -58,9 +67,13 @@ def independent_columns(correlation: Floats) -> list[int]:
     return kept
 
 
-def without_collinear(m: Matrix) -> tuple[Matrix, list[str]]:
+def without_collinear(m: Matrix) -> tuple[Matrix, list[Message]]:
     kept = independent_columns(m.moments().correlation)
     # The same households often skip several questions, and one flag then serves for all.
     dropped = [f.name for at, f in enumerate(m.features) if at not in kept and f.kind != "blank"]
-    notes = [f"Collinear with earlier terms, so left out: {some(dropped, 20)}."] if dropped else []
-    return m.keeping(kept), notes
+    note = message(
+        "columns.collinear",
+        "Collinear with earlier terms, so left out: {names}.",
+        names=listing(dropped, 20),
+    )
+    return m.keeping(kept), [note] if dropped else []

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from povspec.exhibits import Exhibit
+from povspec.messages import Message
 from povspec.plugin.fit import Fit, Score
 from povspec.plugin.matrix import Matrix
 
@@ -37,7 +38,7 @@ class Candidates:
 @dataclass(frozen=True, eq=False)
 class Selection:
     indicators: Sequence[str]  # the kept ones need not be listed
-    notes: Sequence[str] = ()
+    notes: Sequence[Message | str] = ()
     details: Mapping[str, Any] = field(default_factory=dict)
     exhibits: Callable[[], Sequence[Exhibit]] = tuple
     # A selector may supply the final fit itself, on the candidates' columns, and name a score

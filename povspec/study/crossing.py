@@ -56,7 +56,7 @@ def cross_validate(
             found["agrees"] = found["class"] == original
         for name, values in found.items():
             columns[name][rows] = values
-        for name, cut in cuts_for_other_lines(recipe, training, rest).items():
+        for name, cut in cuts_for_other_lines(training, rest).items():
             selected_for[name][rows] = found["score"] < cut
         choices.append(training.chosen)
         paths.append(training.path)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from povspec.messages import Message, message
 from povspec.survey import weighted
 from povspec.survey.survey import Survey
 
@@ -25,9 +26,13 @@ def closeness(survey: Survey, name: str, status: str = "") -> float:
     return float(np.max(np.abs(found)))
 
 
-def note(name: str, found: float) -> str:
-    return (
-        f"{name} nearly reproduces welfare or the target (correlation {found:.2f}). If it is part "
-        "of how they were measured, it gives the answer away, and accuracy in the field will be "
-        "lower."
+def note(name: str, correlation: float) -> Message:
+    """The warning about such an indicator."""
+    return message(
+        "indicator.giveaway",
+        "{name} nearly reproduces welfare or the target (correlation {correlation:.2f}). If it is "
+        "part of how they were measured, it gives the answer away, and accuracy in the field will "
+        "be lower.",
+        name=name,
+        correlation=round(correlation, 2),
     )

@@ -1,6 +1,7 @@
 """Accuracy of predictions, against the model's own target and against the other lines."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,30 +9,29 @@ from povspec.arrays import Flags, Floats, Ints
 from povspec.study.results import Judged
 from povspec.survey import weighted
 from povspec.survey.survey import Survey
-from povspec.training.calibration import is_mixed, recut
-from povspec.training.recipe import Recipe
+from povspec.training.calibration import is_mixed, logit_curve, recut
 from povspec.training.train import Training
 from povspec.validation.accuracy import Accuracy, accuracy
 from povspec.validation.bootstrap import Replicates
 
 
-def cut_again(
-    recipe: Recipe, training: Training, score: Floats, survey: Survey, status: str
-) -> float:
+def cut_again(training: Training, score: Floats, survey: Survey, status: str) -> float:
     """The model's cut-off rule, applied to these households and this line."""
-    own, at_line = recipe.target.status, training.line
-    if at_line is not None and training.is_welfare and recipe.target.is_line:
-        shift = np.log(survey.lines[status] / (1 if recipe.target.logged else survey.lines[own]))
+    recipe, at_line = training.recipe, training.line
+    target = recipe.target.status
+    if at_line is not None and training.learned.fit.is_welfare and recipe.target.is_line:
+        shift = np.log(survey.lines[status] / (1 if recipe.target.logged else survey.lines[target]))
         at_line = weighted.mean(shift, survey.weight) + (0 if recipe.target.logged else at_line)
-    elif status != own:
+    elif status != target:
         at_line = None  # a model of being poor knows its own line only
     return recut(recipe, score, survey, status, at_line)
 
 
-def cuts_for_other_lines(recipe: Recipe, training: Training, survey: Survey) -> dict[str, float]:
+def cuts_for_other_lines(training: Training, survey: Survey) -> dict[str, float]:
     """Each set on the households that the tool was trained on."""
+    recipe = training.recipe
     return {
-        name: cut_again(recipe, training, training.score, survey, name)
+        name: cut_again(training, training.score, survey, name)
         for name in (survey.lines if recipe.cutoff and recipe.target.status else ())
         if name != recipe.target.status and is_mixed(survey, name)
     }
@@ -54,6 +54,17 @@ def judge(
     return Judged(
         known_rows(survey, status, rows), columns, own, {k: v for k, v in others.items() if v}
     )
+
+
+def with_curves(judged: Judged, survey: Survey) -> Judged:
+    """With the probability of being under each other line, fitted to these households' scores."""
+    curves = {}
+    for line in judged.other_lines:
+        rows = known_rows(survey, line, judged.rows)
+        known = replace(survey, answers={}).domain(rows)
+        if is_mixed(known, line):
+            curves[line] = logit_curve(judged.columns["score"][rows], known, line)
+    return replace(judged, curves=curves)
 
 
 def known_rows(survey: Survey, status: str, rows: Flags) -> Flags:

@@ -14,6 +14,7 @@ from povspec.language.tree import Call, Name, name_of, text
 from povspec.messages import Message, message
 from povspec.plugin.registry import Registry
 from povspec.study.needs import check_against, check_folds, check_needs, in_fitting_order
+from povspec.study.pickling import without_code
 from povspec.study.recipes import RecipeReader, adopt_welfare, method_of
 from povspec.study.waves import Wave, load_wave
 from povspec.survey.assembly import Wanted, assemble, columns_for
@@ -57,6 +58,15 @@ class Plan:
         path = self.document.path
         return self.document.spec.title or (
             path.stem if path else Path(self.document.spec.data.path).stem
+        )
+
+    def closed(self) -> "Plan":
+        """The plan as results keep it: with no table, no database and no plugin's functions."""
+        return replace(
+            self,
+            survey=replace(self.survey, census=None),
+            recipes=tuple(map(without_code, self.recipes)),
+            waves={name: replace(wave, cells=None) for name, wave in self.waves.items()},
         )
 
 

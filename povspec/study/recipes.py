@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from povspec.errors import AlreadyReported, Faults, PovspecError, located, some, unknown
 from povspec.language.document import Document
+from povspec.language.expressions import parse
 from povspec.language.model_line import parse_model_line, parse_steps, unquoted
 from povspec.language.terms import parse_terms, parse_weighted_terms
 from povspec.language.tree import Call, Name, Tree, name_of, names, text
@@ -92,7 +94,7 @@ class RecipeReader:
             return Target()
         if (name := fold(unquoted(source))) in lines:
             return Target(lines[name], is_line=True)
-        if re.fullmatch(r"log\(\s*welfare\s*\)", source):
+        if _logged(source) == Name("welfare"):
             tree: Tree = Call("log", (outline.welfare or Name(""),))
         elif name.isidentifier() and name not in outline.names:
             raise unknown("line or column", source, [*spec.lines, *outline.names.all])
@@ -215,5 +217,18 @@ def _check_name(name: str, every: list[str]) -> None:
 
 def adopt_welfare(models: Mapping[str, str]) -> str | None:
     """Where a spec names no welfare, a target of `log(x)` does."""
-    found = (re.match(r"\s*log\(([^~]+)\)\s*~", line) for line in models.values())
-    return next((match[1].strip() for match in found if match), None)
+    for line in models.values():
+        with suppress(PovspecError):  # a faulty line is reported when its model is read
+            welfare = _logged(parse_model_line(line).target)
+            if welfare is not None:
+                return text(welfare)
+    return None
+
+
+def _logged(target: str) -> Tree | None:
+    """The `x` of a target `log(x)`; None for any other target."""
+    try:
+        tree = parse(target)
+    except PovspecError:
+        return None
+    return tree.args[0] if isinstance(tree, Call) and tree.op == "log" else None

@@ -1,6 +1,6 @@
 """A Study: the tools, predictions and accuracy of one spec. Report sections read this."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -8,14 +8,15 @@ from typing import Any
 import numpy as np
 
 from povspec.arrays import Flags, Floats, Ints
-from povspec.exhibits import Exhibit
+from povspec.study.final_fit import FinalFit
+from povspec.study.pickling import for_pickling
 from povspec.study.plan import Plan
 from povspec.study.quintiles import QuintileTotals
 from povspec.survey.design import Estimate
 from povspec.survey.survey import Survey
+from povspec.tool.decision import Curve
 from povspec.tool.gates.miscoding import Miscoding
 from povspec.tool.tool import Tool
-from povspec.training.learned import Equation
 from povspec.training.recipe import Recipe
 from povspec.validation.accuracy import Accuracy
 from povspec.validation.bootstrap import Interval, Replicates
@@ -29,38 +30,46 @@ class Judged:
     columns: Mapping[str, Floats]  # those of `povspec score`, for all households
     accuracy: Accuracy | None  # against the model's own target
     other_lines: Mapping[str, Accuracy] = field(default_factory=dict)  # with the cut set again
+    # For the other lines, a logit of being poor on the score. Held-out scores have none.
+    curves: Mapping[str, Curve] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
+class CarriedClasses:
+    """A tool's classes on a wave: the same centres, on the wave's own percentiles."""
+
+    member: Ints  # each household's class, from 0
+    against_refit: Floats | None  # their cross-table with the classes that the wave itself gives
+    failure: str = ""  # why the wave gives none
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class WaveResult:
+    """A frozen tool's results on another survey."""
+
     survey: Survey  # with the answers that this tool read
-    boot: Replicates
     frozen: Judged
-    fresh: Accuracy | None
+    fresh: Accuracy | None = None  # with the cut set again on the wave
     unscored: Mapping[str, int]  # by reason
-    # For classes: each household's, from 0, by the centres on the wave's own percentiles; and
-    # their cross-table with the classes that the wave itself gives.
-    carried: Ints | None = None
-    refitted: Callable[[], Floats] | None = None
+    classes: CarriedClasses | None = None
     miscodings: Sequence[Miscoding] = ()  # for which `povspec score` would refuse this wave
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class ModelResult:
-    recipe: Recipe
+    """One model line: its tool, its fit, and how well it does."""
+
+    recipe: Recipe  # without its plugins' functions
     tool: Tool
-    chosen: tuple[str, ...]
-    households: int
-    details: Mapping[str, Any]
-    notes: Sequence[str]
-    warnings: Sequence[str]
-    equations: Sequence[Equation]
-    exhibits: Callable[[], Sequence[Exhibit]]
+    fit: FinalFit
     in_sample: Judged
     held_out: Judged | None
-    fold_choices: Sequence[tuple[str, ...]]
-    by_length: Callable[[], Mapping[int, Interval]]  # held-out reach, by number of questions
+    fold_choices: Sequence[tuple[str, ...]]  # the indicators that each fold chose
+    reach_by_length: Mapping[int, Interval]  # held out, by the number of questions
     waves: Mapping[str, WaveResult]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "tool": for_pickling(self.tool)}
 
     @property
     def name(self) -> str:
@@ -94,13 +103,17 @@ class Verdict:
         return self.lead is not None and self.lead.low > 0
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Study:
+    """All that `run` worked out. It is plain data: it pickles, and reading it fits nothing."""
+
     plan: Plan
     models: Mapping[str, ModelResult]  # in the spec's order
-    failures: Mapping[str, str]
-    replicates: Callable[[], Replicates]
+    failures: Mapping[str, str]  # why, by what failed
+    tracebacks: Mapping[str, str]  # of unexpected exceptions, by what failed
+    replicates: Replicates  # the sample alone, if no model has a target
     provenance: Mapping[str, str | int]
+    file_hashes: Sequence[tuple[str, str]]  # the name and SHA-256 of the first data files
     quintiles: Mapping[str, Mapping[str, QuintileTotals]]  # by index, then by breakdown or ""
     problems: Sequence[str] = ()  # with plugins that this spec does not use
 
@@ -122,9 +135,7 @@ class Study:
         draws = measured.draws.copy()
         for error in self.survey.line_errors.get(target, ()):
             among = ~np.isnan(error.below)
-            below = (
-                self.replicates().take(among).mean(error.below[among], self.survey.weight[among])
-            )
+            below = self.replicates.take(among).mean(error.below[among], self.survey.weight[among])
             draws[1:] += 100 * error.change(power, below[1:] - below[0])
         return replace(measured, draws=draws)
 

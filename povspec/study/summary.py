@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from povspec.files.ledger import in_english
+from povspec.messages import Message
 from povspec.study.results import Judged, ModelResult, Study, WaveResult
-from povspec.training.learned import coefficient_sign
+from povspec.training.equations import coefficient_sign
 from povspec.validation.accuracy import Accuracy
 from povspec.validation.bootstrap import Interval
 
@@ -44,10 +45,11 @@ def summary_of(study: Study) -> dict[str, Any]:
 def _model(model: ModelResult) -> dict[str, Any]:
     coefficients = {
         f"{equation.group}:{name}" if equation.group else name: {"estimate": estimate, "se": se}
-        for equation in model.equations
+        for equation in model.fit.equations
         for estimates in [equation.coefficients.estimates]
         for name, estimate, se in zip(equation.names, estimates, equation.errors, strict=True)
     }
+    notes = [*model.fit.warnings, *model.fit.notes]
     lines = model.in_sample.other_lines
     held = model.held_out.other_lines if model.held_out else {}
     return {
@@ -55,10 +57,10 @@ def _model(model: ModelResult) -> dict[str, Any]:
         "model": model.recipe.text,
         "target": model.target or None,
         "by": model.recipe.by or None,
-        "households": model.households,
-        "indicators": model.chosen,
+        "households": model.fit.households,
+        "indicators": model.fit.chosen,
         "coefficients": coefficients,
-        "sign": coefficient_sign(model.equations) or None,
+        "sign": coefficient_sign(model.fit.equations) or None,
         "cut": model.tool.decision.cut,
         "in_sample": _judged(model.in_sample),
         "held_out": _judged(model.held_out),
@@ -69,9 +71,18 @@ def _model(model: ModelResult) -> dict[str, Any]:
         "waves": {name: _judged(wave.frozen) for name, wave in model.waves.items()},
         "waves_fresh_cut": {name: _figures(wave.fresh) for name, wave in model.waves.items()},
         "waves_unscored": {name: _unscored(wave) for name, wave in model.waves.items()},
-        "details": model.details,
-        "notes": [*model.warnings, *model.notes],
+        "details": model.fit.details,
+        "notes": [str(note) for note in notes],
+        "messages": [_message(note) for note in notes],
     }
+
+
+def _message(note: Message) -> dict[str, Any]:
+    values = {
+        name: _message(value) if isinstance(value, Message) else value
+        for name, value in note.values.items()
+    }
+    return {"id": note.id, "values": values}
 
 
 def _unscored(wave: WaveResult) -> int:

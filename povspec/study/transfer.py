@@ -5,19 +5,22 @@ from dataclasses import replace
 
 import numpy as np
 
-from povspec.arrays import Floats
+from povspec.arrays import Floats, Ints
 from povspec.errors import PovspecError, some
+from povspec.failures import Failures, reason_for
+from povspec.messages import Message, message
 from povspec.questions.question import Question
 from povspec.questions.ranges import Range
-from povspec.study.judging import accuracy_of, cut_again, judge
-from povspec.study.results import Judged, WaveResult
+from povspec.study.judging import accuracy_of, cut_again, judge, with_curves
+from povspec.study.results import CarriedClasses, Judged, WaveResult
 from povspec.study.waves import Wave, WaveAnswers
 from povspec.survey.matching import matched
+from povspec.survey.survey import Survey
 from povspec.tool.decision import nearest_class
 from povspec.tool.rule import outputs_of
 from povspec.tool.tool import Tool
 from povspec.training.calibration import is_mixed
-from povspec.training.recipe import Recipe
+from povspec.training.learned import carried_to
 from povspec.training.train import Training, train
 from povspec.validation.bootstrap import Replicates
 
@@ -25,30 +28,44 @@ _MOST_UNSCORED = 0.2
 
 
 def apply_to_wave(
-    recipe: Recipe, training: Training, wave: Wave, boot: Replicates, seed: int
+    training: Training, wave: Wave, boot: Replicates, seed: int, failures: Failures
 ) -> WaveResult:
+    """Judge the tool on the wave, and carry any classes over to it.
+
+    `failures` gets the traceback of a method that breaks when it is fitted on the wave.
+    """
+    assert wave.cells is not None
+    recipe, tool = training.recipe, training.tool
     in_any_units = recipe.method.style == "percentiles"
-    read = wave.responses(
-        _without_limits_on_amounts(training.tool) if in_any_units else training.tool
-    )
-    result = replace(_frozen(recipe, training, wave, read, boot), miscodings=read.miscodings)
-    if recipe.ranks or not training.tool.scored:
+    read = wave.cells.responses(_without_limits_on_amounts(tool) if in_any_units else tool)
+    result = replace(_frozen(training, wave, read, boot), miscodings=read.miscodings)
+    if recipe.ranks or not tool.scored:
         return result
-    rows = np.flatnonzero(result.frozen.rows & (result.survey.weight > 0))
-    scored, k = result.survey.take(rows), training.tool.decision.classes
-    carried = nearest_class(
-        outputs_of(training.carried(scored), result.survey.answers, len(result.survey))
+    survey = result.survey
+    rows = np.flatnonzero(result.frozen.rows & (survey.weight > 0))
+    scored = survey.take(rows)
+    rule = carried_to(scored, recipe, training.learned)
+    member = nearest_class(outputs_of(rule, survey.answers, len(survey)))
+    try:
+        classes = CarriedClasses(member, _against_refit(training, scored, member[rows], seed))
+    except Exception as error:  # the frozen tool's figures still stand
+        failures.keep_traceback(f"{recipe.name}, fitted on a wave", error)
+        classes = CarriedClasses(member, None, failure=reason_for(error))
+    return replace(result, classes=classes)
+
+
+def _against_refit(training: Training, wave: Survey, carried: Ints, seed: int) -> Floats:
+    """The cross-table of the carried classes with those that the wave itself gives."""
+    recipe, tool = training.recipe, training.tool
+    untuned = replace(
+        recipe,
+        terms=tuple(term for term in recipe.terms if set(term.questions) <= set(tool.scored)),
+        selectors=(),
+        options={**recipe.options, **training.learned.fit.tuned},
     )
-
-    def refitted() -> Floats:
-        terms = tuple(t for t in recipe.terms if set(t.questions) <= set(training.tool.scored))
-        again = replace(
-            recipe, terms=terms, selectors=(), options={**recipe.options, **training.tuned}
-        )
-        own = train(again, scored, seed, {}).tool.apply(scored.answers, len(scored))["class"] - 1
-        return matched(carried[rows], own, scored.weight, max(k, int(own.max()) + 1))
-
-    return replace(result, carried=carried, refitted=refitted)
+    refitted = train(untuned, wave, seed, {}).tool.apply(wave.answers, len(wave))["class"] - 1
+    classes = max(tool.decision.classes, int(refitted.max()) + 1)
+    return matched(carried, refitted, wave.weight, classes)
 
 
 def _without_limits_on_amounts(tool: Tool) -> Tool:
@@ -69,20 +86,24 @@ def _without_limits_on_amounts(tool: Tool) -> Tool:
     return replace(tool, questions=questions, baseline=baseline)
 
 
-def miscoding_warnings(waves: Mapping[str, WaveResult]) -> list[str]:
+def miscoding_warnings(waves: Mapping[str, WaveResult]) -> list[Message]:
     """A wave is judged against its own welfare, so its figures show what miscoding would cost."""
     return [
-        f"wave {name} may have miscoded {', '.join(miscoding.columns)}: {miscoding.cause}. "
-        "Its figures are for the file as it is."
+        message(
+            "wave.miscoded",
+            "wave {wave} may have miscoded {columns}: {cause}. "
+            "Its figures are for the file as it is.",
+            wave=name,
+            columns=", ".join(miscoding.columns),
+            cause=miscoding.cause,
+        )
         for name, wave in waves.items()
         for miscoding in wave.miscodings
     ]
 
 
-def _frozen(
-    recipe: Recipe, training: Training, wave: Wave, read: WaveAnswers, boot: Replicates
-) -> WaveResult:
-    tool = training.tool
+def _frozen(training: Training, wave: Wave, read: WaveAnswers, boot: Replicates) -> WaveResult:
+    recipe, tool = training.recipe, training.tool
     answers, unscored = read.answers, read.unscored
     questions = {
         name: replace(tool.by_name[name], blanks=bool(tool.by_name[name].is_blank(stored).any()))
@@ -98,13 +119,13 @@ def _frozen(
     rows, columns = ~unscored, tool.apply(survey.answers, len(survey))
     status, score, fold = recipe.target.status, columns["score"], np.zeros(len(survey), np.int8)
     if not status:
-        return WaveResult(survey, boot, Judged(rows, columns, None), None, why)
+        return WaveResult(survey=survey, frozen=Judged(rows, columns, None), unscored=why)
     scored, selected_for = survey.domain(rows), {}
     for name in dict.fromkeys([status, *survey.lines]) if recipe.cutoff else ():
         if is_mixed(scored, name):
-            selected_for[name] = score < cut_again(recipe, training, score[rows], scored, name)
+            selected_for[name] = score < cut_again(training, score[rows], scored, name)
     fresh = None
     if status in selected_for:
         fresh = accuracy_of(survey, status, rows, score, selected_for.pop(status), fold, boot)
-    frozen = judge(survey, status, rows, columns, selected_for, fold, boot)
-    return WaveResult(survey, boot, frozen, fresh, why)
+    frozen = with_curves(judge(survey, status, rows, columns, selected_for, fold, boot), survey)
+    return WaveResult(survey=survey, frozen=frozen, fresh=fresh, unscored=why)

@@ -35,13 +35,22 @@ from povspec.training.recipe import Recipe
 
 @dataclass(frozen=True, eq=False)
 class Wave:
+    """Another survey, on which the frozen tools are judged."""
+
     survey: Survey  # weights, design and who is poor; answers are read for each tool
     overview: Overview
-    scope: Scope  # its cells
+    paths: tuple[Path, ...]
+    cells: "WaveCells | None"  # only while `run` lasts
+
+
+@dataclass(frozen=True, eq=False)
+class WaveCells:
+    """A wave's table, from which each tool reads its answers."""
+
+    scope: Scope
     order: Ints  # the scope's row numbers, in the survey's order
     names: Names
     own: frozenset[str]  # columns that the wave derives in its own way
-    paths: tuple[Path, ...]
 
     def responses(self, tool: Tool) -> "WaveAnswers":
         """The wave's households through both of the tool's gates."""
@@ -110,9 +119,6 @@ def load_wave(
     return Wave(
         survey=replace(assembled.survey, census=None),  # frozen tools are judged on the sample
         overview=assembled.overview,
-        scope=assembled.scope,
-        order=assembled.order,
-        names=later.names,
-        own=own,
         paths=source.paths,
+        cells=WaveCells(scope=assembled.scope, order=assembled.order, names=later.names, own=own),
     )

@@ -8,6 +8,7 @@ import numpy as np
 
 from povspec.arrays import Floats
 from povspec.errors import PovspecError
+from povspec.messages import Message, as_message, message
 from povspec.plugin.binary import fisher_scoring, likelihood
 from povspec.plugin.ranking import Ranking, just_below
 from povspec.survey import everyone, weighted
@@ -26,7 +27,7 @@ def decide(
 ) -> Decision:
     """`scores` scores any part of the survey. Its weights count even under `weighted=false`."""
     score = scores(survey)
-    decision = Decision(points=recipe.card, classes=learned.classes, unusual=learned.unusual)
+    decision = Decision(points=recipe.card, classes=learned.classes, unusual=learned.fit.unusual)
     status = recipe.target.status
     if recipe.is_index:
         ranking = _ranking(survey, scores, "")
@@ -54,7 +55,7 @@ def decide(
     if status and "status" not in recipe.cutoff.record.needs:  # a quota counts everyone
         ranking = _ranking(survey, scores, "", thinned)
     if status:
-        line = None if recipe.card else learned.line
+        line = None if recipe.card else learned.fit.line
         ranking = replace(ranking, line=line, probability=decision.probability)
     return replace(decision, cut=cut_of(recipe, ranking))
 
@@ -89,11 +90,11 @@ def cut_of(recipe: Recipe, ranking: Ranking) -> float:
     return just_below(cut) if recipe.cutoff.record.typed else ranking.clear_of_ties(cut)
 
 
-def check_cut(recipe: Recipe, decision: Decision, score: Floats, survey: Survey) -> list[str]:
+def check_cut(recipe: Recipe, decision: Decision, score: Floats, survey: Survey) -> list[Message]:
     """Warnings, or a fault, about the cut that was set on the whole survey."""
     if recipe.cutoff is None or decision.cut is None:
         return []
-    cutoff, status, warnings = recipe.cutoff, recipe.target.status, list[str]()
+    cutoff, status, warnings = recipe.cutoff, recipe.target.status, list[Message]()
     if cutoff.record.check:
         # The tool selects among all households: those of unknown status count at the poverty rate.
         poor = survey.poor.get(status)
@@ -103,10 +104,15 @@ def check_cut(recipe: Recipe, decision: Decision, score: Floats, survey: Survey)
         if recipe.method.style == "given":
             sign = -1 if recipe.method.negates(recipe.options) else 1
             ranking = replace(ranking, formula_sign=sign)
-        warnings += cutoff.record.check(ranking, decision.cut, **cutoff.arguments)
-    if not score.min() < decision.cut <= score.max():
-        who = "no one" if decision.cut <= score.min() else "everyone"
-        warnings.append(f"cutoff={cutoff.text} selects {who}.")
+        warnings += map(as_message, cutoff.record.check(ranking, decision.cut, **cutoff.arguments))
+    if decision.cut <= score.min():
+        warnings.append(
+            message("cutoff.no_one", "cutoff={cutoff} selects no one.", cutoff=cutoff.text)
+        )
+    elif decision.cut > score.max():
+        warnings.append(
+            message("cutoff.everyone", "cutoff={cutoff} selects everyone.", cutoff=cutoff.text)
+        )
     return warnings
 
 
@@ -121,10 +127,10 @@ def require_both(survey: Survey, status: str, cure: str = "Check the units of th
 
 
 def _curve(recipe: Recipe, learned: Learned, survey: Survey, score: Floats) -> Curve:
-    if learned.link in ("probit", "logit"):
-        return Curve("probit" if learned.link == "probit" else "logit", 0.0, -1.0)
+    if learned.fit.link in ("probit", "logit"):
+        return Curve("probit" if learned.fit.link == "probit" else "logit", 0.0, -1.0)
     y, line = log_welfare(survey, recipe.target)
-    if learned.link is None or y is None:
+    if learned.fit.link is None or y is None:
         return logit_curve(score, survey, recipe.target.status)
     sigma = max(float(np.sqrt(weighted.mean((y - score) ** 2, survey.weight))), 1e-9)
     return Curve("probit", line / sigma, -1 / sigma)

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from povspec.arrays import Flags, Floats, row_blocks
-from povspec.errors import some
 from povspec.limits import DOMINANT_SHARE, FEWEST_HOUSEHOLDS
+from povspec.messages import Message, listing, message
 from povspec.plugin.matrix import Matrix
 from povspec.plugin.moments import Moments
 from povspec.plugin.redundancy import independent_columns
@@ -19,12 +19,12 @@ _NOTHING_LEFT = 1e-9  # of a column's variance
 _LITTLE_LEFT = 0.02  # for a dummy, which the fills of a few blanks keep from being exactly 0 or 1
 
 
-def without_thin_columns(m: Matrix, fewest: int) -> tuple[Matrix, list[str]]:
+def without_thin_columns(m: Matrix, fewest: int) -> tuple[Matrix, list[Message]]:
     """Without the columns on which fewer than `fewest` households differ from the rest."""
     # The encoder gives no column of its own to a rare answer, band or blank.
     checked = [at for at, f in enumerate(m.features) if f.kind not in ("answer", "band", "blank")]
     thin = [at for at in checked if _is_thin(m.keeping([at]), fewest)]
-    return _without(m, thin, f"it would rest on fewer than {fewest} households")
+    return _without(m, thin, _too_few(m, thin, fewest))
 
 
 def _is_thin(column: Matrix, fewest: int) -> bool:
@@ -48,7 +48,7 @@ def _answered_values(column: Matrix, rows: slice = slice(None)) -> Floats:
     return values if feature.kind == "interaction" else values[~is_blank]
 
 
-def without_dominated_columns(m: Matrix) -> tuple[Matrix, list[str]]:
+def without_dominated_columns(m: Matrix) -> tuple[Matrix, list[Message]]:
     """Without the numbers in which one household holds nearly all the weighted variance.
 
     The mean and standard deviation of such a number give that household's amount, and its
@@ -69,11 +69,17 @@ def without_dominated_columns(m: Matrix) -> tuple[Matrix, list[str]]:
 
     largest = np.max(numbers.total(largest_squares), axis=0)
     dominated = np.array(columns)[largest > DOMINANT_SHARE * moments.weight].tolist()
-    reason = f"one household holds over {DOMINANT_SHARE:.0%} of its variance"
-    return _without(m, dominated, reason, " Check the extreme amount, or use a log or a cap.")
+    note = message(
+        "columns.dominated",
+        "Left out, as one household holds over {share:.0%} of its variance: {names}. "
+        "Check the extreme amount, or use a log or a cap.",
+        share=DOMINANT_SHARE,
+        names=_names(m, dominated),
+    )
+    return _without(m, dominated, note)
 
 
-def without_singling_columns(m: Matrix) -> tuple[Matrix, list[str]]:
+def without_singling_columns(m: Matrix) -> tuple[Matrix, list[Message]]:
     """Without the columns that, with earlier ones, would fit a household or two exactly.
 
     Each column may be common enough, and yet two differ in one household, or an interaction's
@@ -102,7 +108,7 @@ def without_singling_columns(m: Matrix) -> tuple[Matrix, list[str]]:
             singling.append(at)
             continue
         matrices = [_swept(matrix, at) for matrix in matrices]
-    return _without(m, singling, f"it would rest on fewer than {FEWEST_HOUSEHOLDS} households")
+    return _without(m, singling, _too_few(m, singling, FEWEST_HOUSEHOLDS))
 
 
 def _swept(covariance: Floats, column: int) -> Floats:
@@ -166,11 +172,20 @@ def _are_pairs(z: Floats, other_z: Floats) -> Flags:
     return (eigenvalue > _NEARLY_ONE) & (one <= _NEARLY_ONE) & (other <= _NEARLY_ONE)
 
 
-def _without(
-    m: Matrix, columns: list[int], reason: str, cure: str = ""
-) -> tuple[Matrix, list[str]]:
+def _too_few(m: Matrix, columns: list[int], fewest: int) -> Message:
+    return message(
+        "columns.too_few_households",
+        "Left out, as it would rest on fewer than {fewest} households: {names}.",
+        fewest=fewest,
+        names=_names(m, columns),
+    )
+
+
+def _names(m: Matrix, columns: list[int]) -> Message | str:
+    return listing([m.features[column].name for column in columns], 20)
+
+
+def _without(m: Matrix, columns: list[int], note: Message) -> tuple[Matrix, list[Message]]:
     if not columns:
         return m, []
-    names = some([m.features[at].name for at in columns], 20)
-    note = f"Left out, as {reason}: {names}.{cure}"
-    return m.keeping([at for at in range(len(m.features)) if at not in columns]), [note]
+    return m.keeping([j for j in range(len(m.features)) if j not in columns]), [note]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,14 @@ import numpy as np
 from povspec.arrays import Flags, Floats
 from povspec.errors import PovspecError, located
 from povspec.exhibits import Cell, Exhibit, Part, Table, precise
+from povspec.messages import Message, as_message, message
 from povspec.plugin.moments import Moments
 from povspec.questions.question import Question
 from povspec.survey import everyone
 from povspec.survey.survey import Survey
 from povspec.tool.pieces import Lookup
 from povspec.tool.rule import Additive, Effect, Sum, outputs_of
-from povspec.training.learned import Learned
+from povspec.training.learned import ORIENTATION, Learned, in_group
 from povspec.training.recipe import Recipe
 
 
@@ -26,7 +28,7 @@ class _Group:
     position: int  # among the labels of the groups
     label: str
     weight: float
-    fit: Learned
+    learned: Learned
     intercept: float
     slope: float
 
@@ -47,28 +49,40 @@ def fit_by_group(recipe: Recipe, survey: Survey, learn: Callable[[Survey], Learn
             unfitted.append(label)
             continue
         with located(f"group {label} of {recipe.by}"):
-            fit = learn(_led_by(national, rows) if national else rows)
-            if not isinstance(fit.rule, Additive):
+            learned = learn(_led_by(national, rows) if national else rows)
+            if not isinstance(learned.rule, Additive):
                 raise PovspecError("by needs an additive score")
-            link = _onto(national, fit, rows, recipe.weighted) if national else (0.0, 1.0)
+            intercept, slope = 0.0, 1.0
+            if national:
+                intercept, slope = _onto(national, learned, rows, recipe.weighted)
         weight = everyone.total(rows.asking([]), lambda part: float(part.weight.sum()))
-        groups.append(_Group(position, label, weight, fit, *link))
+        groups.append(
+            _Group(
+                position=position,
+                label=label,
+                weight=weight,
+                learned=learned,
+                intercept=intercept,
+                slope=slope,
+            )
+        )
     if not groups:
         raise PovspecError(
             f"no group of {recipe.by} has {fewest} households to fit on. "
             "Use larger groups, or leave out by"
         )
-    return replace(
-        groups[0].fit,
-        rule=_one_rule(survey.questions[recipe.by], groups),
+    first = groups[0].learned
+    fit = replace(
+        first.fit,
         details=_details(national, groups),
         notes=_notes(national, groups, unfitted, fewest),
-        equations=lambda: [
-            replace(equation, group=f"{recipe.by}[{group.label}]")
-            for group in groups
-            for equation in group.fit.equations()
-        ],
-        exhibits=lambda: _exhibits(recipe.by, national, groups),
+        exhibits=partial(_exhibits, recipe.by, national, groups),
+    )
+    return replace(
+        first,
+        fit=fit,
+        rule=_one_rule(survey.questions[recipe.by], groups),
+        groups={group.label: group.learned for group in groups},
     )
 
 
@@ -86,8 +100,8 @@ def _one_rule(by: Question, groups: Sequence[_Group]) -> Additive:
     whole = sum(group.weight for group in groups)
     effects = []
     for group in groups:
-        assert isinstance(group.fit.rule, Additive)
-        total, share = group.fit.rule.sums[0], group.weight / whole
+        assert isinstance(group.learned.rule, Additive)
+        total, share = group.learned.rule.sums[0], group.weight / whole
         counts = np.where(is_fitted, group_of_answer == group.position, share)
         gate = Lookup(by.name, tuple(counts.tolist()), share)
         effects.append(Effect((gate,), group.intercept + group.slope * total.constant))
@@ -101,38 +115,46 @@ def _one_rule(by: Question, groups: Sequence[_Group]) -> Additive:
 def _details(national: Learned | None, groups: Sequence[_Group]) -> dict[str, Any]:
     """The national index scores no household, so its weights are kept apart from those that do."""
     if national is None:
-        return {"groups": {group.label: dict(group.fit.details) for group in groups}}
+        return {"groups": {group.label: dict(group.learned.fit.details) for group in groups}}
     return {
         "groups": {
             group.label: {
-                **group.fit.details,
+                **group.learned.fit.details,
                 "link": {"intercept": group.intercept, "slope": group.slope},
             }
             for group in groups
         },
-        "national": dict(national.details),
+        "national": dict(national.fit.details),
     }
 
 
 def _notes(
     national: Learned | None, groups: Sequence[_Group], unfitted: Sequence[str], fewest: int
-) -> tuple[str, ...]:
-    notes = [f"national: {note}" for note in national.notes] if national else []
-    for group in groups:  # a group's index always points the way of the national one
-        notes += [f"{group.label}: {n}" for n in group.fit.notes if n != group.fit.orientation]
-    notes += [
-        f"{label}: fewer than {fewest} households to fit on, so it takes the other groups' average."
-        for label in unfitted
+) -> list[Message]:
+    notes = [
+        message("group.national", "national: {note}", note=as_message(note))
+        for note in (national.fit.notes if national else ())
     ]
-    return tuple(notes)
+    for group in groups:
+        for note in map(as_message, group.learned.fit.notes):
+            if note.id != ORIENTATION:  # a group's index always points the way of the national one
+                notes.append(in_group(group.label, note))
+    too_small = message(
+        "group.too_small",
+        "fewer than {fewest} households to fit on, so it takes the other groups' average.",
+        fewest=fewest,
+    )
+    return [*notes, *(in_group(label, too_small) for label in unfitted)]
 
 
 def _exhibits(by: str, national: Learned | None, groups: Sequence[_Group]) -> list[Exhibit]:
     shown: list[Exhibit] = [_links(by, groups)] if national else []
     for group in groups:
-        if exhibits := group.fit.exhibits():
+        exhibits = group.learned.fit.exhibits()
+        if exhibits:
             shown.append(Part(f"{by}: {group.label}", exhibits))
-    if national and (exhibits := national.exhibits()):
+    exhibits = national.fit.exhibits() if national else ()
+    if exhibits:
         shown.append(Part("The national index, which only sets the scale", exhibits, folded=True))
     return shown
 
@@ -148,8 +170,8 @@ def _links(by: str, groups: Sequence[_Group]) -> Table:
     return Table("The linking regressions", [by, "Intercept", "Slope"], rows, note)
 
 
-def _scores(fit: Learned, group: Survey) -> Floats:
-    return outputs_of(fit.rule, group.answers, len(group))[:, 0]
+def _scores(learned: Learned, group: Survey) -> Floats:
+    return outputs_of(learned.rule, group.answers, len(group))[:, 0]
 
 
 def _led_by(national: Learned, group: Survey) -> Survey:
@@ -160,12 +182,12 @@ def _led_by(national: Learned, group: Survey) -> Survey:
     )
 
 
-def _onto(national: Learned, own: Learned, group: Survey, weigh: bool) -> tuple[float, float]:
+def _onto(national: Learned, learned: Learned, group: Survey, weigh: bool) -> tuple[float, float]:
     """The intercept and slope of the national index on the group's own."""
 
     def moments(part: Survey) -> Moments:
         w = part.weight if weigh else np.ones(len(part))
-        return Moments.of(np.array([_scores(own, part), _scores(national, part)]), w)
+        return Moments.of(np.array([_scores(learned, part), _scores(national, part)]), w)
 
     both = everyone.total(group, moments)
     slope = float(both.xy[0] / both.xx[0, 0])

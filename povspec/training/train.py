@@ -1,13 +1,12 @@
 """From a recipe and the households it may learn from, to a Tool."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 from povspec.arrays import Floats
 from povspec.errors import PovspecError
-from povspec.exhibits import Exhibit
+from povspec.messages import Message, as_message
 from povspec.plugin.matrix import Matrix
 from povspec.plugin.redundancy import without_complements, without_constants, without_copies
 from povspec.plugin.selection import Candidates, Selection
@@ -23,33 +22,44 @@ from povspec.training.disclosure import (
     without_thin_columns,
 )
 from povspec.training.groups import fit_by_group
-from povspec.training.learned import Equation, Learned, learned_from, rule_of, run_method
+from povspec.training.learned import Learned, learned_from, rule_of, run_method
 from povspec.training.recipe import Recipe, Target
 from povspec.training.targets import encode, fitting_rows
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Training:
+    """A tool and how it was made. It holds the design matrix, so results keep none."""
+
+    recipe: Recipe
     tool: Tool
-    chosen: tuple[str, ...]
+    learned: Learned
+    selections: Sequence[Selection]  # one for each selector
+    chosen: tuple[str, ...]  # the indicators
     households: int  # that the method was fitted on
     score: Floats  # of the training households
-    line: float | None  # the score that stands for the poverty line
-    is_welfare: bool  # whether the score is predicted log welfare
-    details: Mapping[str, Any]
-    notes: tuple[str, ...]
-    equations: Callable[[], Sequence[Equation]]
-    exhibits: Callable[[], Sequence[Exhibit]]
-    tuned: Mapping[str, Any]
-    carried: Callable[[Survey], Rule]
-    imitated: Rule | None = None
-    path: Sequence[Sequence[str]] = ()
-    warnings: tuple[str, ...] = ()
+    imitated: Rule | None  # the rule whose classes the tool stands in for, if a selector names one
+
+    @property
+    def line(self) -> float | None:
+        """The score that stands for the poverty line. A card's points have none."""
+        return None if self.recipe.card else self.learned.fit.line
+
+    @property
+    def notes(self) -> list[Message]:
+        """What was left out or settled on the way, each said once."""
+        return list(dict.fromkeys(map(as_message, self.learned.fit.notes)))
+
+    @property
+    def path(self) -> Sequence[Sequence[str]]:
+        """The last selector's choice at each size."""
+        return self.selections[-1].path if self.selections else ()
 
 
 def train(
     recipe: Recipe, survey: Survey, seed: int, chosen_by: Mapping[str, tuple[str, ...]]
 ) -> Training:
+    """Encode, select, fit and calibrate. `chosen_by` is other models' choices on these rows."""
     if recipe.target.status:
         require_both(survey, recipe.target.status)
     rows = fitting_rows(recipe, survey, seed)
@@ -75,27 +85,20 @@ def train(
         )
 
     asked = survey.asking(tool.scored)
-    notes += [note for selection in selections for note in selection.notes]
+    notes += [as_message(note) for selection in selections for note in selection.notes]
     return Training(
-        replace(tool, decision=decide(recipe, learned, asked, scores)),
-        chosen,
-        rows.households,
-        score,
-        None if recipe.card else learned.line,
-        learned.is_welfare,
-        {**learned.details, **{k: v for s in selections for k, v in s.details.items()}},
-        tuple(dict.fromkeys([*notes, *learned.notes])),
-        learned.equations,
-        lambda: [*(shown for s in selections for shown in s.exhibits()), *learned.exhibits()],
-        learned.tuned,
-        learned.carried,
-        rule_of(m, last.imitates) if last.imitates else None,
-        last.path,
-        warnings=learned.warnings,
+        recipe=recipe,
+        tool=replace(tool, decision=decide(recipe, learned, asked, scores)),
+        learned=learned.after_notes(notes),
+        selections=selections,
+        chosen=chosen,
+        households=rows.households,
+        score=score,
+        imitated=rule_of(m, last.imitates) if last.imitates else None,
     )
 
 
-def _prepared(recipe: Recipe, survey: Survey, seed: int) -> tuple[Matrix, list[str]]:
+def _prepared(recipe: Recipe, survey: Survey, seed: int) -> tuple[Matrix, list[Message]]:
     m = encode(recipe, survey, seed)
     if recipe.method.style == "given":
         return m, []
@@ -117,17 +120,15 @@ def _learn(recipe: Recipe, seed: int, survey: Survey) -> Learned:
     if recipe.is_index and survey.welfare is not None:  # for a group, the national index
         recipe = replace(recipe, target=Target())
     m, notes = _prepared(recipe, survey, seed)
-    learned = _fitted(recipe, m)
-    return replace(learned, notes=(*notes, *learned.notes))
+    return _fitted(recipe, m).after_notes(notes)
 
 
 def _fitted(recipe: Recipe, m: Matrix) -> Learned:
     """The method's fit on the chosen columns."""
-    notes: list[str] = []
+    notes: list[Message] = []
     if recipe.method.style == "regression":
         m, notes = without_singling_columns(m)
-    learned = learned_from(recipe, *run_method(recipe, m))
-    return replace(learned, notes=(*notes, *learned.notes))
+    return learned_from(recipe, *run_method(recipe, m)).after_notes(notes)
 
 
 def _select(
@@ -177,13 +178,13 @@ def _tool(
     ]:
         ask(unasked[0])
     return Tool(
-        recipe.name,
-        recipe.text,
-        recipe.method.name,
-        recipe.target.status,
-        tuple(dict.fromkeys(term.indicator for term in used)),
-        tuple(survey.questions[name] for name in asked),
-        (*counted.values(), *sorted(loose)),
-        rule,
-        decision,
+        name=recipe.name,
+        model=recipe.text,
+        method=recipe.method.name,
+        target=recipe.target.status,
+        indicators=tuple(dict.fromkeys(term.indicator for term in used)),
+        questions=tuple(survey.questions[name] for name in asked),
+        counted=(*counted.values(), *sorted(loose)),
+        rule=rule,
+        decision=decision,
     )

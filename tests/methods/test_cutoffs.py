@@ -125,9 +125,9 @@ def test_so_it_is_for_any_method(line, fault):
 
 
 def test_below_zero_on_a_negated_score_warns_as_any_other_number_does():
-    (warning,) = typed("scale=poorer, cutoff=below(0)").study.models["fixed"].warnings
-    assert "cutoff=below(0) selects 80%" in warning
-    assert "write above(0)" in warning
+    (warning,) = typed("scale=poorer, cutoff=below(0)").study.models["fixed"].fit.warnings
+    assert "cutoff=below(0) selects 80%" in str(warning)
+    assert "write above(0)" in str(warning)
 
 
 def test_the_fault_has_its_place_and_status_2(cli):
@@ -149,10 +149,10 @@ def test_below_that_selects_far_too_many_where_above_would_not_is_a_fault():
 
 def test_any_other_below_on_a_negated_formula_says_what_it_selects():
     results = typed("scale=poorer, cutoff=below(-25)", "10*hhsize - 20*tv - 30")
-    (warning,) = results.study.models["fixed"].warnings
-    assert "selects 20%" in warning
-    assert "write above(-25), which selects 80%" in warning
-    assert not typed("scale=poorer, cutoff=above(50)").study.models["fixed"].warnings
+    (warning,) = results.study.models["fixed"].fit.warnings
+    assert "selects 20%" in str(warning)
+    assert "write above(-25), which selects 80%" in str(warning)
+    assert not typed("scale=poorer, cutoff=above(50)").study.models["fixed"].fit.warnings
 
 
 def test_a_quota_that_ties_reduce_to_no_one_is_called_out():

@@ -91,7 +91,7 @@ def test_the_reversed_check_sees_a_leak(options, leaking_folds):
 
 
 def check_shorter_tools_are_backwards_too():
-    reach = with_a_reversed_holdout("method=pmt, select=best(3)").by_length()
+    reach = with_a_reversed_holdout("method=pmt, select=best(3)").reach_by_length
     assert max(interval.estimate for interval in reach.values()) < 40, "leak"  # chance is 50
 
 

@@ -71,7 +71,7 @@ def test_the_quantile_loss_the_wald_statistic_and_roc_areas():
         expected["quantile"]["mean_check_loss"], abs=1e-9
     )
     coefficients, wald = (
-        results.study.models["probit"].equations[0].coefficients,
+        results.study.models["probit"].fit.equations[0].coefficients,
         expected["probit"]["wald"],
     )
     assert coefficients.wald(range(10)).chi_squared == approx(wald["chi_squared"], rel=1e-6)

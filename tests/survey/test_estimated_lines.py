@@ -111,7 +111,7 @@ def test_errors_match_the_spread_over_clustered_samples(step):
 def test_the_interval_keeps_the_degrees_of_freedom_of_few_clusters():
     four_clusters = HOUSEHOLDS.assign(cluster=HOUSEHOLDS["cluster"] % 4)
     results = study({"poor": "0.6 * median()"}, four_clusters, bootstrap=200)
-    replicates = results.study.replicates()
+    replicates = results.study.replicates
     weight, poor = results.study.survey.weight, results.study.survey.poor["poor"]
     known_line = Interval(100 * replicates.mean(poor, weight), replicates.sample(weight), PERCENT)
     estimated_line = results.study.with_line_error(known_line, "poor")

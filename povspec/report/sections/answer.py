@@ -28,8 +28,8 @@ def answer(study: Study) -> list[Exhibit]:
         shown += [Note(f"{model.name}: {text}", "warning") for text in class_findings(study, model)]
     warned: dict[str, list[str]] = {}
     for model in study.models.values():
-        for text in model.warnings:
-            warned.setdefault(text, []).append(model.name)
+        for warning in model.fit.warnings:
+            warned.setdefault(str(warning), []).append(model.name)
     shown += [Note(f"In {some(names, 8)}: {text}", "warning") for text, names in warned.items()]
     failed = [
         Note(f"Model {name} failed: {why}", "warning") for name, why in study.failures.items()
@@ -144,9 +144,9 @@ def _cautions(study: Study, target: str, models: list[ModelResult]) -> list[str]
 def _without_target(study: Study, models: list[ModelResult]) -> list[Exhibit]:
     def gives(model: ModelResult) -> str:
         if classes := model.tool.decision.classes:
-            shares = ", ".join(f"{share:.0f}%" for share in model.details["shares"])
+            shares = ", ".join(f"{share:.0f}%" for share in model.fit.details["shares"])
             return f"{counted(classes, 'class', 'classes')}: {shares}"
-        if (explained := model.details.get("variance_explained")) is not None:
+        if (explained := model.fit.details.get("variance_explained")) is not None:
             return f"quintiles; the index explains {explained:.1f}% of the variance"
         return "a score"
 

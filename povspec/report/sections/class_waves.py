@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from povspec.errors import PovspecError
 from povspec.exhibits import Cell, Exhibit, Figure, Note, Part, Table
 from povspec.report.sections.breakdown import (
     ONE_CLUSTER,
@@ -14,7 +13,7 @@ from povspec.report.sections.breakdown import (
     guarded_figures,
 )
 from povspec.report.sections.profile import Trait, paired_traits
-from povspec.study.results import ModelResult, Study, WaveResult
+from povspec.study.results import CarriedClasses, ModelResult, Study
 from povspec.survey.intervals import Limits, share_limits, symmetric
 from povspec.survey.survey import Survey
 
@@ -24,13 +23,13 @@ Side = tuple[Survey, Grouping]
 def class_waves(study: Study, model: ModelResult, by: Grouping) -> list[Exhibit]:
     shown: list[Exhibit] = []
     for name, wave in model.waves.items():
-        if wave.carried is not None:
-            later = replace(by, member=np.where(wave.frozen.rows, wave.carried, -1))
+        if wave.classes is not None:
+            later = replace(by, member=np.where(wave.frozen.rows, wave.classes.member, -1))
             sides = [(study.survey, by), (wave.survey, later)]
             profiles = Part(
                 f"Profiles in wave {name}", _profiles(study, model, sides, name), folded=True
             )
-            shown += [_shares(study, sides, name), *_stability(wave, by, name), profiles]
+            shown += [_shares(study, sides, name), *_stability(wave.classes, by, name), profiles]
     return shown
 
 
@@ -82,12 +81,11 @@ def _profiles(study: Study, model: ModelResult, sides: list[Side], wave: str) ->
     return shown
 
 
-def _stability(wave: WaveResult, by: Grouping, name: str) -> list[Exhibit]:
-    assert wave.refitted is not None
-    try:
-        table = wave.refitted()
-    except PovspecError as error:
-        return [Note(f"The classes could not be fitted on wave {name}: {error}", "warning")]
+def _stability(classes: CarriedClasses, by: Grouping, name: str) -> list[Exhibit]:
+    table = classes.against_refit
+    if table is None:
+        text = f"The classes could not be fitted on wave {name}: {classes.failure}"
+        return [Note(text, "warning")]
     kept = 100 * np.diag(table) / table.sum(axis=1).clip(min=1e-300)
     rows: list[list[Cell]] = [
         [label, Figure(100 * carried), Figure(100 * own), Figure(share)]

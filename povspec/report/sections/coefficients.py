@@ -9,14 +9,16 @@ from povspec.plugin.coding import CODING_NOTE
 from povspec.report.sections.scoring_rule import sum_of_coefficients
 from povspec.study.results import ModelResult, Study
 from povspec.tool.listing import limit_of
-from povspec.training.learned import Equation
+from povspec.training.equations import Equation
 
 _ACROSS = 3
 
 
 def coefficients(study: Study) -> list[Exhibit]:
     """Coefficients with design-based standard errors and t, the design F test and R-squared."""
-    found = [(model, equation) for model in study.models.values() for equation in model.equations]
+    found = [
+        (model, equation) for model in study.models.values() for equation in model.fit.equations
+    ]
     tables: list[Exhibit] = [
         _table(found[at : at + _ACROSS]) for at in range(0, len(found), _ACROSS)
     ]

@@ -11,7 +11,7 @@ from povspec.report.sections.glossary import TITLES, basis, explained, figure
 from povspec.study.judging import known_rows
 from povspec.study.results import Judged, ModelResult, Study
 from povspec.survey.survey import Survey
-from povspec.training.calibration import is_mixed, logit_curve
+from povspec.training.calibration import is_mixed
 from povspec.validation.accuracy import ratios
 
 _GRID = np.arange(1, 20) / 20
@@ -46,7 +46,7 @@ def _tables(study: Study, model: ModelResult) -> list[Exhibit]:
     return [
         table
         for sample, survey, judged in samples
-        for line in [model.target, *judged.other_lines]
+        for line in [model.target, *judged.curves]
         if is_mixed(_without_answers(survey).domain(judged.rows), line)
         for table in _pair(f"{model.name} against {line}, {sample}", model, survey, judged, line)
     ]
@@ -60,12 +60,10 @@ def _pair(title: str, model: ModelResult, survey: Survey, judged: Judged, line: 
     rows = known_rows(survey, line, judged.rows)
     score, known = judged.columns["score"][rows], _without_answers(survey).domain(rows)
     r = Ranking.of(score, known.weight, known.poor[line])
-    own = (
-        model.tool.decision.probability
-        if line == model.target
-        else logit_curve(score, known, line).of
-    )
-    p = own(r.scores)
+    if line == model.target:
+        p = model.tool.decision.probability(r.scores)
+    else:
+        p = judged.curves[line].of(r.scores)
     best = int(np.searchsorted(r.cuts, r.best(r.bpac)))
     by_probability = [(float(cut), int(np.sum(p > cut))) for cut in _GRID]
     by_share = [(float(share), int(np.searchsorted(r.cuts, r.share(share)))) for share in _GRID]

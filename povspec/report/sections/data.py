@@ -1,7 +1,5 @@
 """What was understood of the data. `povspec check` shows this before anything is fitted."""
 
-import hashlib
-
 import numpy as np
 
 from povspec.errors import some
@@ -135,9 +133,5 @@ def provenance(study: Study) -> list[Exhibit]:
         ["Intervals", replicates if scheme.bootstrap else "none"],
         ["Data hash (the values in use)", str(study.provenance["data_hash"])],
     ]
-    for path in plan.inputs[:20]:
-        with path.open("rb") as file:
-            rows.append(
-                [f"SHA-256 of {path.name}", hashlib.file_digest(file, "sha256").hexdigest()]
-            )
+    rows += [[f"SHA-256 of {name}", digest] for name, digest in study.file_hashes]
     return [Table("How to reproduce this report", ["Item", "Value"], rows)]

@@ -36,13 +36,13 @@ def _choices(study: Study) -> list[Table]:
     ever = {
         name
         for model in models
-        for choice in (model.chosen, *model.fold_choices)
+        for choice in (model.fit.chosen, *model.fold_choices)
         for name in choice
     }
     rows: list[list[Cell]] = []
     for name in dict.fromkeys(n for model in models for n in model.recipe.indicators if n in ever):
         times = [sum(name in choice for choice in model.fold_choices) for model in models]
-        marks = ["in the tool; " * (name in model.chosen) for model in models]
+        marks = ["in the tool; " * (name in model.fit.chosen) for model in models]
         rows.append(
             [name, *(f"{m}{n}" if m or n else "" for m, n in zip(marks, times, strict=True))]
         )

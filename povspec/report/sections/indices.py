@@ -43,7 +43,9 @@ def _indices_of(models: list[ModelResult]) -> dict[str, Details]:
     return {
         name: index
         for model in models
-        for name, index in indices_that_score(model.name, model.details, model.recipe.by).items()
+        for name, index in indices_that_score(
+            model.name, model.fit.details, model.recipe.by
+        ).items()
     }
 
 
@@ -51,7 +53,7 @@ def _weights(study: Study, models: list[ModelResult]) -> list[Chart]:
     weights = {name: index["weights"] for name, index in _indices_of(models).items()}
     means: dict[str, float] = {}  # among all households, whatever the groups
     for model in reversed(models):
-        means |= model.details.get("national", model.details).get("means", {})
+        means |= model.fit.details.get("national", model.fit.details).get("means", {})
     size = {
         item: np.mean([own[item] for own in weights.values() if item in own]).round(10)
         for item in means

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from povspec.errors import one_line
 from povspec.exhibits import Cell, Chart, Exhibit, Figure, Note, Part, Series, Table, readable
 from povspec.report.sections.glossary import basis, unit
 from povspec.report.sections.scoring_rule import rule_in_full, rule_in_words
@@ -26,21 +25,17 @@ def models(study: Study) -> list[Exhibit]:
 
 
 def _model(study: Study, model: ModelResult) -> list[Exhibit]:
-    facts = _facts(model.details)
-    fitted = f"Fitted on {model.households:,} households" + (f": {facts}." if facts else ".")
+    facts = _facts(model.fit.details)
+    fitted = f"Fitted on {model.fit.households:,} households" + (f": {facts}." if facts else ".")
     if model.recipe.by:
-        for label, details in model.details["groups"].items():
+        for label, details in model.fit.details["groups"].items():
             if facts := _facts(details):
                 fitted += f" {model.recipe.by}[{label}]: {facts}."
-    shown: list[Exhibit] = [Note(model.recipe.text), Note(fitted), *map(Note, model.notes)]
+    shown: list[Exhibit] = [Note(model.recipe.text), Note(fitted)]
+    shown += [Note(str(note)) for note in model.fit.notes]
     shown.append(Note(rule_in_words(model)))
     shown += [_confusion(study, model)] if model.honest.accuracy else []
-    by_hand = rule_in_full(model)
-    try:
-        return [*shown, *_by_length(model), *model.exhibits(), *by_hand]
-    except Exception as error:  # a plugin's exhibit must not cost the report
-        failed = Note(f"Its exhibits could not be made: {one_line(error)}", "warning")
-        return [*shown, failed, *by_hand]
+    return [*shown, *_by_length(model), *model.fit.exhibits, *rule_in_full(model)]
 
 
 def _facts(details: Mapping[str, Any]) -> str:
@@ -64,7 +59,8 @@ def _confusion(study: Study, model: ModelResult) -> Table:
 
 
 def _by_length(model: ModelResult) -> list[Chart]:
-    if not model.held_out or not (reach := model.by_length()):
+    reach = model.reach_by_length
+    if not reach:
         return []
     estimates, low, high = zip(*((r.estimate, r.low, r.high) for r in reach.values()), strict=True)
     series = Series(model.name, list(reach), estimates, "both", low, high)

@@ -40,7 +40,7 @@ def rates(study: Study) -> list[Exhibit]:
 
 def _mean(study: Study, model: ModelResult, values: Floats) -> Interval:
     rows = model.honest.rows
-    boot, weight = study.replicates().take(rows), study.survey.weight[rows]
+    boot, weight = study.replicates.take(rows), study.survey.weight[rows]
     return Interval(100 * boot.mean(values, weight), boot.sample(weight), PERCENT)
 
 

@@ -6,7 +6,7 @@ from povspec.study.results import ModelResult
 from povspec.tool.decision import Curve
 from povspec.tool.listing import Entry, entries_of, exact, limit_of
 from povspec.tool.rule import Additive
-from povspec.training.learned import coefficient_sign
+from povspec.training.equations import coefficient_sign
 
 _LINKS = {"probit": "the standard normal distribution function", "logit": "the logistic function"}
 
@@ -28,7 +28,7 @@ def rule_in_full(model: ModelResult) -> list[Exhibit]:
 
 def sum_of_coefficients(model: ModelResult) -> str:
     """What the sum of the coefficients times their terms is, and its relation to the score."""
-    sign = coefficient_sign(model.equations)
+    sign = coefficient_sign(model.fit.equations)
     if model.tool.decision.points:
         return "is only the fit behind the points, which are what score"
     if not sign:
@@ -40,7 +40,7 @@ def sum_of_coefficients(model: ModelResult) -> str:
 
 def _quantity(model: ModelResult) -> str:
     """What the score measures, by what its method declares."""
-    recipe, sign = model.recipe, coefficient_sign(model.equations)
+    recipe, sign = model.recipe, coefficient_sign(model.fit.equations)
     if recipe.card:
         return "the total of the points, from 0 to 100"
     if recipe.method.style == "given":
@@ -78,7 +78,7 @@ def _decision(model: ModelResult) -> list[str]:
         sentences.append(f"It is unusual if its lowest total is above {exact(decision.unusual)}.")
     if decision.cut is not None:
         sentences.append(f"A household is selected when its score is {limit_of(decision)}.")
-        if coefficient_sign(model.equations) < 0:
+        if coefficient_sign(model.fit.equations) < 0:
             total = "the formula" if model.recipe.method.style == "given" else "that sum"
             sentences.append(f"That is, when {total} is {limit_of(decision, -1)}.")
     if decision.quintiles:

@@ -1,0 +1,97 @@
+"""A regression's coefficients by name, as the report and results.json show them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from povspec.arrays import Floats
+from povspec.messages import Message, listing, message
+from povspec.plugin.coding import coding_of
+from povspec.plugin.fit import Coefficients, Fit, Score
+from povspec.training.learned import Learned, in_group
+from povspec.training.recipe import Recipe
+from povspec.training.single_cluster import single_cluster_terms
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Equation:
+    """A regression's coefficients by name."""
+
+    group: str = ""  # under `by`, such as "urban[yes]"
+    names: tuple[str, ...]
+    coefficients: Coefficients
+    households: int
+    r_squared: float | None
+    coding: Mapping[str, str]  # by question, what its terms stand for
+    sign: int  # the score is this times the sum of coefficients by terms; 0 if it is no such sum
+    single_cluster: tuple[str, ...] = ()  # terms whose answer or reference lies in one cluster
+
+    @property
+    def errors(self) -> Floats:
+        """The standard errors to report: NaN for a term that rests on one cluster."""
+        is_single = [name in self.single_cluster for name in self.names]
+        return np.where(is_single, np.nan, self.coefficients.errors)
+
+    @property
+    def notes(self) -> list[Message]:
+        """Why some terms have no standard error, if any has none."""
+        if not self.single_cluster:
+            return []
+        note = message(
+            "coefficients.single_cluster",
+            "No standard error, as the answer or its reference answer lies in one "
+            "cluster: {terms}.",
+            terms=listing(self.single_cluster, 20),
+        )
+        return [in_group(self.group, note) if self.group else note]
+
+
+def equations_of(recipe: Recipe, learned: Learned) -> list[Equation]:
+    """One equation, or one for each `by` group; none where the method has no coefficients."""
+    if learned.groups:
+        return [
+            replace(equation, group=f"{recipe.by}[{label}]")
+            for label, group in learned.groups.items()
+            for equation in equations_of(recipe, group)
+        ]
+    m, fit = learned.matrix, learned.fit
+    coefficients = _coefficients(recipe, fit)
+    if coefficients is None:
+        return []
+    equation = Equation(
+        names=("Intercept", *m.names),
+        coefficients=coefficients,
+        households=len(m),
+        r_squared=fit.details.get("r_squared"),
+        coding=coding_of(m),
+        sign=0 if recipe.card else _sign_of(fit.score, coefficients),
+        single_cluster=() if coefficients.covariance is None else single_cluster_terms(m),
+    )
+    return [equation]
+
+
+def coefficient_sign(equations: Sequence[Equation]) -> int:
+    """The sign that all of a model's equations share, or 0."""
+    signs = {equation.sign for equation in equations}
+    return signs.pop() if len(signs) == 1 else 0
+
+
+def _coefficients(recipe: Recipe, fit: Fit) -> Coefficients | None:
+    """Those that the method gives, or else the weights of a linear regression's score."""
+    if fit.coefficients:
+        return fit.coefficients()
+    if recipe.method.style == "regression" and fit.score.is_linear and recipe.ranks:
+        sign = -1 if recipe.method.learns == "status" else 1
+        return Coefficients(sign * np.append(fit.score.constants, fit.score.weights))
+    return None
+
+
+def _sign_of(score: Score, coefficients: Coefficients) -> int:
+    """Found by comparing the two, so that a report never claims what a plugin does not do."""
+    weights = np.append(score.constants, score.weights)
+    if score.is_linear and weights.shape == coefficients.estimates.shape:
+        for sign in (1, -1):
+            if np.allclose(weights, sign * coefficients.estimates, rtol=1e-9, atol=0):
+                return sign
+    return 0
