@@ -41,6 +41,7 @@ class Faults:
 
     def __init__(self, found: Iterable[str] = ()) -> None:
         self.found = list(found)
+        self._tracebacks: list[str] = []
 
     @contextmanager
     def at(self, place: str = "") -> Iterator[None]:
@@ -50,10 +51,11 @@ class Faults:
                 yield
         except PovspecError as error:
             self.found += [fault for fault in error.faults if fault not in self.found]
+            self._tracebacks += [text for text in error.tracebacks if text not in self._tracebacks]
 
     def stop(self) -> None:
         if self.found:
-            raise PovspecError(*self.found)
+            raise PovspecError(*self.found).with_tracebacks(self._tracebacks)
 
 
 @contextmanager
@@ -64,7 +66,8 @@ def located(place: str) -> Iterator[None]:
     except PovspecError as error:
         if not place:
             raise
-        raise type(error)(*(f"{place}: {fault}" for fault in error.faults)) from None
+        placed = type(error)(*(f"{place}: {fault}" for fault in error.faults))
+        raise placed.with_tracebacks(error.tracebacks) from None
 
 
 def nearest(word: str, choices: Iterable[str], cutoff: float = 0.7) -> str | None:

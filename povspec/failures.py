@@ -23,20 +23,29 @@ class Failures:
         except Exception as error:
             self.add(part, error)
 
-    def add(self, part: str, error: Exception) -> None:
+    def add(self, part: str, error: BaseException) -> None:
         """Note that this part failed."""
         self.reasons[part] = reason_for(error)
         self.keep_traceback(part, error)
 
-    def keep_traceback(self, part: str, error: Exception) -> None:
+    def keep_traceback(self, part: str, error: BaseException) -> None:
         """Keep the traceback of an unexpected exception, or those that a fault carries."""
         if not isinstance(error, PovspecError):
             self.tracebacks[part] = "".join(traceback.format_exception(error))
         elif error.tracebacks:
             self.tracebacks[part] = "\n".join(error.tracebacks)
 
+    def include(self, place: str, others: "Failures") -> None:
+        """Take in other failures, with `place` before the name of each."""
+        self.reasons |= {f"{place}: {part}": why for part, why in others.reasons.items()}
+        self.tracebacks |= {f"{place}: {part}": text for part, text in others.tracebacks.items()}
 
-def reason_for(error: Exception) -> str:
+    def as_error(self) -> PovspecError:
+        """The error to raise when nothing else is left."""
+        return PovspecError(*self.reasons.values()).with_tracebacks(self.tracebacks.values())
+
+
+def reason_for(error: BaseException) -> str:
     """A fault in its own words; any other exception as its type and one line."""
     if isinstance(error, PovspecError):
         return str(error)

@@ -12,7 +12,8 @@ from povspec.api.fitting import run
 from povspec.api.formats import DEFAULT_FORMATS, formats_of, rendered
 from povspec.api.inputs import Columns, PathName, document_of
 from povspec.api.results import Shown
-from povspec.errors import PovspecError, one_line
+from povspec.errors import PovspecError
+from povspec.failures import Failures
 from povspec.output import Output, check_folder, write_folders
 from povspec.plugin.registry import Plugin, Registry
 from povspec.plugin.report import Report
@@ -40,7 +41,7 @@ class _Country:
     summary: dict[str, Any]
     files: dict[str, bytes]
     inputs: list[Path]
-    failures: dict[str, str]
+    failures: Failures  # of its models and sections
 
 
 class Countries(Shown):
@@ -48,6 +49,7 @@ class Countries(Shown):
 
     summaries: dict[str, dict[str, Any]]
     failures: dict[str, str]
+    tracebacks: dict[str, str]  # of unexpected exceptions
 
 
 def run_countries(
@@ -73,7 +75,7 @@ def run_countries(
     chosen_formats = formats_of(formats, Registry(files))
     settings = _Settings(whole[0], [chosen.name for chosen in chosen_formats], whole[1], files)
     check_folder(folder, [chosen.file for chosen in chosen_formats])
-    summaries, failures, lesser = {}, {}, dict[str, str]()
+    summaries, failed_specs, failed_parts = {}, Failures(), Failures()
     outputs = []
     with workers_at(scheduler) as workers:
         each: Any = workers.map if scheduler else map
@@ -82,17 +84,18 @@ def run_countries(
             zip(paths, each(partial(_run, settings), paths), strict=True), 1
         ):
             try:
-                if isinstance(found, str):
-                    raise PovspecError(found)
+                if isinstance(found, PovspecError):
+                    raise found
                 check_folder(folder / path.stem, found.files, found.inputs)
                 outputs.append(Output(folder / path.stem, found.files, found.inputs))
                 summaries[path.stem] = found.summary
-                lesser |= {f"{path.stem}: {name}": why for name, why in found.failures.items()}
+                failed_parts.include(path.stem, found.failures)
             except PovspecError as error:
-                failures[path.stem] = str(error)
+                failed_specs.add(path.stem, error)
             tell(f"Running {paths[min(done, len(paths) - 1)].stem}", done, len(paths))
+        failures = failed_specs.reasons
         if not summaries:
-            raise PovspecError(*failures.values())
+            raise failed_specs.as_error()
         common, first = countries.common_assets(summaries), countries.first_indices(summaries)
         jobs = [(path, first[path.stem]) for path in paths if path.stem in first and common]
         agreements = each(partial(_on_common_set, settings, common), jobs)
@@ -110,19 +113,24 @@ def run_countries(
     comparison = Output(folder, rendered(report, chosen_formats), paths)
     write_folders(*outputs, comparison)
     shown = Countries(title, parts[0].exhibits)
-    shown.summaries, shown.failures = summaries, failures | lesser
+    shown.summaries, shown.failures = summaries, failures | failed_parts.reasons
+    shown.tracebacks = failed_specs.tracebacks | failed_parts.tracebacks
     return shown
 
 
-def _run(settings: _Settings, path: Path) -> _Country | str:
-    try:
+def _run(settings: _Settings, path: Path) -> _Country | PovspecError:
+    """A failure is returned, since raising it would stop the other countries."""
+    failed = Failures()
+    with failed.noting(path.stem):
         results = run(path, data_dir=settings.data_dir, plugins=settings.plugins)
         files = results.files(settings.formats, settings.templates)
-        return _Country(results.summary, files, results.inputs, results.failures)
-    except PovspecError as error:
-        return str(error)
-    except Exception as error:
-        return f"{type(error).__name__}: {one_line(error)}"
+        return _Country(
+            summary=results.summary,
+            files=files,
+            inputs=results.inputs,
+            failures=Failures(results.failures, results.tracebacks),
+        )
+    return failed.as_error()
 
 
 def _on_common_set(

@@ -1,7 +1,8 @@
 """What `fit` and `run` return."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,7 @@ from povspec.api.formats import DEFAULT_FORMATS, formats_of, rendered
 from povspec.api.inputs import Columns, PathName
 from povspec.errors import PovspecError, one_line, some
 from povspec.exhibits import Exhibit, Note, Part
+from povspec.failures import Failures
 from povspec.output import Output, write_folders
 from povspec.plugin.records import Section
 from povspec.plugin.registry import Registry
@@ -17,6 +19,7 @@ from povspec.plugin.report import Study as PublicStudy
 from povspec.report.sections.answer import answer
 from povspec.report.writers.page import lay_out
 from povspec.report.writers.terminal import as_text
+from povspec.study.pickling import with_score_restored
 from povspec.study.results import Study
 from povspec.study.summary import summary_of
 from povspec.tool.saved.storage import can_save, to_json
@@ -49,10 +52,32 @@ class Results(Shown):
         simulated = study.provenance.get("data") == "simulated"
         title = study.plan.title
         title += " (simulated data)" * (simulated and "simulated" not in title.lower())
-        super().__init__(title, answer(study), list(study.plan.document.spec.models))
         self.study, self._registry = study, registry
-        self.tools = {name: model.tool for name, model in study.models.items()}
-        self.failures = dict(study.failures)
+        self._plugin_files, self._plugin_modules = registry.files, registry.module_names
+        self.failures = dict(study.failures)  # why, by what failed
+        self.tracebacks = {**registry.tracebacks, **study.tracebacks}  # of unexpected exceptions
+        first_screen = self._built("answer", answer)
+        super().__init__(title, first_screen, list(study.plan.document.spec.models))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without plugins' code, which is loaded again when a report or a tool needs it."""
+        left_out = ("_registry", "tools", "summary")
+        return {name: value for name, value in vars(self).items() if name not in left_out}
+
+    @cached_property
+    def _registry(self) -> Registry:
+        return Registry([*self._plugin_files, *map(import_module, self._plugin_modules)])
+
+    @cached_property
+    def tools(self) -> dict[str, Tool]:
+        """Each model's tool, fitted on the whole survey."""
+        return {
+            name: with_score_restored(model.tool, self._restore)
+            for name, model in self.study.models.items()
+        }
+
+    def _restore(self, method: str, state: Any) -> Any:
+        return self._registry.restore(method, state)
 
     @cached_property
     def summary(self) -> dict[str, Any]:
@@ -72,21 +97,24 @@ class Results(Shown):
     def score(self, households: "pd.DataFrame", **options: Columns) -> "pd.DataFrame":
         return self.tool.score(households, **options)
 
+    def _built(
+        self, section: str, build: Callable[[Study], Sequence[Exhibit]]
+    ) -> Sequence[Exhibit]:
+        """A section's exhibits. One that fails must not cost the others, or the tools."""
+        try:
+            return build(self.study)
+        except Exception as error:
+            Failures(self.failures, self.tracebacks).add(f"section {section}", error)
+            return [Note(f"This section could not be made: {one_line(error)}", "warning")]
+
     def page(self) -> Page:
+        """The report's exhibits, laid out for any format."""
         parts = []
         study: PublicStudy = self.study  # so that mypy holds it to what plugins are promised
         for section, _ in sorted(self._registry.all(Section), key=lambda pair: pair[0].place):
-            try:
-                exhibits = section.build(study)
-            except Exception as error:  # one section must not cost the others, or the tools
-                self.failures[f"section {section.name}"] = (
-                    f"{type(error).__name__}: {one_line(error)}"
-                )
-                exhibits = [Note(f"This section could not be made: {one_line(error)}", "warning")]
+            exhibits = self._built(section.name, section.build)
             parts += [Part(section.title, exhibits)] if exhibits else []
-        subtitle = (
-            f"{len(self.study.survey):,} households; povspec {self.study.provenance['povspec']}"
-        )
+        subtitle = f"{len(study.survey):,} households; povspec {self.study.provenance['povspec']}"
         return lay_out(self.title, subtitle, parts, self._models)
 
     def files(
@@ -103,7 +131,7 @@ class Results(Shown):
     @property
     def inputs(self) -> list[Path]:
         plan = self.study.plan
-        return [*plan.inputs, *filter(None, [plan.document.path]), *self._registry.files]
+        return [*plan.inputs, *filter(None, [plan.document.path]), *self._plugin_files]
 
     def write(
         self, out: PathName, formats: Columns = DEFAULT_FORMATS, templates: PathName | None = None

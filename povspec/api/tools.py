@@ -23,7 +23,6 @@ from povspec.scoring.writers import writer_for
 from povspec.tables.database import private_database
 from povspec.tool.gates.assurances import Assurances
 from povspec.tool.rule import Additive
-from povspec.tool.saved import storage
 from povspec.tool.tool import Tool, to_pandas
 from povspec.workers import Tell, silently, workers_at
 
@@ -33,13 +32,13 @@ if TYPE_CHECKING:
 
 def load(path: PathName, *, plugins: Iterable[Plugin] = ()) -> Tool:
     """A saved tool. Only one that is not additive needs its plugin."""
-    return storage.load(Path(path), Registry(plugins).restore)
+    return Tool.load(Path(path), Registry(plugins).restore)
 
 
 def _opened(tool: Tool | PathName, registry: Registry) -> tuple[Tool, list[Path]]:
     if isinstance(tool, Tool):
         return tool, []
-    return storage.load(Path(tool), registry.restore), [Path(tool), *registry.files]
+    return Tool.load(Path(tool), registry.restore), [Path(tool), *registry.files]
 
 
 def _households(

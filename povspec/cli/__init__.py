@@ -4,6 +4,7 @@ import atexit
 import gc
 import io
 import sys
+import traceback
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import NoReturn
@@ -11,7 +12,9 @@ from typing import NoReturn
 import typer
 
 from povspec.cli import authoring, fitting, tools
+from povspec.cli.console import DEBUG_HINT, Settings, traceback_lines
 from povspec.errors import PovspecError, one_line, printable
+from povspec.failures import reason_for
 from povspec.output.drafts import is_disk_full
 
 app = typer.Typer(
@@ -44,26 +47,32 @@ def _options(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    """Run a command. It exits with 2 for a fault or a failed model, and 1 for any other error."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a narrow console must not stop a run
     atexit.register(gc.freeze)  # or leaving takes a quarter of a second to sweep the libraries
+    settings = Settings()
     try:
         try:
-            app(arguments, prog_name="povspec")
+            app(arguments, prog_name="povspec", obj=settings)
         finally:
             print(end="", flush=True)  # a full disk may show only now
     except PovspecError as error:
-        _stop(error.faults)
+        _stop([*error.faults, *traceback_lines(error.tracebacks, settings.debug)])
     except BrokenPipeError:  # the reader has seen enough, as with `| head`
         _stop([])
     except OSError as error:
         place = f"use {error.filename}" if error.filename else "go on"
         cure = ". Free some room on the disk, and run again" if is_disk_full(error) else ""
-        _stop([f"cannot {place}: {error.strerror or one_line(error)}{cure}"])
+        fault = f"cannot {place}: {error.strerror or one_line(error)}{cure}"
+        _stop([traceback.format_exc(), fault] if settings.debug else [fault])
+    except Exception as error:
+        line = f"Unexpected error: {reason_for(error).rstrip('.')}. {DEBUG_HINT}"
+        _stop([traceback.format_exc().rstrip() if settings.debug else line], status=1)
 
 
-def _stop(faults: Iterable[str]) -> NoReturn:
+def _stop(faults: Iterable[str], status: int = 2) -> NoReturn:
     with suppress(OSError):  # the log may be on the full disk
         for fault in faults:
             print(printable(fault, "\n"), file=sys.stderr)
@@ -73,4 +82,4 @@ def _stop(faults: Iterable[str]) -> NoReturn:
         except OSError:
             with suppress(OSError):
                 stream.close()  # or Python tries again as it leaves, and complains
-    sys.exit(2)
+    sys.exit(status)

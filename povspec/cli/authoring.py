@@ -28,6 +28,7 @@ def init(
     out: Out = None,
     sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook.")] = None,
     plugins: c.Plugins = None,
+    debug: c.Debug = False,
 ) -> None:
     """Draft a commented spec from a file's columns and labels."""
     from povspec.authoring.draft import draft_spec
@@ -35,17 +36,20 @@ def init(
     _deliver(draft_spec(data, out.parent if out else None, sheet, plugins or ()), out)
 
 
-def methods(plugins: c.Plugins = None) -> None:
+def methods(plugins: c.Plugins = None, debug: c.Debug = False) -> None:
     """List methods, selectors, cut-offs, readers, exporters, sections and report formats."""
     from povspec.authoring.catalogue import catalogue
     from povspec.plugin.registry import Registry
 
     registry = Registry(plugins or ())
     c.show([*catalogue(registry), *(Note(problem, "warning") for problem in registry.problems())])
+    c.show_tracebacks(registry.tracebacks.values(), debug)
 
 
 def examples(
-    name: Annotated[str | None, typer.Argument(help="The one to copy.")] = None, out: Out = None
+    name: Annotated[str | None, typer.Argument(help="The one to copy.")] = None,
+    out: Out = None,
+    debug: c.Debug = False,
 ) -> None:
     """List the example specs, or copy one out."""
     from povspec.authoring.examples import example_table, example_text
@@ -56,7 +60,7 @@ def examples(
         _deliver(example_text(name), out)
 
 
-def schema(out: Out = None) -> None:
+def schema(out: Out = None, debug: c.Debug = False) -> None:
     """The JSON Schema of a spec, for an editor's completion and checking."""
     from povspec.authoring.schema import spec_schema
 
@@ -66,6 +70,7 @@ def schema(out: Out = None) -> None:
 def new_plugin(
     name: Annotated[str, typer.Argument(help="The method's name, such as ridge.")],
     out: Annotated[Path | None, typer.Option("--out", "-o", help="By default, ./NAME.")] = None,
+    debug: c.Debug = False,
 ) -> None:
     """Scaffold an installable package with a working method and its test."""
     from povspec.authoring.scaffold import scaffold

@@ -1,13 +1,16 @@
 """What the commands share: options, a progress bar, and printing."""
 
-from collections.abc import Callable, Iterable, Iterator
+import sys
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from rich.console import Console
 
+from povspec.errors import printable
 from povspec.exhibits import Exhibit
 
 Plugins = Annotated[list[Path] | None, typer.Option("--plugin", help="Load a plugin from a file.")]
@@ -20,6 +23,38 @@ Strata = Annotated[str | None, typer.Option(help="The stratum, as A or A,B.")]
 Cluster = Annotated[str | None, typer.Option(help="The primary sampling unit, as A or A,B.")]
 By = Annotated[list[str] | None, typer.Option(help="Break results down by this column.")]
 Id = Annotated[str | None, typer.Option(help="The column that identifies a household.")]
+DEBUG_HINT = "Run again with --debug to see the traceback."
+
+
+@dataclass
+class Settings:
+    """What `main` needs to know of the options when a command fails."""
+
+    debug: bool = False
+
+
+def _remember_debug(context: typer.Context, debug: bool) -> bool:
+    context.ensure_object(Settings).debug = debug
+    return debug
+
+
+Debug = Annotated[
+    bool,
+    typer.Option("--debug", callback=_remember_debug, help="Show an unexpected error's traceback."),
+]
+
+
+def traceback_lines(tracebacks: Collection[str], debug: bool) -> list[str]:
+    """The tracebacks under --debug, and otherwise one line that says how to see them."""
+    if debug:
+        return [text.rstrip() for text in tracebacks]
+    return [DEBUG_HINT] if tracebacks else []
+
+
+def show_tracebacks(tracebacks: Collection[str], debug: bool) -> None:
+    """Print those of exceptions that did not stop the command."""
+    for line in traceback_lines(tracebacks, debug):
+        print(printable(line, "\n"), file=sys.stderr)
 
 
 def columns(given: list[str] | None) -> list[str]:

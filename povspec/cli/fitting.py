@@ -23,6 +23,7 @@ def run(
     templates: Templates = None,
     plugins: c.Plugins = None,
     scheduler: c.Scheduler = None,
+    debug: c.Debug = False,
 ) -> None:
     """Fit, validate and report. Several specs also get a cross-country report."""
     with c.progress() as tell:
@@ -36,7 +37,7 @@ def run(
             if many
             else povspec.run(specs[0], out, **options)
         )
-    _finish(found, out)
+    _finish(found, out, debug)
 
 
 def fit(
@@ -61,6 +62,7 @@ def fit(
     templates: Templates = None,
     plugins: c.Plugins = None,
     scheduler: c.Scheduler = None,
+    debug: c.Debug = False,
 ) -> None:
     """The same as run, without a spec."""
     with c.progress() as tell:
@@ -70,18 +72,20 @@ def fit(
             folds=folds, holdout=holdout, bootstrap=bootstrap, seed=seed, out=out, formats=formats,
             templates=templates, plugins=plugins or (), scheduler=scheduler, tell=tell,
         )  # fmt: skip
-    _finish(found, out)
+    _finish(found, out, debug)
 
 
-def _finish(found: Any, out: Path) -> None:
+def _finish(found: Any, out: Path, debug: bool) -> None:
     c.show([Note(found.title, "answer"), *found.exhibits, Note(f"Written to {out}")])
     if found.failures:
-        raise povspec.PovspecError(
-            *(f"{name} failed: {why}" for name, why in found.failures.items())
-        )
+        faults = [f"{name} failed: {why}" for name, why in found.failures.items()]
+        raise povspec.PovspecError(*faults).with_tracebacks(found.tracebacks.values())
+    c.show_tracebacks(found.tracebacks.values(), debug)
 
 
-def check(spec: Path, data_dir: c.DataDir = None, plugins: c.Plugins = None) -> None:
+def check(
+    spec: Path, data_dir: c.DataDir = None, plugins: c.Plugins = None, debug: c.Debug = False
+) -> None:
     """Show every fault at once, or what was understood of the data. Fits nothing."""
     with c.progress() as tell:
         found = povspec.check(spec, data_dir=data_dir, plugins=plugins or (), tell=tell)

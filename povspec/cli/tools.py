@@ -65,6 +65,7 @@ def score(
     decimal: Reading = None,
     plugins: c.Plugins = None,
     scheduler: c.Scheduler = None,
+    debug: c.Debug = False,
 ) -> None:
     """Score new households: one row out for each row in."""
     households = _data(data, sheet=sheet, encoding=encoding, separator=separator, decimal=decimal)
@@ -112,6 +113,7 @@ def estimate(
     decimal: Reading = None,
     plugins: c.Plugins = None,
     scheduler: c.Scheduler = None,
+    debug: c.Debug = False,
 ) -> None:
     """The poverty rate of a group, with its interval."""
     households = _data(data, sheet=sheet, encoding=encoding, separator=separator, decimal=decimal)
@@ -180,6 +182,7 @@ def export(
         list[str] | None, typer.Option(help="Any other option, as NAME=VALUE.")
     ] = None,
     plugins: c.Plugins = None,
+    debug: c.Debug = False,
 ) -> None:
     """Turn a tool into a card, a calculator, a form, a query or a page."""
     named = {"table": table, "dialect": dialect, "id": id, "ask": ask, "hide_points": hide_points}

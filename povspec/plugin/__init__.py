@@ -25,6 +25,7 @@ from povspec.plugin.fit import Coefficients, Fit, Score
 from povspec.plugin.hooks import hookimpl
 from povspec.plugin.matrix import Feature, Matrix
 from povspec.plugin.moments import Moments
+from povspec.plugin.newton import Likelihood, newton
 from povspec.plugin.options import Count, ModelName, NotNegative, Positive, Share
 from povspec.plugin.orientation import direction, order_classes
 from povspec.plugin.ranking import Ranking, just_below
@@ -62,5 +63,5 @@ __all__ = [  # noqa: RUF022
     "direction", "order_classes", "nearest_class", "matched", "just_below", "TIE",
     # Weighted statistics
     "weighted_mean", "weighted_quantile", "quantile_groups", "indicator_area",
-    "replicate_weights", "fit_binary", "BinaryFit", "Link",
+    "replicate_weights", "fit_binary", "BinaryFit", "Link", "newton", "Likelihood",
 ]  # fmt: skip

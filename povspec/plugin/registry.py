@@ -3,6 +3,7 @@
 import hashlib
 import importlib.util
 import sys
+import traceback
 from collections.abc import Callable, Iterable
 from functools import partial
 from importlib.metadata import entry_points
@@ -37,12 +38,15 @@ class Registry:
 
     def __init__(self, plugins: Iterable[Plugin] = ()) -> None:
         self.broken: dict[str, str] = {}  # why, by plugin
+        self.tracebacks: dict[str, str] = {}  # by broken plugin
         self.files: list[Path] = []
+        self.module_names: list[str] = []  # of the plugins that were given as modules
         self._records: list[tuple[Any, str]] = []
         self._modules: list[object] = []
         self._waiting = sorted(entry_points(group="povspec"), key=lambda point: point.name)
         for plugin in plugins:
             if isinstance(plugin, ModuleType):
+                self.module_names.append(plugin.__name__)
                 self._add(plugin.__name__, plugin.__name__, partial(lambda module: module, plugin))
                 continue
             path = Path(plugin)
@@ -62,6 +66,7 @@ class Registry:
         except (Exception, SystemExit) as error:
             label = name if name == source else f"{name} (from {source})"
             self.broken[label] = f"{type(error).__name__}: {one_line(error)}"
+            self.tracebacks[label] = traceback.format_exc()
         else:
             self._records += [(record, source) for record in records]
 
@@ -83,7 +88,7 @@ class Registry:
         found = [pair for pair in records if pair[0].name.lower() == name.lower()]
         if not found:
             absent = unknown(noun, name, sorted(record.name for record, _ in records))
-            raise PovspecError(" ".join([str(absent), *self.breakages()]))
+            raise self._not_found(str(absent))
         return _only(found, f"{noun} {name}")
 
     def reader(self, path: Path) -> Reader:
@@ -98,7 +103,12 @@ class Registry:
                 suffix = max(fitting, key=len)
                 return _only([r for r in readers if suffix in r[0].suffixes], f"format {suffix}")
         cure = f"Readable: {some(sorted(suffixes), 40)}."
-        raise PovspecError(" ".join([f"{path.name}: unknown file type.", cure, *self.breakages()]))
+        raise self._not_found(f"{path.name}: unknown file type. {cure}")
+
+    def _not_found(self, fault: str) -> PovspecError:
+        """Any broken plugin may be the one that was wanted."""
+        error = PovspecError(" ".join([fault, *self.breakages()]))
+        return error.with_tracebacks(self.tracebacks.values())
 
     def restore(self, method: str, state: Any) -> Any:
         """The function behind a saved custom score."""

@@ -11,7 +11,7 @@ from povspec.scoring.group_sums import EVERYONE, GroupSums, sums_of
 from povspec.scoring.intake import Intake
 from povspec.survey.intervals import NORMAL, symmetric, wilson
 from povspec.tables.database import Database
-from povspec.tool.tool import ModelError
+from povspec.tool.parts import ModelError
 from povspec.workers import Tell
 
 

@@ -2,6 +2,7 @@
 
 import pickle
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from typing import Any, NoReturn, TypeVar
 
@@ -9,6 +10,7 @@ from povspec.arrays import Floats
 from povspec.errors import PovspecError
 from povspec.plugin.records import Cutoff, Method, Selector
 from povspec.tool.rule import Opaque
+from povspec.tool.saved.conversion import Restore
 from povspec.tool.tool import Tool
 from povspec.training.recipe import Recipe
 
@@ -56,6 +58,19 @@ def for_pickling(tool: Tool) -> Tool:
         return tool
     packed = _PackedScore(tool.method, tool.rule.evaluate)
     return replace(tool, rule=replace(tool.rule, evaluate=packed))
+
+
+def with_score_restored(tool: Tool, restore: Restore) -> Tool:
+    """The tool, with a custom score that was left out rebuilt from its state, where it can be."""
+    rule = tool.rule
+    if (
+        isinstance(rule, Opaque)
+        and isinstance(rule.evaluate, LeftOutScore)
+        and rule.state is not None
+    ):
+        with suppress(PovspecError):  # without its plugin, the tool says so when it is used
+            return replace(tool, rule=replace(rule, evaluate=restore(tool.method, rule.state)))
+    return tool
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,51 +15,32 @@ from povspec.errors import PovspecError, RepeatedIdsWarning
 from povspec.files.column import Column, Origin
 from povspec.files.formats.memory import source_of
 from povspec.files.names import Names
-from povspec.questions.question import Question
 from povspec.tables.evaluation import Scope
-from povspec.tool.decision import Decision
 from povspec.tool.gates.assurances import Assurances, Columns
 from povspec.tool.gates.audit import audit_of
-from povspec.tool.gates.baseline import Baseline, Expected
+from povspec.tool.gates.baseline import Expected
 from povspec.tool.gates.file_gate import refuse_miscoded_file
 from povspec.tool.gates.labels_or_codes import unlabelled_cells
 from povspec.tool.gates.responses import Responses, read_responses, sources
+from povspec.tool.parts import MOST_EFFECTS_CORRECTED, ToolParts
 from povspec.tool.pieces import Answers
-from povspec.tool.rule import Additive, Effect, Rule, outputs_of
+from povspec.tool.rule import Additive, Effect, outputs_of
+from povspec.tool.saved import storage
+from povspec.tool.saved.conversion import Restore
 
 if TYPE_CHECKING:
     import pandas as pd
 
-MOST_EFFECTS_CORRECTED = 60  # with more, `ModelError` corrects the score as a whole
 
+@dataclass(frozen=True, repr=False)
+class Tool(ToolParts):
+    """A fitted model that scores households, and can be saved and exported."""
 
-@dataclass(frozen=True)
-class ModelError:
-    """A logit on `Tool.basis` that corrects the probabilities. docs/methods.md has the formula."""
-
-    correction: tuple[float, ...]
-    covariance: tuple[tuple[float, ...], ...]
-
-
-@dataclass(frozen=True)
-class Tool:
-    name: str
-    model: str  # the model line
-    method: str
-    target: str
-    indicators: tuple[str, ...]
-    questions: tuple[Question, ...]  # a derived question follows its inputs
-    counted: tuple[str, ...]  # one question for each indicator, to count blanks by
-    rule: Rule
-    decision: Decision
-    id: str = ""
-    model_error: ModelError | None = None
-    baseline: Baseline = field(default_factory=Baseline)
-    provenance: dict[str, str | int] = field(default_factory=dict)
-
-    @cached_property
-    def by_name(self) -> dict[str, Question]:
-        return {question.name: question for question in self.questions}
+    @classmethod
+    def load(cls, path: Path, restore: Restore) -> "Tool":
+        """A saved tool. `restore` rebuilds a custom score from its method's name and state."""
+        parts = storage.load(path, restore)
+        return cls(**{part.name: getattr(parts, part.name) for part in fields(parts)})
 
     @cached_property
     def scored(self) -> tuple[str, ...]:
@@ -136,9 +117,8 @@ class Tool:
         return scores
 
     def save(self, path: str | Path) -> None:
-        from povspec.tool.saved.storage import save
-
-        save(self, Path(path))
+        """Write the tool as JSON, whole or not at all."""
+        storage.save(self, Path(path))
 
     def __repr__(self) -> str:
         gives = ", ".join(self.decision.columns)

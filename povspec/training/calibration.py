@@ -9,7 +9,8 @@ import numpy as np
 from povspec.arrays import Floats
 from povspec.errors import PovspecError
 from povspec.messages import Message, as_message, message
-from povspec.plugin.binary import fisher_scoring, likelihood
+from povspec.plugin.binary import likelihood
+from povspec.plugin.newton import newton
 from povspec.plugin.ranking import Ranking, just_below
 from povspec.survey import everyone, weighted
 from povspec.survey.survey import Survey
@@ -150,5 +151,5 @@ def logit_curve(score: Floats, survey: Survey, status: str) -> Curve:
         poor = 0.005 + 0.99 * poor  # a score that parts the poor perfectly has no finite slope
     x = np.array([np.ones(len(score)), (score - centre) / spread]).T
     start = np.array([flat.intercept, 0])
-    intercept, slope = fisher_scoring(partial(likelihood, x, poor, w, "logit"), start)[0]
+    intercept, slope = newton(partial(likelihood, x, poor, w, "logit"), start).beta
     return Curve("logit", float(intercept - slope * centre / spread), float(slope / spread))

@@ -4,7 +4,8 @@ import numpy as np
 
 from povspec.arrays import Floats
 from povspec.survey.survey import Survey
-from povspec.tool.tool import ModelError, Tool
+from povspec.tool.parts import ModelError
+from povspec.tool.tool import Tool
 
 
 def model_error(tool: Tool, survey: Survey, score: Floats) -> ModelError:

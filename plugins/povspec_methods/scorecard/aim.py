@@ -31,22 +31,18 @@ def penalised_logit(
 ) -> Optimum:
     """Newton's method on the log likelihood less `beta' penalty beta / 2`."""
 
-    def loss(beta: pp.Floats) -> float:
+    def likelihood(beta: pp.Floats) -> pp.Likelihood:
         index = x @ beta
-        return float(w @ (np.logaddexp(0, index) - y * index) + beta @ penalty @ beta / 2)
-
-    beta, now = start, loss(start)
-    for _ in range(50):
-        p = expit(x @ beta)
+        p = expit(index)
         root = x * np.sqrt(w * p * (1 - p))[:, None]
-        curvature = root.T @ root + penalty
-        step = np.linalg.solve(curvature, (w * (y - p)) @ x - penalty @ beta)
-        while (after := loss(beta + step)) > now + 1e-9 * abs(now):
-            step /= 2
-        beta, now = beta + step, after
-        if np.abs(step).max() < 1e-3:  # the next step would be about this one squared
-            break
-    return Optimum(beta, curvature, expit(x @ beta))
+        return pp.Likelihood(
+            loss=float(w @ (np.logaddexp(0, index) - y * index) + beta @ penalty @ beta / 2),
+            score=(w * (y - p)) @ x - penalty @ beta,
+            information=root.T @ root + penalty,
+        )
+
+    maximum = pp.newton(likelihood, start, tolerance=1e-3, may_be_singular=False)
+    return Optimum(maximum.beta, maximum.information, expit(x @ maximum.beta))
 
 
 def flat_start(columns: int, y: pp.Floats, w: pp.Floats) -> pp.Floats:

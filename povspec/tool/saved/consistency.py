@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from itertools import pairwise
 
 from povspec.questions.question import Question
+from povspec.tool.parts import MOST_EFFECTS_CORRECTED
 from povspec.tool.saved import schema
 from povspec.tool.saved.conversion import question_from
-from povspec.tool.tool import MOST_EFFECTS_CORRECTED
 
 Questions = Mapping[str, Question]
 

@@ -9,16 +9,16 @@ from povspec.questions.question import Answer, Question
 from povspec.questions.ranges import Range
 from povspec.tool.decision import Curve, Decision
 from povspec.tool.gates.baseline import Baseline, Distribution, NumberProfile, Relation
+from povspec.tool.parts import ModelError, ToolParts
 from povspec.tool.pieces import Bands, Lookup, Piece, Value
 from povspec.tool.rule import Additive, Effect, Opaque, Rule, Sum
 from povspec.tool.saved import schema
-from povspec.tool.tool import ModelError, Tool
 
 Restore = Callable[[str, Any], Callable[[Floats], Floats]]  # from a method's name and its state
 Questions = Mapping[str, Question]
 
 
-def to_saved(tool: Tool) -> schema.Tool:
+def to_saved(tool: ToolParts) -> schema.Tool:
     questions = [
         {key: value for key, value in asdict(question).items() if key != "by_label"}
         for question in tool.questions
@@ -67,7 +67,7 @@ def _saved_piece(piece: Piece, question: Question) -> dict[str, Any]:
     return {"kind": "bands" if isinstance(piece, Bands) else "value", **asdict(piece)}
 
 
-def from_saved(saved: schema.Tool, restore: Restore) -> Tool:
+def from_saved(saved: schema.Tool, restore: Restore) -> ToolParts:
     """`saved` must have passed `check_consistency`."""
     questions = tuple(map(question_from, saved.questions))
     baseline = Baseline(
@@ -75,7 +75,7 @@ def from_saved(saved: schema.Tool, restore: Restore) -> Tool:
         {name: _distribution_from(each) for name, each in saved.baseline.distributions.items()},
         tuple(Relation(**vars(relation)) for relation in saved.baseline.relations),
     )
-    return Tool(
+    return ToolParts(
         name=saved.name,
         model=saved.model,
         method=saved.method,

@@ -9,27 +9,27 @@ from pydantic import ValidationError
 from povspec import limits
 from povspec.errors import PovspecError, located, one_line
 from povspec.output import replacing
+from povspec.tool.parts import ToolParts
 from povspec.tool.rule import Additive
 from povspec.tool.saved import schema
 from povspec.tool.saved.consistency import check_consistency
 from povspec.tool.saved.conversion import Restore, from_saved, to_saved
 from povspec.tool.saved.migrations import MIGRATIONS
-from povspec.tool.tool import Tool
 
 _LINE_WIDTH = 100
 
 
-def can_save(tool: Tool) -> bool:
+def can_save(tool: ToolParts) -> bool:
     return isinstance(tool.rule, Additive) or tool.rule.state is not None
 
 
-def to_json(tool: Tool) -> str:
+def to_json(tool: ToolParts) -> str:
     if not can_save(tool):
         raise PovspecError(f"method {tool.method} supplies no state, so its tool cannot be saved")
     return _readable(to_saved(tool).model_dump(), "") + "\n"
 
 
-def save(tool: Tool, path: Path) -> None:
+def save(tool: ToolParts, path: Path) -> None:
     with replacing(path) as draft:
         draft.write_text(to_json(tool), encoding="utf-8")
 
@@ -51,7 +51,7 @@ def _readable(value: Any, indent: str) -> str:
     return f"{flat[0]}\n{inner}{body}\n{indent}{flat[-1]}"
 
 
-def load(path: Path, restore: Restore) -> Tool:
+def load(path: Path, restore: Restore) -> ToolParts:
     with located(str(path)):
         try:
             if path.stat().st_size > limits.TOOL_BYTES:

@@ -1,0 +1,60 @@
+"""Newton's method with step halving, for every likelihood that povspec maximises."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from povspec.arrays import Floats
+
+_MOST_STEPS, _MOST_HALVINGS = 60, 30
+_ROUNDING = 1e-12  # a rise in the loss that counts as none, as a share of the loss
+
+
+@dataclass(frozen=True, eq=False)
+class Likelihood:
+    """A log likelihood and its first two derivatives, at one value of the coefficients."""
+
+    loss: float  # minus the log likelihood, or a multiple of that such as the deviance
+    score: Floats  # the gradient of the log likelihood
+    information: Floats  # minus its Hessian; the expected value gives Fisher scoring
+
+
+@dataclass(frozen=True, eq=False)
+class Maximum:
+    """Where Newton's method stopped."""
+
+    beta: Floats
+    information: Floats  # where the last step began
+    converged: bool
+
+
+def newton(
+    likelihood: Callable[[Floats], Likelihood],
+    start: Floats,
+    *,
+    tolerance: float = 1e-9,
+    may_be_singular: bool = True,
+) -> Maximum:
+    """Repeat `beta += information^-1 score`, halving any step that raises the loss.
+
+    It stops after a step in which no coefficient moves by `tolerance`, which leaves an error of
+    about that squared. See Nocedal and Wright (2006), section 3.3. A penalty that keeps the
+    information invertible allows `may_be_singular=False`, which is faster.
+    """
+    beta, current = start, likelihood(start)
+    for _ in range(_MOST_STEPS):
+        if may_be_singular:
+            step = np.linalg.lstsq(current.information, current.score, rcond=1e-14)[0]
+        else:
+            step = np.linalg.solve(current.information, current.score)
+        if np.abs(step).max() < tolerance:
+            return Maximum(beta + step, current.information, converged=True)
+        highest_loss = current.loss + _ROUNDING * abs(current.loss)
+        for _ in range(_MOST_HALVINGS):
+            current = likelihood(beta + step)
+            if current.loss <= highest_loss:
+                break
+            step /= 2
+        beta = beta + step
+    return Maximum(beta, current.information, converged=False)

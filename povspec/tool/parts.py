@@ -1,0 +1,42 @@
+"""What a tool is made of. `saved` converts this to and from a file, and `Tool` puts it to use."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from povspec.questions.question import Question
+from povspec.tool.decision import Decision
+from povspec.tool.gates.baseline import Baseline
+from povspec.tool.rule import Rule
+
+MOST_EFFECTS_CORRECTED = 60  # with more, `ModelError` corrects the score as a whole
+
+
+@dataclass(frozen=True)
+class ModelError:
+    """A logit on `Tool.basis` that corrects the probabilities. docs/methods.md has the formula."""
+
+    correction: tuple[float, ...]
+    covariance: tuple[tuple[float, ...], ...]
+
+
+@dataclass(frozen=True)
+class ToolParts:
+    """The data of a `Tool`: its questions, rule and decision, and where they came from."""
+
+    name: str
+    model: str  # the model line
+    method: str
+    target: str
+    indicators: tuple[str, ...]
+    questions: tuple[Question, ...]  # a derived question follows its inputs
+    counted: tuple[str, ...]  # one question for each indicator, to count blanks by
+    rule: Rule
+    decision: Decision
+    id: str = ""
+    model_error: ModelError | None = None
+    baseline: Baseline = field(default_factory=Baseline)
+    provenance: dict[str, str | int] = field(default_factory=dict)
+
+    @cached_property
+    def by_name(self) -> dict[str, Question]:
+        return {question.name: question for question in self.questions}
