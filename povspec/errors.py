@@ -39,23 +39,23 @@ class RepeatedIdsWarning(UserWarning):
 class Faults:
     """Gathers faults so that the user sees them all at once."""
 
-    def __init__(self, found: Iterable[str] = ()) -> None:
-        self.found = list(found)
+    def __init__(self, messages: Iterable[str] = ()) -> None:
+        self.messages = list(messages)
         self._tracebacks: list[str] = []
 
     @contextmanager
-    def at(self, place: str = "") -> Iterator[None]:
+    def collect(self, place: str = "") -> Iterator[None]:
         """Note any fault raised in the block, and carry on after it."""
         try:
             with located(place):
                 yield
         except PovspecError as error:
-            self.found += [fault for fault in error.faults if fault not in self.found]
+            self.messages += [fault for fault in error.faults if fault not in self.messages]
             self._tracebacks += [text for text in error.tracebacks if text not in self._tracebacks]
 
     def stop(self) -> None:
-        if self.found:
-            raise PovspecError(*self.found).with_tracebacks(self._tracebacks)
+        if self.messages:
+            raise PovspecError(*self.messages).with_tracebacks(self._tracebacks)
 
 
 @contextmanager

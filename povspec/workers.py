@@ -16,13 +16,15 @@ from povspec.resources import release
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-Tell = Callable[[str, int, int | None], None]  # the work in hand, how much is done, and of how much
+Progress = Callable[
+    [str, int, int | None], None
+]  # the work in hand, how much is done, and of how much
 
 _WAIT_SECONDS = 5
 _THREADS = min(os.cpu_count() or 1, 4)
 
 
-def silently(work: str, done: int, total: int | None) -> None:
+def no_progress(work: str, done: int, total: int | None) -> None:
     """Progress that nobody hears."""
 
 
@@ -47,13 +49,13 @@ class Workers:
 _in_use: ContextVar[Workers | None] = ContextVar("workers", default=None)
 
 
-def at_hand() -> Workers:
-    """Those of the `workers_at` that we are inside, or else threads."""
+def current_workers() -> Workers:
+    """Those of the `using_workers` that we are inside, or else threads."""
     return _in_use.get() or Workers()
 
 
 @contextmanager
-def workers_at(scheduler: str | None) -> Iterator[Workers]:
+def using_workers(scheduler: str | None) -> Iterator[Workers]:
     """Threads by default; `local` starts a Dask cluster, and an address joins one."""
     with ExitStack() as stack:
         workers = Workers() if scheduler is None else _on_dask(scheduler, stack)

@@ -25,7 +25,7 @@ from povspec.study.summary import FORMAT, plain
 from povspec.survey.matching import cross_table, kappa, spearman
 from povspec.tables.database import private_database
 from povspec.training.train import train
-from povspec.workers import Tell, silently, workers_at
+from povspec.workers import Progress, no_progress, using_workers
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def run_countries(
     templates: PathName | None = None,
     plugins: Iterable[Plugin] = (),
     scheduler: str | None = None,
-    tell: Tell = silently,
+    progress: Progress = no_progress,
 ) -> Countries:
     """Write each spec's files to `out/<stem>/`. One that fails does not lose the others.
 
@@ -77,9 +77,9 @@ def run_countries(
     check_folder(folder, [chosen.file for chosen in chosen_formats])
     summaries, failed_specs, failed_parts = {}, Failures(), Failures()
     outputs = []
-    with workers_at(scheduler) as workers:
+    with using_workers(scheduler) as workers:
         each: Any = workers.map if scheduler else map
-        tell(f"Running {paths[0].stem}", 0, len(paths))
+        progress(f"Running {paths[0].stem}", 0, len(paths))
         for done, (path, found) in enumerate(
             zip(paths, each(partial(_run, settings), paths), strict=True), 1
         ):
@@ -92,7 +92,7 @@ def run_countries(
                 failed_parts.include(path.stem, found.failures)
             except PovspecError as error:
                 failed_specs.add(path.stem, error)
-            tell(f"Running {paths[min(done, len(paths) - 1)].stem}", done, len(paths))
+            progress(f"Running {paths[min(done, len(paths) - 1)].stem}", done, len(paths))
         failures = failed_specs.reasons
         if not summaries:
             raise failed_specs.as_error()

@@ -18,7 +18,7 @@ from povspec.report.sections.data import understood
 from povspec.study.plan import make_plan
 from povspec.study.running import run_plan
 from povspec.tables.database import private_database
-from povspec.workers import Tell, silently, workers_at
+from povspec.workers import Progress, no_progress, using_workers
 
 Lines = str | float | Iterable[str] | Mapping[str, Any] | None
 
@@ -33,7 +33,7 @@ def run(
     templates: PathName | None = None,
     plugins: Iterable[Plugin] = (),
     scheduler: str | None = None,
-    tell: Tell = silently,
+    progress: Progress = no_progress,
 ) -> Results:
     """Fit and validate a spec, given as a path or a mapping. With `out`, write its files there.
 
@@ -44,11 +44,11 @@ def run(
     document, given = document_of(spec, data, data_dir)
     if out is not None:
         check_folder(Path(out), [chosen.file for chosen in chosen_formats])
-    with workers_at(scheduler), private_database() as database:
-        study = run_plan(make_plan(document, registry, database, given, tell), tell)
+    with using_workers(scheduler), private_database() as database:
+        study = run_plan(make_plan(document, registry, database, given, progress), progress)
     results = Results(replace(study, problems=registry.problems()), registry)
     if out is not None:
-        tell("Writing", 0, None)
+        progress("Writing", 0, None)
         results.write(out, [chosen.name for chosen in chosen_formats], templates)
     return results
 
@@ -134,13 +134,13 @@ def check(
     data: DataLike | None = None,
     data_dir: PathName | None = None,
     plugins: Iterable[Plugin] = (),
-    tell: Tell = silently,
+    progress: Progress = no_progress,
 ) -> Shown:
     """Raise every fault at once, or show what was understood of the data. Fits nothing."""
     registry = Registry(plugins)
     document, given = document_of(spec, data, data_dir)
     with private_database() as database:
-        plan = make_plan(document, registry, database, given, tell)
+        plan = make_plan(document, registry, database, given, progress)
     problems = [Note(problem, "warning") for problem in registry.problems()]
     sound = Note(f"No faults. Ready to fit: {', '.join(document.spec.models)}.", "answer")
     return Shown(plan.title, [*understood(plan), *problems, sound])

@@ -24,7 +24,7 @@ from povspec.tables.database import private_database
 from povspec.tool.gates.assurances import Assurances
 from povspec.tool.rule import Additive
 from povspec.tool.tool import Tool, to_pandas
-from povspec.workers import Tell, silently, workers_at
+from povspec.workers import Progress, no_progress, using_workers
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -69,7 +69,7 @@ def score(
     codes: Columns = None,
     plugins: Iterable[Plugin] = (),
     scheduler: str | None = None,
-    tell: Tell = silently,
+    progress: Progress = no_progress,
 ) -> "pd.DataFrame | Tally":
     """Score households: as a frame, or streamed to the file `out`, which gives a Tally.
 
@@ -81,9 +81,9 @@ def score(
     write = writer_for(Path(out)) if out is not None else None
     ids = {"id": [own for own in [id or document.spec.survey.id] if own]}
     assurances = Assurances.of(tool.by_name, accept, labels, codes)
-    with workers_at(scheduler), private_database() as database:
+    with using_workers(scheduler), private_database() as database:
         intake, source = open_intake(tool, document, registry, database, given, ids, assurances)
-        tables = Scoring(intake, source, database, explain, quota, seed).tables(tally, tell)
+        tables = Scoring(intake, source, database, explain, quota, seed).tables(tally, progress)
         if write and out is not None:
             with replacing(Path(out), inputs + _files_read(document, source)) as draft:
                 write(tables, draft)
@@ -129,7 +129,7 @@ def estimate(
     codes: Columns = None,
     plugins: Iterable[Plugin] = (),
     scheduler: str | None = None,
-    tell: Tell = silently,
+    progress: Progress = no_progress,
 ) -> "pd.DataFrame":
     """The poverty rate in percent, with a 95% interval for sampling and model error.
 
@@ -150,9 +150,9 @@ def estimate(
         "by": listed(by),
     }
     assurances = Assurances.of(tool.by_name, accept, labels, codes)
-    with workers_at(scheduler), private_database() as database:
+    with using_workers(scheduler), private_database() as database:
         intake, source = open_intake(tool, document, registry, database, given, extras, assurances)
-        table, ledger = estimate_rates(intake, source, database, census, tell)
+        table, ledger = estimate_rates(intake, source, database, census, progress)
     if write and out is not None:
         with replacing(Path(out), inputs + _files_read(document, source)) as draft:
             plain = table.astype({"by": object, "group": object})

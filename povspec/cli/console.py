@@ -80,11 +80,11 @@ def progress() -> Iterator[Callable[[str, int, int | None], None]]:
     with Progress(*layout, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Starting", total=None)
 
-        def tell(work: str, done: int, total: int | None) -> None:
+        def show(work: str, done: int, total: int | None) -> None:
             count = f" ({done:,} rows)" if done and total is None else ""
             bar.update(task, description=work + count, completed=done, total=total or 2 * done + 1)
             if not console.is_terminal and work not in stages:
                 stages.add(work)
                 console.print(work, markup=False, highlight=False, emoji=False)
 
-        yield tell
+        yield show

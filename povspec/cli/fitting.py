@@ -26,10 +26,10 @@ def run(
     debug: c.Debug = False,
 ) -> None:
     """Fit, validate and report. Several specs also get a cross-country report."""
-    with c.progress() as tell:
+    with c.progress() as progress:
         options: dict[str, Any] = {
             "data_dir": data_dir, "formats": formats, "templates": templates,
-            "plugins": plugins or (), "scheduler": scheduler, "tell": tell,
+            "plugins": plugins or (), "scheduler": scheduler, "progress": progress,
         }  # fmt: skip
         many = len(specs) > 1
         found = (
@@ -65,12 +65,12 @@ def fit(
     debug: c.Debug = False,
 ) -> None:
     """The same as run, without a spec."""
-    with c.progress() as tell:
+    with c.progress() as progress:
         found = povspec.fit(
             models, data, welfare=welfare, line=line, indicators=c.columns(indicators), id=id,
             weight=weight, size=size, count=count, strata=strata, cluster=cluster, by=c.columns(by),
             folds=folds, holdout=holdout, bootstrap=bootstrap, seed=seed, out=out, formats=formats,
-            templates=templates, plugins=plugins or (), scheduler=scheduler, tell=tell,
+            templates=templates, plugins=plugins or (), scheduler=scheduler, progress=progress,
         )  # fmt: skip
     _finish(found, out, debug)
 
@@ -87,6 +87,6 @@ def check(
     spec: Path, data_dir: c.DataDir = None, plugins: c.Plugins = None, debug: c.Debug = False
 ) -> None:
     """Show every fault at once, or what was understood of the data. Fits nothing."""
-    with c.progress() as tell:
-        found = povspec.check(spec, data_dir=data_dir, plugins=plugins or (), tell=tell)
+    with c.progress() as progress:
+        found = povspec.check(spec, data_dir=data_dir, plugins=plugins or (), progress=progress)
     c.show([Note(found.title, "answer"), *found.exhibits])

@@ -69,11 +69,11 @@ def score(
 ) -> None:
     """Score new households: one row out for each row in."""
     households = _data(data, sheet=sheet, encoding=encoding, separator=separator, decimal=decimal)
-    with c.progress() as tell:
+    with c.progress() as progress:
         tally: Any = povspec.score(
             tool, households, out, spec=spec, data_dir=data_dir, id=id, explain=explain,
             quota=quota, seed=seed, accept=accept, labels=labels, codes=codes,
-            plugins=plugins or (), scheduler=scheduler, tell=tell,
+            plugins=plugins or (), scheduler=scheduler, progress=progress,
         )  # fmt: skip
     selected = "" if tally.selected is None else f"; {tally.selected:,} are selected"
     scored = tally.rows - tally.unscored.total()
@@ -118,13 +118,14 @@ def estimate(
     """The poverty rate of a group, with its interval."""
     households = _data(data, sheet=sheet, encoding=encoding, separator=separator, decimal=decimal)
     with (
-        c.progress() as tell,
+        c.progress() as progress,
         warnings.catch_warnings(action="ignore", category=RepeatedIdsWarning),
     ):
         table = povspec.estimate(
             tool, households, out, spec=spec, data_dir=data_dir, weight=weight, size=size,
             strata=strata, cluster=cluster, by=c.columns(by), census=census, accept=accept,
-            labels=labels, codes=codes, plugins=plugins or (), scheduler=scheduler, tell=tell,
+            labels=labels, codes=codes, plugins=plugins or (), scheduler=scheduler,
+            progress=progress,
         )  # fmt: skip
     rows: list[list[Cell]] = [
         [

@@ -23,7 +23,7 @@ from povspec.files.numerals import (
 )
 from povspec.language import words
 
-PART = 2**40  # a row's place is its file's position times this, plus its row number
+ROWS_PER_FILE = 2**40  # a row's place is its file's position times this, plus its row number
 _FEW = 12  # entries that are quicker counted one by one
 _PADDING = " \t\r\n\xa0\u200b\ufeff"
 _ANSWERS_TOO = {"na", "n/a"}  # among words, these may be Namibia or "not applicable"
@@ -50,8 +50,8 @@ class Origin:
 
     def cite_first(self, rows: int) -> str:
         """As `cite`, where these are the first of so many rows."""
-        file = self.rows[0] // PART
-        shown = [place % PART for place in self.rows if place // PART == file]
+        file = self.rows[0] // ROWS_PER_FILE
+        shown = [place % ROWS_PER_FILE for place in self.rows if place // ROWS_PER_FILE == file]
         more = f" and {rows - len(shown):,} more" if rows > len(shown) else ""
         return f"{self.files[file]}, {'rows' if rows > 1 else 'row'} {some(shown)}{more}"
 
@@ -63,7 +63,7 @@ class Entries:
     index: Ints
     cells: pa.Array
     values: Floats  # NaN where the cell is not a number
-    times: Ints | None
+    frequencies: Ints | None
 
     @cached_property
     def spellings(self) -> list[str]:
@@ -79,10 +79,10 @@ class Entries:
     @cached_property
     def counts(self) -> Ints:
         """How many households have each."""
-        if self.times is not None:
-            return np.roll(np.bincount(self.index + 1, self.times, len(self.values)), -1).astype(
-                int
-            )
+        if self.frequencies is not None:
+            return np.roll(
+                np.bincount(self.index + 1, self.frequencies, len(self.values)), -1
+            ).astype(int)
         if len(self.values) <= _FEW:
             return np.array(
                 [np.count_nonzero(self.index == i) for i in [*range(len(self.values) - 1), -1]]
@@ -113,7 +113,7 @@ class Column:
     missing: frozenset[str] = frozenset()  # codes and texts declared to mean no answer
     marks: Marks = field(default_factory=Marks)
     yes: tuple[str, ...] = ()  # the answers declared to mean yes
-    times: Ints | None = None  # the households that each row stands for, if not one
+    frequencies: Ints | None = None  # the households that each row stands for, if not one
     # Where these are only some of the rows: all their different cells, which say what kind it is.
     profile: "Column | None" = None
 
@@ -135,10 +135,10 @@ class Column:
         index, cells = encode(self.cells)
         if self.is_text:
             cells = pc.utf8_trim(pa.concat_arrays([cells.fill_null(""), pa.array([""])]), _PADDING)
-            return Entries(index, cells, to_numbers(cells, self.marks), self.times)
+            return Entries(index, cells, to_numbers(cells, self.marks), self.frequencies)
         cells = pa.concat_arrays([cells, pa.nulls(1, cells.type)])
         values = as_floats(cells)
-        return Entries(index, cells, np.where(np.isinf(values), np.nan, values), self.times)
+        return Entries(index, cells, np.where(np.isinf(values), np.nan, values), self.frequencies)
 
     @cached_property
     def declared_blank(self) -> Flags:

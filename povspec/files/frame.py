@@ -36,14 +36,14 @@ class Frame:
         return Frame(columns, origin, self.ledger)
 
 
-Part = Callable[[], Frame]  # picklable, so that a worker may run it
+FrameLoader = Callable[[], Frame]  # picklable, so that a worker may run it
 
 
 @dataclass(frozen=True)
 class Source:
     file: str
     names: Names
-    parts: Callable[[Sequence[str]], Iterator[Part]]  # given the columns wanted
+    parts: Callable[[Sequence[str]], Iterator[FrameLoader]]  # given the columns wanted
     paths: tuple[Path, ...] = ()
     notes: tuple[Message, ...] = ()  # what was detected, for the reader to check
     rows: int | None = None
@@ -102,7 +102,7 @@ def _plain(cells: pa.Array, file: str, name: str) -> pa.Array:
     return text.cast(pa.float64()) if pa.types.is_floating(kind) else text
 
 
-def renamed(part: Part, names: Mapping[str, str]) -> Frame:
+def renamed(part: FrameLoader, names: Mapping[str, str]) -> Frame:
     """`names` gives the present name of each column wanted."""
     frame = part()
     return replace(
@@ -110,6 +110,6 @@ def renamed(part: Part, names: Mapping[str, str]) -> Frame:
     )
 
 
-def compacted(part: Part) -> Frame:
+def compacted(part: FrameLoader) -> Frame:
     frame = part()
     return replace(frame, columns={name: c.compact() for name, c in frame.columns.items()})

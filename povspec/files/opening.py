@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from povspec.errors import PovspecError, located, nearest, one_line
-from povspec.files.frame import Frame, Part, Reader, Request, Source, renamed
+from povspec.files.frame import Frame, FrameLoader, Reader, Request, Source, renamed
 from povspec.files.numerals import Marks
 from povspec.language.spec import File
 
@@ -31,7 +31,7 @@ def open_files(options: File, folder: Path, words: frozenset[str], find: FindRea
 
     first = opened(paths[0])
 
-    def parts(wanted: Sequence[str]) -> Iterator[Part]:
+    def parts(wanted: Sequence[str]) -> Iterator[FrameLoader]:
         for path in paths:
             source = first if path == paths[0] else opened(path)
             file = path.name if len(paths) == 1 else f"{path.parent.name}/{path.name}"
@@ -80,7 +80,7 @@ def _reading(file: str) -> Iterator[None]:
         ) from error
 
 
-def _settled(part: Part, file: str, spelled: dict[str, str], options: File) -> Frame:
+def _settled(part: FrameLoader, file: str, spelled: dict[str, str], options: File) -> Frame:
     with _reading(file):
         frame = renamed(part, spelled)
     origin = replace(frame.origin, files=(file,))

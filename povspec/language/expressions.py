@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from povspec import limits
 from povspec.errors import PovspecError, unknown
-from povspec.language.tokens import Reader
+from povspec.language.tokens import TokenStream
 from povspec.language.tree import COMPARISONS, POWER, Call, Name, Number, Text, Tree
 
 Functions = Mapping[str, tuple[int, int]]  # the fewest and the most arguments
@@ -34,17 +34,17 @@ SUMMARY_FUNCTIONS: Functions = {
 
 
 def parse(source: str, functions: Functions = ROW_FUNCTIONS) -> Tree:
-    reader = Reader(source)
-    tree = read_expression(reader, functions)
-    if reader.sees(",") and reader.peek(1).kind == "number":
+    tokens = TokenStream(source)
+    tree = read_expression(tokens, functions)
+    if tokens.sees(",") and tokens.peek(1).kind == "number":
         raise PovspecError(f'"{source}": write numbers with a decimal point and no commas')
-    reader.finish()
+    tokens.finish()
     return tree
 
 
-def read_expression(reader: Reader, functions: Functions, floor: int = 0) -> Tree:
-    """One expression from the reader's position, with operators of power `floor` and above."""
-    tree = _expression(reader, functions, floor, 0)
+def read_expression(tokens: TokenStream, functions: Functions, floor: int = 0) -> Tree:
+    """One expression from the current position, with operators of power `floor` and above."""
+    tree = _expression(tokens, functions, floor, 0)
     level = [tree]
     for _ in range(limits.EXPRESSION_DEPTH):
         level = [arg for node in level if isinstance(node, Call) for arg in node.args]
@@ -55,59 +55,59 @@ def read_expression(reader: Reader, functions: Functions, floor: int = 0) -> Tre
     )
 
 
-def _expression(reader: Reader, functions: Functions, floor: int, depth: int) -> Tree:
+def _expression(tokens: TokenStream, functions: Functions, floor: int, depth: int) -> Tree:
     if depth > 3 * limits.EXPRESSION_NESTING:
         raise PovspecError("operators nest past the limit; split the expression in derive")
-    left = _operand(reader, functions, depth + 1)
+    left = _operand(tokens, functions, depth + 1)
     while True:
-        negated = reader.sees("not") and reader.sees("in", ahead=1)
-        op = reader.peek(negated).value
-        if not reader.sees(*POWER, ahead=negated) or op == "not" or POWER[op] < floor:
+        negated = tokens.sees("not") and tokens.sees("in", ahead=1)
+        op = tokens.peek(negated).value
+        if not tokens.sees(*POWER, ahead=negated) or op == "not" or POWER[op] < floor:
             return left
-        reader.at += 1 + negated
+        tokens.at += 1 + negated
         if op == "in":
-            reader.expect("[")
-            left = Call("in", (left, *_arguments(reader, functions, "]", depth + 1)))
+            tokens.expect("[")
+            left = Call("in", (left, *_arguments(tokens, functions, "]", depth + 1)))
             if len(left.args) == 1:
                 raise PovspecError("in [] lists nothing")
             left = Call("not", (left,)) if negated else left
             continue
-        right = _expression(reader, functions, POWER[op] + (op != "^"), depth + 1)
+        right = _expression(tokens, functions, POWER[op] + (op != "^"), depth + 1)
         left = Call(op, (left, right))
-        if op in COMPARISONS and reader.sees(*COMPARISONS):
+        if op in COMPARISONS and tokens.sees(*COMPARISONS):
             raise PovspecError("comparisons do not chain: write a < b and b < c")
 
 
-def _operand(reader: Reader, functions: Functions, depth: int) -> Tree:
-    if reader.take("not"):
-        return Call("not", (_expression(reader, functions, POWER["not"], depth),))
-    if reader.take("+"):
-        return _expression(reader, functions, POWER["neg"], depth)
-    if reader.take("-"):
-        inner = _expression(reader, functions, POWER["neg"], depth)
+def _operand(tokens: TokenStream, functions: Functions, depth: int) -> Tree:
+    if tokens.take("not"):
+        return Call("not", (_expression(tokens, functions, POWER["not"], depth),))
+    if tokens.take("+"):
+        return _expression(tokens, functions, POWER["neg"], depth)
+    if tokens.take("-"):
+        inner = _expression(tokens, functions, POWER["neg"], depth)
         return Number(-inner.value + 0.0) if isinstance(inner, Number) else Call("neg", (inner,))
-    if reader.take("("):
-        inner = _expression(reader, functions, 0, depth)
-        reader.expect(")")
+    if tokens.take("("):
+        inner = _expression(tokens, functions, 0, depth)
+        tokens.expect(")")
         return inner
-    if reader.peek().kind not in ("number", "text", "name"):
-        raise reader.unexpected("a number, a name or text")
-    token = reader.next()
+    if tokens.peek().kind not in ("number", "text", "name"):
+        raise tokens.unexpected("a number, a name or text")
+    token = tokens.next()
     if token.kind == "number":
         return Number(float(token.value))
     if token.kind == "text":
         return Text(token.value)
-    return _call(token.value, reader, functions, depth) if reader.take("(") else Name(token.value)
+    return _call(token.value, tokens, functions, depth) if tokens.take("(") else Name(token.value)
 
 
-def _call(name: str, reader: Reader, functions: Functions, depth: int) -> Tree:
+def _call(name: str, tokens: TokenStream, functions: Functions, depth: int) -> Tree:
     if name not in functions:
         if name in LINE_FUNCTIONS:
             raise PovspecError(f"{name}() looks across households, so it belongs in lines")
         if name in SUMMARY_FUNCTIONS:
             raise PovspecError(f"{name}() summarises members, so it belongs in a join's columns")
         raise unknown("function", name, functions)
-    args = _arguments(reader, functions, ")", depth)
+    args = _arguments(tokens, functions, ")", depth)
     fewest, most = functions[name]
     if not fewest <= len(args) <= most:
         wanted = f"{fewest} to {most}" if fewest < most else fewest
@@ -117,10 +117,12 @@ def _call(name: str, reader: Reader, functions: Functions, depth: int) -> Tree:
     return args[0] if name == "I" else Call(name, args)
 
 
-def _arguments(reader: Reader, functions: Functions, close: str, depth: int) -> tuple[Tree, ...]:
+def _arguments(
+    tokens: TokenStream, functions: Functions, close: str, depth: int
+) -> tuple[Tree, ...]:
     args: list[Tree] = []
-    while not reader.take(close):
-        if args and not reader.take(","):
-            raise reader.unexpected(f'"," or "{close}"')
-        args.append(_expression(reader, functions, 0, depth))
+    while not tokens.take(close):
+        if args and not tokens.take(","):
+            raise tokens.unexpected(f'"," or "{close}"')
+        args.append(_expression(tokens, functions, 0, depth))
     return tuple(args)

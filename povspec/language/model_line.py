@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from povspec.errors import PovspecError
-from povspec.language.tokens import Reader
+from povspec.language.tokens import TokenStream
 
 _EXAMPLE = "poor ~ hhsize + tv, method=probit"
 
@@ -18,7 +18,7 @@ class ModelLine:
 
 
 @dataclass(frozen=True)
-class Step:
+class PluginCall:
     """A selector or a cut-off with its arguments, such as `blind(0.9, fill=mean)`."""
 
     name: str
@@ -40,7 +40,7 @@ def parse_model_line(line: str) -> ModelLine:
     return ModelLine(sides[0], sides[1], keywords)
 
 
-def parse_steps(source: str) -> tuple[Step, ...]:
+def parse_steps(source: str) -> tuple[PluginCall, ...]:
     """The steps of `stepwise(0.1) + roc(25)`."""
     steps = []
     for part in _split(source, "+"):
@@ -49,12 +49,12 @@ def parse_steps(source: str) -> tuple[Step, ...]:
             raise PovspecError(f'cannot read "{part}": expected a name and brackets, as maxr(10)')
         inside = (call[2] or "").strip()
         arguments, keywords = _arguments(_split(inside, ",") if inside else [])
-        steps.append(Step(call[1].lower(), arguments, keywords))
+        steps.append(PluginCall(call[1].lower(), arguments, keywords))
     return tuple(steps)
 
 
 def unquoted(value: str) -> str:
-    tokens = Reader(value).tokens
+    tokens = TokenStream(value).tokens
     return tokens[0].value if len(tokens) == 2 else value
 
 
@@ -79,7 +79,7 @@ def _arguments(parts: list[str]) -> tuple[tuple[str, ...], dict[str, str]]:
 def _split(source: str, symbol: str) -> list[str]:
     """Cut at a symbol, outside brackets and quotes."""
     parts, start, depth = [], 0, 0
-    for token in Reader(source).tokens:
+    for token in TokenStream(source).tokens:
         if token.kind != "symbol":
             continue
         depth += (token.value in ("(", "[")) - (token.value in (")", "]"))

@@ -9,20 +9,20 @@ from collections.abc import Callable, Sequence
 from povspec import limits
 from povspec.errors import PovspecError
 from povspec.language.expressions import TERM_FUNCTIONS, read_expression
-from povspec.language.tokens import Reader
+from povspec.language.tokens import TokenStream
 from povspec.language.tree import POWER, Call, Name, Number, Tree, names
 
-Term = tuple[Tree, ...]  # a product of factors
+Product = tuple[Tree, ...]  # a product of factors
 Bind = Callable[[Tree], Tree]
 
 
-def parse_terms(source: str, dot: Sequence[str] | None, bind: Bind) -> list[Term]:
+def parse_terms(source: str, dot: Sequence[str] | None, bind: Bind) -> list[Product]:
     """Expand `a * b + .` into terms. `bind` gives each factor's names their true spelling."""
-    parser = _Parser(Reader(source), dot, bind)
+    parser = _Parser(TokenStream(source), dot, bind)
     algebra, _ = parser.sum()
-    if parser.reader.sees("/"):
+    if parser.tokens.sees("/"):
         raise PovspecError("/ does not divide terms. For a ratio, write I(a / b)")
-    parser.reader.finish("+ between terms (for arithmetic, write I(...))")
+    parser.tokens.finish("+ between terms (for arithmetic, write I(...))")
     factors = list(parser.factors)
     if not set(algebra) & set("*:-^"):  # a plain sum needs no algebra, nor its import time
         return [(factor,) for factor in factors]
@@ -33,12 +33,12 @@ def parse_terms(source: str, dot: Sequence[str] | None, bind: Bind) -> list[Term
     return [tuple(factors[int(factor.expr[1:])] for factor in term.factors) for term in expanded]
 
 
-def parse_weighted_terms(source: str, bind: Bind) -> dict[Term, float]:
+def parse_weighted_terms(source: str, bind: Bind) -> dict[Product, float]:
     """Read a typed formula, `1.2 - 0.3 * hhsize`, as terms with their coefficients."""
-    reader = Reader(source)
-    waiting = [(1.0, bind(read_expression(reader, TERM_FUNCTIONS)))]
-    reader.finish()
-    given: dict[Term, float] = {}
+    tokens = TokenStream(source)
+    waiting = [(1.0, bind(read_expression(tokens, TERM_FUNCTIONS)))]
+    tokens.finish()
+    given: dict[Product, float] = {}
     while waiting:
         scale, tree = waiting.pop()
         match tree:
@@ -62,25 +62,25 @@ def parse_weighted_terms(source: str, bind: Bind) -> dict[Term, float]:
 class _Parser:
     """Each rule gives the algebra it read, and a ceiling on the terms that this expands to."""
 
-    def __init__(self, reader: Reader, dot: Sequence[str] | None, bind: Bind) -> None:
-        self.reader, self.dot, self.bind = reader, dot, bind
+    def __init__(self, tokens: TokenStream, dot: Sequence[str] | None, bind: Bind) -> None:
+        self.tokens, self.dot, self.bind = tokens, dot, bind
         self.factors: dict[Tree, str] = {}
 
     def sum(self) -> tuple[str, int]:
-        parts, size, sign = [], 0, "-" if self.reader.take("-") else "+"
+        parts, size, sign = [], 0, "-" if self.tokens.take("-") else "+"
         while True:
-            if self.reader.peek().kind == "number" and not self.reader.sees("*", ahead=1):
+            if self.tokens.peek().kind == "number" and not self.tokens.sees("*", ahead=1):
                 self._intercept(sign)
             else:
                 algebra, more = self.product()
                 parts.append(f"{sign} {algebra}")
                 size = _within_limit(size + more)
-            if not self.reader.sees("+", "-"):
+            if not self.tokens.sees("+", "-"):
                 return " ".join(parts).removeprefix("+ ") or "1", size
-            sign = self.reader.next().value
+            sign = self.tokens.next().value
 
     def _intercept(self, sign: str) -> None:
-        if float(self.reader.next().value) != 1 or sign == "-":
+        if float(self.tokens.next().value) != 1 or sign == "-":
             raise PovspecError(
                 "a tool always has an intercept, and terms are not numbers. "
                 "For a formula with its coefficients, use method=fixed"
@@ -88,41 +88,41 @@ class _Parser:
 
     def product(self) -> tuple[str, int]:
         algebra, size = self.interaction()
-        while self.reader.take("*"):
+        while self.tokens.take("*"):
             other, more = self.interaction()
             algebra, size = f"{algebra} * {other}", _within_limit(size + more + size * more)
         return algebra, size
 
     def interaction(self) -> tuple[str, int]:
         algebra, size = self.atom()
-        while self.reader.take(":"):
+        while self.tokens.take(":"):
             other, more = self.atom()
             algebra, size = f"{algebra} : {other}", _within_limit(size * more)
         return algebra, size
 
     def atom(self) -> tuple[str, int]:
-        reader = self.reader
-        if reader.take("."):
+        tokens = self.tokens
+        if tokens.take("."):
             if not self.dot:
                 raise PovspecError('"." means the spec\'s indicators, and it lists none')
             return self._crossed(" + ".join(self._factor(Name(n)) for n in self.dot), len(self.dot))
-        if reader.take("("):
+        if tokens.take("("):
             algebra, size = self.sum()
-            reader.expect(")")
+            tokens.expect(")")
             if not size:
                 raise PovspecError("these brackets hold no term")
             return self._crossed(algebra, size)
-        if reader.peek().kind == "number":
+        if tokens.peek().kind == "number":
             raise PovspecError("terms take no coefficients, except under method=fixed")
-        if reader.peek().kind != "name":
-            raise reader.unexpected("an indicator")
-        return self._factor(read_expression(reader, TERM_FUNCTIONS, POWER["^"])), 1
+        if tokens.peek().kind != "name":
+            raise tokens.unexpected("an indicator")
+        return self._factor(read_expression(tokens, TERM_FUNCTIONS, POWER["^"])), 1
 
     def _crossed(self, algebra: str, size: int) -> tuple[str, int]:
         """`(a + b + c)^2` is all terms and their pairs, as in R."""
-        if not self.reader.take("^"):
+        if not self.tokens.take("^"):
             return f"({algebra})", size
-        degree = self.reader.next().value
+        degree = self.tokens.next().value
         if degree not in ("2", "3", "4") or size == 1:
             raise PovspecError("(a + b)^n crosses terms, for n of 2 to 4. For a power, use I(...)")
         crossed = sum(math.comb(size, k + 1) for k in range(int(degree)))

@@ -67,7 +67,7 @@ def _token(kind: str, spelled: str, start: int) -> Token:
     return Token(kind, _SPELLINGS.get(spelled, spelled), start)
 
 
-class Reader:
+class TokenStream:
     """A cursor over the tokens of one text."""
 
     def __init__(self, source: str) -> None:

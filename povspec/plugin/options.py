@@ -57,13 +57,13 @@ def bind(
         raise PovspecError(f"{owner} is given {min(twice)} twice")
     values, faults = {o.name: o.default for o in options if not o.required}, Faults()
     for name, value in (given | dict(keywords)).items():
-        with faults.at():
+        with faults.collect():
             if name not in known:
                 raise PovspecError(f"{owner} has {unknown('option', name, [*known, *also])}")
             values[name] = convert(name, known[name].type, value)
     for option in options:
         if option.required and option.name not in given | dict(keywords):
-            faults.found.append(f"{owner} needs its {option.name}")
+            faults.messages.append(f"{owner} needs its {option.name}")
     faults.stop()
     return values
 

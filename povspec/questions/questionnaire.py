@@ -107,7 +107,7 @@ class Questionnaire:
         column = column if column.name == name else replace(column, name=name)
         question = infer(column, said, self._own_labels.get(name, {}))
         stored = _read(question, column)
-        households = np.ones(len(column), int) if column.times is None else column.times
+        households = np.ones(len(column), int) if column.frequencies is None else column.frequencies
         blank = question.is_blank(stored)
         refusals = int(households[blank].sum() - column.entries.counts @ column.blank)
         if column.refusals and refusals:

@@ -12,11 +12,11 @@ from povspec.scoring.intake import Intake
 from povspec.survey.intervals import NORMAL, symmetric, wilson
 from povspec.tables.database import Database
 from povspec.tool.parts import ModelError
-from povspec.workers import Tell
+from povspec.workers import Progress
 
 
 def estimate_rates(
-    intake: Intake, source: Source, database: Database, census: bool, tell: Tell
+    intake: Intake, source: Source, database: Database, census: bool, progress: Progress
 ) -> tuple[pd.DataFrame, Ledger]:
     """In percent. A `census` has no sampling error, but who is poor in it is still chance."""
     error = intake.tool.model_error
@@ -28,7 +28,7 @@ def estimate_rates(
     for sums in intake.map(sums_of, source, database):
         if sums is not None:
             total = sums if total is None else total + sums
-            tell("Scoring", int(total.groups.loc[EVERYONE, "households"]), source.rows)
+            progress("Scoring", int(total.groups.loc[EVERYONE, "households"]), source.rows)
     if total is None or not total.groups.loc[EVERYONE, "w"] > 0:
         raise PovspecError(f"{source.file}: no household can be scored. `povspec score` says why")
     table = _rates(total, error, census)

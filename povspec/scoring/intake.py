@@ -9,7 +9,7 @@ from typing import Generic
 import pyarrow as pa
 
 from povspec.errors import PovspecError
-from povspec.files.frame import Part, Source
+from povspec.files.frame import FrameLoader, Source
 from povspec.language.tree import Name, Tree
 from povspec.scoring.ids import RepeatedIds, ends_if_ascending, find_repeats, ids_of
 from povspec.scoring.missing_codes import MissingCodes
@@ -19,7 +19,7 @@ from povspec.tool.gates.audit import Audit, audit_of
 from povspec.tool.gates.file_gate import answer_summary, refuse_miscoded_file
 from povspec.tool.gates.responses import Responses
 from povspec.tool.tool import Tool
-from povspec.workers import Result, at_hand
+from povspec.workers import Result, current_workers
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +53,7 @@ class Intake:
         parts = source.parts(inputs_of(trees, self.derive))
         is_first_pass = self.audit is None
         decimal_marks, audit, id_ends = dict[str, str](), Audit(), []
-        for part in at_hand().map(partial(self._read, work, is_first_pass), parts):
+        for part in current_workers().map(partial(self._read, work, is_first_pass), parts):
             _check_decimal_marks(part.decimal_marks, decimal_marks)
             audit += part.audit
             id_ends += part.id_ends
@@ -78,7 +78,9 @@ class Intake:
         for part in source.parts(inputs_of(list(self.extras["id"]), self.derive)):
             yield self.ids(Scope(part(), self.derive))
 
-    def _read(self, work: "Work[Result]", with_checks: bool, part: Part) -> _PartRead[Result]:
+    def _read(
+        self, work: "Work[Result]", with_checks: bool, part: FrameLoader
+    ) -> _PartRead[Result]:
         frame = part()
         scope = Scope(frame, self.derive, declared=self.missing.applied_to)
         decimal_marks = {

@@ -40,7 +40,7 @@ def open_intake(
     derive, known = _derived_columns(tool, document, source.names, faults)
     bound: dict[str, tuple[Tree, ...]] = {}
     for key, sources in extras.items():
-        with faults.at(key):
+        with faults.collect(key):
             bound[key] = tuple(known.expression(source) for source in sources)
     if not bound.get("id") and tool.id in known:
         with located("id"):
@@ -51,7 +51,7 @@ def open_intake(
         for name, tree in derive.items()
         if name in tool.by_name and fold(text(tree)) != fold(tool.by_name[name].formula)
     ]
-    with faults.at():
+    with faults.collect():
         plan = tool.sources(known, redefined)
     faults.stop()
 

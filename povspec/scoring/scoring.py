@@ -24,7 +24,7 @@ from povspec.tables.storing import no_rows
 from povspec.tool.gates.reasons import by_cause
 from povspec.tool.gates.responses import Responses
 from povspec.tool.rule import Additive
-from povspec.workers import Tell
+from povspec.workers import Progress
 
 _ORDER = ("score", "probability", "poor", "quintile", "class", "unusual", "reason")
 
@@ -52,7 +52,7 @@ class Scoring:
     share: float | None = None
     seed: int = 1
 
-    def tables(self, tally: Tally, tell: Tell) -> Iterator[pa.Table]:
+    def tables(self, tally: Tally, progress: Progress) -> Iterator[pa.Table]:
         tool = self.intake.tool
         if self.explain and not isinstance(tool.rule, Additive):
             raise PovspecError(f"--explain needs an additive score, and {tool.method}'s is not")
@@ -72,7 +72,7 @@ class Scoring:
                 tally.unscored += causes
                 if "poor" in table.column_names:
                     tally.selected = (tally.selected or 0) + (pc.sum(table["poor"]).as_py() or 0)
-                tell("Scoring", tally.rows, self.source.rows)
+                progress("Scoring", tally.rows, self.source.rows)
                 schema = schema or table.schema
                 yield _conformed(table, schema)
         if not tally.rows:

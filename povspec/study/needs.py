@@ -66,25 +66,25 @@ def check_needs(recipe: Recipe, has_welfare: bool) -> None:
 def check_against(recipe: Recipe, survey: Survey) -> None:
     faults, target = Faults(), recipe.target
     questions = [survey.questions[name] for term in recipe.terms for name in term.questions]
-    with faults.at():
+    with faults.collect():
         if target.status:
             require_both(survey, target.status)
     if target.logged and target.is_line:
         line = survey.lines[target.status]
         if np.nanmax(line) > np.nanmin(line):
-            faults.found.append(
+            faults.messages.append(
                 f"log(welfare) needs a constant first line, and {target.status} varies. "
                 f"Make {target.status} the target"
             )
     if recipe.by and (blank := int((survey.answers[recipe.by] < 0).sum())):
-        faults.found.append(
+        faults.messages.append(
             f"by: {blank:,} household(s) have no {recipe.by}, so belong to no group. "
             "Give them one with coalesce()"
         )
     rows, columns = min(survey.households, recipe.sample or survey.households), len(questions)
     if not recipe.streams and rows * columns > limits.MATRIX_CELLS:
-        faults.found.append(f"is too large for this method: {too_large(rows, columns)}")
-    with faults.at():
+        faults.messages.append(f"is too large for this method: {too_large(rows, columns)}")
+    with faults.collect():
         if recipe.method.check:
             recipe.method.check(questions, recipe.options)
     faults.stop()

@@ -26,7 +26,7 @@ from povspec.tables.outline import outline_of
 from povspec.tables.table import Table
 from povspec.training.recipe import Recipe, Target
 from povspec.validation.folds import assign_folds
-from povspec.workers import Tell, silently
+from povspec.workers import Progress, no_progress
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,46 +75,48 @@ def make_plan(
     registry: Registry,
     database: Database,
     given: Source | None = None,
-    tell: Tell = silently,
+    progress: Progress = no_progress,
 ) -> Plan:
     faults, spec = Faults(document.faults), document.spec
     if not spec.models:
-        faults.found.append(f"{document.where('models')}: this key is required, with a model line")
+        faults.messages.append(
+            f"{document.where('models')}: this key is required, with a model line"
+        )
     declares_welfare = spec.welfare is not None
     if not declares_welfare and (welfare := adopt_welfare(spec.models)):
         document = replace(document, spec=(spec := spec.model_copy(update={"welfare": welfare})))
-    with faults.at():
+    with faults.collect():
         source = _open(document, registry, database, given, faults)
         outline = outline_of(document, source.names, faults)
         reader, recipes = RecipeReader(document, outline, registry), {}
         places = {name: document.where("models", name) for name in spec.models}
         for name in spec.models:
-            with faults.at(places[name]):
+            with faults.collect(places[name]):
                 recipes[name] = reader.read(name)
         groups = {name_of(tree): Call("C", (tree,)) for tree in outline.groups}
         by = dict.fromkeys(groups.values(), document.where("report", "by"))
         wanted = Wanted(reader.factors | by, reader.flags)
         columns = columns_for(outline, wanted)
-        table = Table.read(database, source, columns, tell)
-        tell("Checking the answers", 0, None)
+        table = Table.read(database, source, columns, progress)
+        progress("Checking the answers", 0, None)
         assembled = assemble(document, outline, source, table, wanted, faults)
         survey = assembled.survey
         ordered = list(recipes.values())
-        with faults.at():
+        with faults.collect():
             ordered = in_fitting_order(recipes, places)
         for recipe in ordered:
-            with faults.at(places[recipe.name]):
+            with faults.collect(places[recipe.name]):
                 complete = _with_followed(recipe, recipes)
                 recipes[recipe.name] = _settled(complete, survey, declares_welfare)
         ordered = [recipes[recipe.name] for recipe in ordered]
-        with faults.at(document.where("validate")):
+        with faults.collect(document.where("validate")):
             judged = any(r.target.status or (r.selectors and not r.ranks) for r in recipes.values())
             scheme = spec.validation if judged else spec.validation.model_validate({"folds": 0})
             folds = assign_folds(survey.design, scheme)
             check_folds(folds, survey, ordered)
         waves = {}
-        for name in spec.waves if not faults.found else ():
-            with faults.at():
+        for name in spec.waves if not faults.messages else ():
+            with faults.collect():
                 own = None if spec.waves[name].data else given
                 waves[name] = load_wave(
                     document, name, outline, survey, ordered, wanted, registry, database, own
@@ -155,10 +157,10 @@ def _open(
     document: Document, registry: Registry, database: Database, given: Source | None, faults: Faults
 ) -> Source:
     """Where the data cannot be opened, the model lines are still checked for what they can be."""
-    with faults.at():
+    with faults.collect():
         return open_data(document, registry.reader, database, given)
     for name, line in document.spec.models.items():
-        with faults.at(document.where("models", name)):
+        with faults.collect(document.where("models", name)):
             method_of(parse_model_line(line).options.get("method"), registry)
     raise AlreadyReported
 

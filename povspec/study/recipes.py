@@ -36,14 +36,14 @@ class RecipeReader:
     def read(self, name: str) -> Recipe:
         source, faults = self.document.spec.models[name], Faults()
         self._place = self.document.where("models", name)
-        with faults.at():
+        with faults.collect():
             _check_name(name, list(self.document.spec.models))
         line = parse_model_line(source)
         given = dict(line.options)
         parts: dict[str, Any] = {}
 
         def part(key: str, read: Callable[[], Any]) -> None:
-            with faults.at():
+            with faults.collect():
                 parts[key] = read()
 
         part("method", lambda: method_of(given.get("method"), self.registry))
@@ -117,7 +117,7 @@ class RecipeReader:
 
         def bind_factor(tree: Tree) -> Tree:
             nonlocal failed
-            with faults.at():
+            with faults.collect():
                 return self.outline.names.bind(tree)
             failed = True
             return tree
@@ -126,7 +126,7 @@ class RecipeReader:
         dot = [name for name in self.outline.indicators if name != flag]
         if spec.indicators and not self.outline.indicators:
             raise AlreadyReported
-        with faults.at():
+        with faults.collect():
             if typed:
                 products = parse_weighted_terms(source, bind_factor)
             else:
@@ -154,7 +154,7 @@ class RecipeReader:
     def _steps(self, kind: type[Record], source: str | None) -> tuple[Bound[Record], ...]:
         steps, faults = [], Faults()
         for step in parse_steps(source) if source else ():
-            with faults.at():
+            with faults.collect():
                 record = self.registry.get(kind, step.name)
                 function = record.select if isinstance(record, Selector) else record.cut
                 keywords: dict[str, str] = {

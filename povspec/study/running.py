@@ -30,12 +30,12 @@ from povspec.training.recipe import Recipe
 from povspec.training.train import Training, train
 from povspec.validation.bootstrap import Interval, rao_wu
 from povspec.validation.folds import NEVER
-from povspec.workers import Tell, silently
+from povspec.workers import Progress, no_progress
 
 
-def run_plan(plan: Plan, tell: Tell = silently) -> Study:
+def run_plan(plan: Plan, progress: Progress = no_progress) -> Study:
     """Do all the fitting that a report needs, while the plan's database is open."""
-    runner = _Runner(plan, tell)
+    runner = _Runner(plan, progress)
     failures = runner.failures
     for recipe in plan.recipes:
         with failures.noting(recipe.name):
@@ -59,8 +59,8 @@ def run_plan(plan: Plan, tell: Tell = silently) -> Study:
 
 
 class _Runner:
-    def __init__(self, plan: Plan, tell: Tell) -> None:
-        self.plan, self.survey, self.tell = plan, plan.survey, tell
+    def __init__(self, plan: Plan, progress: Progress) -> None:
+        self.plan, self.survey, self.progress = plan, plan.survey, progress
         self.fits = int(plan.folds.max()) + 2  # of each model: the whole, then each fold
         self.seed = plan.document.spec.validation.seed
         self.models: dict[str, ModelResult] = {}
@@ -78,7 +78,7 @@ class _Runner:
     def _starting(self, recipe: Recipe, fold: int = -1) -> None:
         names = [own.name for own in self.plan.recipes]
         done = names.index(recipe.name) * self.fits + fold + 1
-        self.tell(f"Fitting {recipe.name}", done, len(names) * self.fits)
+        self.progress(f"Fitting {recipe.name}", done, len(names) * self.fits)
 
     def run(self, recipe: Recipe) -> ModelResult:
         self._starting(recipe)

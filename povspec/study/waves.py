@@ -103,19 +103,19 @@ def load_wave(
     }
     flags, columns = {}, set()
     for target, (tree, _) in asked.flags.items():
-        with faults.at(place):
+        with faults.collect(place):
             flags[target] = (later.names.bind(tree), place)
     for recipe in recipes:
         for question in {q for term in recipe.terms for q in term.questions} | {recipe.by} - {""}:
             # Which candidates a selector will want is not known yet.
-            with (Faults() if recipe.selectors else faults).at(place):
+            with (Faults() if recipe.selectors else faults).collect(place):
                 columns |= set(sources(survey.questions, [question], later.names, own).values())
     later, wanted = replace(later, indicators=said), Wanted({}, flags)
     answers = inputs_of([Name(column) for column in columns if column], later.derive)
     table = Table.read(database, source, sorted({*columns_for(later, wanted), *answers}))
     assembled = assemble(document, later, source, table, wanted, faults)
-    if faults.found:
-        raise PovspecError(*sorted(faults.found))
+    if faults.messages:
+        raise PovspecError(*sorted(faults.messages))
     return Wave(
         survey=replace(assembled.survey, census=None),  # frozen tools are judged on the sample
         overview=assembled.overview,

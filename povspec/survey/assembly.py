@@ -70,12 +70,12 @@ def assemble(
 ) -> Assembled:
     """Whatever has a fault is added to `faults` and left out, so that the rest is still checked."""
     questionnaire = _questionnaire(document, outline, table, wanted, faults)
-    earlier_faults = len(faults.found)
+    earlier_faults = len(faults.messages)
     sampling = sampling_of(document, outline, questionnaire.table, faults)
     lines = _lines(document, outline, questionnaire.table, sampling, faults)
     flags = {}
     for name, (tree, place) in wanted.flags.items():
-        with faults.at(place):
+        with faults.collect(place):
             flags[name] = _checked_flag(questionnaire.table, tree)
     columns = _Columns(questionnaire, sampling, lines, flags)
     if table.is_census:
@@ -89,13 +89,13 @@ def assemble(
         survey = columns.of(scope, questionnaire.questions, design).mapped(
             lambda c: c[order], design
         )
-    if lines and not faults.found:
+    if lines and not faults.messages:
         survey = replace(survey, line_errors=_line_errors(lines, scope, order, survey))
     # An indicator's refusals are counted once, though its formulas may meet them too.
     overview = overview_of(
         survey, table.ledger + (questionnaire.table.ledger | questionnaire.ledger)
     )
-    if len(faults.found) == earlier_faults:
+    if len(faults.messages) == earlier_faults:
         _check_official_rates(document, overview, faults)
     return Assembled(survey, overview, scope, order)
 
@@ -163,13 +163,13 @@ def _questionnaire(
     sizes = {*counts, *map(name_of, outline.sampling["size"])}
     questionnaire = Questionnaire(table, outline, sizes, wanted.factors)
     for name, key in outline.entries.items():
-        with faults.at(document.where("indicators", key)):
+        with faults.collect(document.where("indicators", key)):
             questionnaire.add(Name(name))
     for factor, place in wanted.factors.items():
-        with faults.at(place):
+        with faults.collect(place):
             questionnaire.add(factor)
     for name, rule in outline.rules.items():
-        with faults.at(document.where("indicators", outline.entries[name], "valid")):
+        with faults.collect(document.where("indicators", outline.entries[name], "valid")):
             questionnaire.add_rule(name, rule)
     return questionnaire
 
@@ -178,13 +178,13 @@ def _lines(
     document: Document, outline: Outline, table: TableScope, sampling: Sampling, faults: Faults
 ) -> Lines | None:
     lines = None
-    with faults.at(document.where("welfare")):
+    with faults.collect(document.where("welfare")):
         if outline.welfare:
             if not (table.profile(outline.welfare).numbers() > 0).any():
                 raise PovspecError("no household has welfare above zero")
             lines = Lines(table, outline.welfare, sampling)
     for position, (name, tree) in enumerate(outline.lines.items()):
-        with faults.at(document.where("lines", name)):
+        with faults.collect(document.where("lines", name)):
             earlier = set(list(outline.lines)[:position])
             if lines is None or (earlier - set(lines.trees)) & set(names(tree)):
                 raise AlreadyReported
@@ -194,7 +194,7 @@ def _lines(
 
 def _check_official_rates(document: Document, overview: Overview, faults: Faults) -> None:
     for name, line in document.spec.lines.items():
-        with faults.at(document.where("lines", name)):
+        with faults.collect(document.where("lines", name)):
             if line.expect and name in overview.rates:
                 rate = overview.rates[name].estimate
                 check_official_rate(line.expect, rate, document.spec.survey.count)

@@ -55,11 +55,11 @@ def sampling_of(
     """Checks each key of the block on every row, and adds what is wrong to `faults`."""
     trees, sampling = outline.sampling, Sampling()
     sampling.counts_people = document.spec.survey.count == "people"
-    with faults.at(document.where("survey", "weight")):
+    with faults.collect(document.where("survey", "weight")):
         for tree in trees["weight"]:
             sampling.largest_weight = _largest_weight(table, tree, "weight")
             sampling.weight = tree
-    with faults.at(document.where("survey", "size")):
+    with faults.collect(document.where("survey", "size")):
         if sampling.counts_people and not document.spec.survey.size:
             raise PovspecError("count: people needs size, the number of members")
         for tree in trees["size"]:
@@ -68,11 +68,11 @@ def sampling_of(
             else:
                 table.profile(tree).numbers()  # stray text is a fault
             sampling.size = tree
-    with faults.at(document.where("survey", "id")):
+    with faults.collect(document.where("survey", "id")):
         sampling.id = _unique(_keys(table, trees["id"]))
-    with faults.at(document.where("survey", "strata")):
+    with faults.collect(document.where("survey", "strata")):
         sampling.strata = _keys(table, trees["strata"])
-    with faults.at(document.where("survey", "cluster")):
+    with faults.collect(document.where("survey", "cluster")):
         sampling.cluster = _keys(table, trees["cluster"])
     return sampling
 

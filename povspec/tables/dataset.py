@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from povspec.errors import Faults, PovspecError, located
-from povspec.files.frame import Frame, Part, Source, renamed
+from povspec.files.frame import Frame, FrameLoader, Source, renamed
 from povspec.files.names import Names
 from povspec.files.opening import FindReader, open_files
 from povspec.language.document import Document
@@ -61,7 +61,7 @@ class _Opener:
         source = _respelled(source, self.words)
         faults, household = Faults(), tuple[Tree, ...]()
         for i, join in enumerate(options.join):
-            with faults.at():
+            with faults.collect():
                 plan = self._plan(source, join, (*place, "join", i))
                 source = self._joined(source, plan)
                 household = plan.left if join.path == options.path else household
@@ -72,7 +72,7 @@ class _Opener:
         with located(where):
             test = source.names.expression(options.where)
 
-        def parts(wanted: Sequence[str]) -> Iterator[Part]:
+        def parts(wanted: Sequence[str]) -> Iterator[FrameLoader]:
             needed = list(dict.fromkeys([*wanted, *inputs_of([test, *household], {})]))
             table = Table.read(self.database, source, needed)
             return _as_parts(filtered(table, test, source.file, where, household))
@@ -84,12 +84,12 @@ class _Opener:
         left, right, summaries = [], [], {}
         places = {name: self.document.where(*place, "columns", name) for name in join.columns}
         for mine, theirs in join.key.items():
-            with faults.at(f"{self.document.where(*place, 'key')}: in {source.file}"):
+            with faults.collect(f"{self.document.where(*place, 'key')}: in {source.file}"):
                 left.append(source.names.expression(mine))
-            with faults.at(f"{self.document.where(*place, 'key')}: in {other.file}"):
+            with faults.collect(f"{self.document.where(*place, 'key')}: in {other.file}"):
                 right.append(other.names.expression(theirs))
         for name, summary in join.columns.items():
-            with faults.at(places[name]):
+            with faults.collect(places[name]):
                 if name in source.names:
                     raise PovspecError(f"{source.file} has a column {name}. Pick another name")
                 summaries[name] = other.names.expression(summary, SUMMARY_FUNCTIONS)
@@ -99,7 +99,7 @@ class _Opener:
         return JoinPlan(other, tuple(left), tuple(right), summaries, where, places)
 
     def _joined(self, source: Source, join: JoinPlan) -> Source:
-        def parts(wanted: Sequence[str]) -> Iterator[Part]:
+        def parts(wanted: Sequence[str]) -> Iterator[FrameLoader]:
             needed = [
                 *(name for name in wanted if name in source.names),
                 *inputs_of([*join.left], {}),
@@ -117,7 +117,7 @@ class _Opener:
         )
 
 
-def _as_parts(frames: Iterable[Frame]) -> Iterator[Part]:
+def _as_parts(frames: Iterable[Frame]) -> Iterator[FrameLoader]:
     return (partial(replace, frame) for frame in frames)
 
 
@@ -133,7 +133,7 @@ def _respelled(source: Source, words: frozenset[str]) -> Source:
     if not own:
         return source
 
-    def parts(wanted: Sequence[str]) -> Iterator[Part]:
+    def parts(wanted: Sequence[str]) -> Iterator[FrameLoader]:
         names = {name: own.get(name, name) for name in wanted}
         return (partial(renamed, part, names) for part in source.parts(list(names.values())))
 

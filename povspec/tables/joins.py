@@ -130,7 +130,7 @@ def _merged(frame: Frame, added: Mapping[str, Column], join: JoinPlan) -> dict[s
             continue
         differs = same_answers(columns[name], column) == 0
         if differs.any():
-            faults.found.append(
+            faults.messages.append(
                 f"{name} is in {join.source.file} too, with other values "
                 f"({columns[name].origin.cite(differs)}). "
                 "Take what you need from that file under columns, with new names"

@@ -38,14 +38,14 @@ def derived(
     """The derived columns, and all names. An `optional` one is skipped if it lacks an input."""
     derive: dict[str, Tree] = {}
     for name, source in document.spec.derive.items():
-        with (Faults() if name in optional else faults).at(document.where("derive", name)):
+        with (Faults() if name in optional else faults).collect(document.where("derive", name)):
             derive[name] = names.expression(source)
         if name in optional and name not in derive:
             continue
         if name in names:
             derive.pop(name, None)
             redefined = f"{name} is already a column, and a name cannot be redefined"
-            faults.found.append(f"{document.where('derive', name)}: {redefined}")
+            faults.messages.append(f"{document.where('derive', name)}: {redefined}")
         else:
             names = names.plus(name, broken=name not in derive)
     return derive, names
@@ -60,7 +60,7 @@ def outline_of(
     def bound(sources: list[str] | str | None, *place: str) -> tuple[Tree, ...]:
         trees = []
         for source in [sources] if isinstance(sources, str) else sources or []:
-            with faults.at(document.where(*place)):
+            with faults.collect(document.where(*place)):
                 trees.append(names.expression(source))
         return tuple(trees)
 
@@ -71,7 +71,7 @@ def outline_of(
     welfare = next(iter(bound(spec.welfare, "welfare")), None)
     lines, seen = {}, names
     for name, line in spec.lines.items():
-        with faults.at(document.where("lines", name)):
+        with faults.collect(document.where("lines", name)):
             if not spec.welfare:
                 raise PovspecError("a line needs welfare to compare with: add welfare to the spec")
             lines[name] = seen.expression(line.value, LINE_FUNCTIONS)
@@ -95,7 +95,7 @@ def _indicators(
     for key, said in document.spec.indicators.items():
         whole = key in names or "(" in key or "`" in key or ("*" in key and names.matching(key))
         for part in [key] if whole else filter(None, map(str.strip, key.split(","))):
-            with faults.at(document.where("indicators", key)):
+            with faults.collect(document.where("indicators", key)):
                 for name in _columns(part, names, derive):
                     earlier = indicators.get(name, Indicator())
                     indicators[name] = earlier.model_copy(

@@ -23,7 +23,7 @@ def profile_of(parts: Iterable[Column]) -> Column:
         distinct[0],
         cells=pa.concat_arrays([part.cells.cast(kind) for part in distinct]),
         origin=Origin(distinct[0].origin.files, np.concatenate([p.origin.rows for p in distinct])),
-        times=np.concatenate([part.times for part in distinct]),
+        frequencies=np.concatenate([part.frequencies for part in distinct]),
     )
     return _distinct_cells(stacked)
 
@@ -39,7 +39,7 @@ def _distinct_cells(column: Column) -> Column:
         column,
         cells=entries.cells.take(kept),
         origin=column.origin.take(first_row[kept]),
-        times=times[kept],
+        frequencies=times[kept],
         profile=None,
     )
 

@@ -11,12 +11,12 @@ import pyarrow.compute as pc
 
 from povspec.arrays import Ints
 from povspec.errors import PovspecError
-from povspec.files.column import PART, Column, Origin, decode, encode
+from povspec.files.column import ROWS_PER_FILE, Column, Origin, decode, encode
 from povspec.files.frame import Frame, Source, compacted
 from povspec.files.ledger import Ledger
 from povspec.files.numerals import Proofs
 from povspec.tables import database as db
-from povspec.workers import Tell, at_hand, silently
+from povspec.workers import Progress, current_workers, no_progress
 
 # From narrow to wide, each with DuckDB's name. A column widens when a later part needs that.
 _TYPES = {
@@ -51,12 +51,14 @@ class StoredColumn:
         return replace(self.header, cells=cells, origin=origin, marks=marks)
 
 
-def read_parts(source: Source, wanted: Sequence[str], tell: Tell = silently) -> Iterator[Frame]:
+def read_parts(
+    source: Source, wanted: Sequence[str], progress: Progress = no_progress
+) -> Iterator[Frame]:
     """The wanted columns of each part of a source, read by the workers at hand."""
     rows = 0
-    for frame in at_hand().map(compacted, source.parts(wanted)):
+    for frame in current_workers().map(compacted, source.parts(wanted)):
         rows += len(frame)
-        tell("Reading", rows, source.rows)
+        progress("Reading", rows, source.rows)
         yield frame
     if not rows:
         raise no_rows(source)
@@ -112,9 +114,9 @@ class Store:
     def _places(self, origin: Origin) -> Ints:
         numbers = [self.files.setdefault(file, len(self.files)) for file in origin.files]
         if len(numbers) == 1:
-            return origin.rows.astype(np.int64) + numbers[0] * PART
-        file, row = np.divmod(origin.rows.astype(np.int64), PART)
-        return np.array(numbers, np.int64)[file] * PART + row
+            return origin.rows.astype(np.int64) + numbers[0] * ROWS_PER_FILE
+        file, row = np.divmod(origin.rows.astype(np.int64), ROWS_PER_FILE)
+        return np.array(numbers, np.int64)[file] * ROWS_PER_FILE + row
 
     def _cells_of(self, column: Column, stored: StoredColumn) -> pa.Array:
         labels = stored.header.labels

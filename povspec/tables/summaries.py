@@ -75,7 +75,7 @@ class Summaries:
         def values(scope: Scope) -> dict[str, pa.Array]:
             fields, faults = {}, Faults()
             for call, field in self._fields.items():
-                with faults.at(self._place_of[call]):
+                with faults.collect(self._place_of[call]):
                     numbers = scope.numbers(call.args[-1], _SUMMARIES[call.op][0])
                     fields[field] = pa.array(numbers, mask=np.isnan(numbers))
             faults.stop()
@@ -90,7 +90,7 @@ class Summaries:
             (given,) = members.table.database.row(f"SELECT count({field}) FROM {members.name}")
             what = entry("members_without_value", file=file, summary=text(call))
             ledger[what] = members.table.rows - given
-            with faults.at(self._place_of[call]):
+            with faults.collect(self._place_of[call]):
                 if not given:
                     raise PovspecError(
                         f"{text(call.args[-1])} is missing on every row of {file}. "
@@ -137,7 +137,7 @@ class Summaries:
         scope.is_partial = is_partial
         columns, faults = {}, Faults()
         for name, tree in self.trees.items():
-            with faults.at(self.places[name]):
+            with faults.collect(self.places[name]):
                 columns[name] = replace(scope.evaluate(tree), name=name)
         faults.stop()
         return columns

@@ -13,7 +13,7 @@ from povspec.files.ledger import Ledger
 from povspec.tables import database as db
 from povspec.tables.profiles import profile_of
 from povspec.tables.storing import Store, StoredColumn, read_parts
-from povspec.workers import Tell, silently
+from povspec.workers import Progress, no_progress
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,9 +36,13 @@ class Table:
 
     @classmethod
     def read(
-        cls, database: db.Database, source: Source, wanted: Sequence[str], tell: Tell = silently
+        cls,
+        database: db.Database,
+        source: Source,
+        wanted: Sequence[str],
+        progress: Progress = no_progress,
     ) -> "Table":
-        return cls.of(database, read_parts(source, wanted, tell))
+        return cls.of(database, read_parts(source, wanted, progress))
 
     @property
     def is_census(self) -> bool:
@@ -96,7 +100,7 @@ class Table:
             self._profiles[name] = profile_of(
                 replace(
                     stored.with_cells(batch["cell"].combine_chunks(), self._origin(batch["place"])),
-                    times=batch["rows"].to_numpy(),
+                    frequencies=batch["rows"].to_numpy(),
                 )
                 for batch in batches
             )

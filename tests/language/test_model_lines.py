@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import povspec
-from povspec.language.model_line import Step, parse_model_line, parse_steps
+from povspec.language.model_line import PluginCall, parse_model_line, parse_steps
 from povspec.language.terms import parse_terms
 from povspec.language.tree import text
 from support import country
@@ -21,8 +21,8 @@ def test_a_line_splits_at_commas_outside_brackets_and_quotes():
     assert (line.target, line.terms) == ("poor", "max(a, b) + `x, y`")
     assert line.options == {"method": "probit", "select": "blind(0.9, fill=mean)"}
     assert parse_steps("stepwise(0.1) + roc(k=25)") == (
-        Step("stepwise", ("0.1",), {}),
-        Step("roc", (), {"k": "25"}),
+        PluginCall("stepwise", ("0.1",), {}),
+        PluginCall("roc", (), {"k": "25"}),
     )
 
 

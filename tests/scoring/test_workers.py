@@ -69,7 +69,7 @@ def test_a_worker_lost_while_reading_changes_no_digit(cluster):
             os.kill(lost[0], signal.SIGKILL)
 
     expected = povspec.run(spec).summary
-    found = povspec.run(spec, scheduler=cluster.scheduler_address, tell=end_a_worker).summary
+    found = povspec.run(spec, scheduler=cluster.scheduler_address, progress=end_a_worker).summary
     assert lost
     assert found == expected
 
@@ -120,7 +120,7 @@ def test_losing_a_worker_midway_loses_and_repeats_no_row(cluster):
             os.kill(nanny.pid, signal.SIGKILL)
 
     povspec.score(
-        tool, "parts", "out.parquet", scheduler=cluster.scheduler_address, tell=end_a_worker
+        tool, "parts", "out.parquet", scheduler=cluster.scheduler_address, progress=end_a_worker
     )
     assert lost
     found = pd.read_parquet("out.parquet")

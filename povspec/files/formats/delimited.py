@@ -19,7 +19,7 @@ from povspec.arrays import Ints
 from povspec.errors import PovspecError
 from povspec.files.formats import grid
 from povspec.files.formats.packed import unpacked
-from povspec.files.frame import Frame, Part, Request, Source, frame_of
+from povspec.files.frame import Frame, FrameLoader, Request, Source, frame_of
 from povspec.files.ledger import Ledger, entry
 from povspec.files.names import Names
 from povspec.files.numerals import Marks, likeliest_mark, matching
@@ -109,7 +109,7 @@ def _undecodable(file: str, encoding: str) -> PovspecError:
     )
 
 
-def _parts(request: Request, layout: _Layout, wanted: Sequence[str]) -> Iterator[Part]:
+def _parts(request: Request, layout: _Layout, wanted: Sequence[str]) -> Iterator[FrameLoader]:
     """Each block waits for the next, because only the last may end in notes."""
     held: tuple[pa.Table, Ints] | None = None
     ledger: Ledger = Counter()

@@ -13,7 +13,7 @@ from povspec import limits
 from povspec.errors import PovspecError, some, unknown
 from povspec.files.formats import grid
 from povspec.files.formats.packed import too_large
-from povspec.files.frame import Frame, Part, Request, Source, frame_of
+from povspec.files.frame import Frame, FrameLoader, Request, Source, frame_of
 from povspec.files.names import Names
 from povspec.files.numerals import Marks, likeliest_mark
 from povspec.language.words import fold
@@ -46,7 +46,7 @@ def open_workbook(request: Request) -> Source:
     names = [_text(cell).strip() for cell in rows[header]]
     frame = partial(_frame, file, names, rows[header + 1 :], header + 2, request.options.decimal)
 
-    def parts(wanted: Sequence[str]) -> Iterator[Part]:
+    def parts(wanted: Sequence[str]) -> Iterator[FrameLoader]:
         yield partial(frame, wanted)
 
     template = '{file}: sheet "{sheet}", with the header on row {row}'

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from povspec.errors import PovspecError
-from povspec.files.frame import Frame, Part, Request, Source, frame_of
+from povspec.files.frame import Frame, FrameLoader, Request, Source, frame_of
 from povspec.files.names import Names
 from povspec.language.words import code
 
@@ -29,7 +29,7 @@ def open_labelled(request: Request) -> Source:
     _, meta = _read(request, metadataonly=True)
     rows: int | None = meta.number_rows or None
 
-    def parts(wanted: Sequence[str]) -> Iterator[Part]:
+    def parts(wanted: Sequence[str]) -> Iterator[FrameLoader]:
         size = max(_CELLS_A_PART // max(len(wanted), 1), 1)
         columns = list(wanted) or meta.column_names[:1]
         for start in range(0, rows or 1, size):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
-from povspec.files.frame import Part, Source, frame_of
+from povspec.files.frame import FrameLoader, Source, frame_of
 from povspec.files.names import Names
 from povspec.language.words import code
 
@@ -32,7 +32,7 @@ def source_of(
         for name, pairs in (labels or {}).items()
     }
 
-    def parts(wanted: Sequence[str]) -> Iterator[Part]:
+    def parts(wanted: Sequence[str]) -> Iterator[FrameLoader]:
         cells = {name: _cells(table.iloc[:, names.index(name)]) for name in wanted}
         rows = np.arange(1, len(table) + 1)
         yield partial(frame_of, file, rows, cells, labels=coded, question=questions or {})

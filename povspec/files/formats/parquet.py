@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from povspec.files.frame import Frame, Part, Request, Source, frame_of
+from povspec.files.frame import Frame, FrameLoader, Request, Source, frame_of
 from povspec.files.names import Names
 
 _ROWS = 250_000
@@ -21,7 +21,7 @@ def open_parquet(request: Request) -> Source:
         names = file.schema_arrow.names
         sizes = [file.metadata.row_group(i).num_rows for i in range(file.num_row_groups)]
 
-    def parts(wanted: Sequence[str]) -> Iterator[Part]:
+    def parts(wanted: Sequence[str]) -> Iterator[FrameLoader]:
         start = 0
         with pq.ParquetFile(path) as file:
             for group, size in enumerate(sizes):

@@ -50,7 +50,7 @@ class Assurances:
         """
         by_label, faults = set(self.labels), Faults()
         for name, different in cells.items():
-            with faults.at():
+            with faults.collect():
                 if holds_labels(questions[name], different):
                     by_label.add(name)
         faults.stop()

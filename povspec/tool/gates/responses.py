@@ -71,7 +71,7 @@ def sources(
             visit(needed)
 
     for name in scored:
-        with faults.at():
+        with faults.collect():
             visit(name)
     faults.stop()
     return {name: plan[name] for name in questions if name in plan}
