@@ -1,7 +1,7 @@
 """The small language that every export prints: steps of plain arithmetic, with no missing values.
 
 Steps are expression trees over `+ - * / ^`, comparisons, `and`, `or`, `ifelse`, `log`, `exp`,
-`sqrt`, `abs` and `floor`, and these of their own:
+`sqrt`, `abs` and `floor`, and these special functions:
 
 - `pick(i, a, b, ...)`: the i-th constant, from 0.
 - `spelling(q)`: which of question q's spellings the cell has, from 1; 0 for none.
@@ -14,29 +14,38 @@ from dataclasses import dataclass, field
 
 from povspec.language.tree import Call, Name, Number, Tree
 
-Term = Tree | float
+Operand = Tree | float
 ZERO: Tree = Number(0.0)
 ONE: Tree = Number(1.0)
-_FAN = 12  # operands in one step, which keeps every dialect within its limits
+_MOST_OPERANDS = 12  # operands in one step, which keeps every dialect within its limits
 
 
-def op(name: str, *args: Term) -> Tree:
-    return Call(name, tuple(Number(float(a)) if isinstance(a, int | float) else a for a in args))
+def _as_tree(operand: Operand) -> Tree:
+    return Number(float(operand)) if isinstance(operand, int | float) else operand
 
 
-def when(test: Tree, yes: Term, no: Term) -> Tree:
+def op(name: str, *args: Operand) -> Tree:
+    """The operator or function `name`, applied to these operands."""
+    return Call(name, tuple(map(_as_tree, args)))
+
+
+def when(test: Tree, yes: Operand, no: Operand) -> Tree:
+    """`yes` where the test is true, and `no` elsewhere."""
     return op("ifelse", test, yes, no)
 
 
 def flag(test: Tree) -> Tree:
+    """The indicator of a test: 1 where it is true, and 0 elsewhere."""
     return when(test, 1, 0)
 
 
 def holds(value: Tree) -> Tree:
+    """The test that a number is not 0. It turns an indicator back into a test."""
     return op("!=", value, 0)
 
 
 def pick(index: Tree, values: Sequence[float]) -> Tree:
+    """The constant in position `index` of `values`, counting from 0."""
     return Number(float(values[0])) if len(set(values)) == 1 else op("pick", index, *values)
 
 
@@ -45,36 +54,45 @@ class Steps:
     """Named results in order. Each tree reads only earlier names."""
 
     trees: dict[str, Tree] = field(default_factory=dict)
-    _known: dict[Tree, Name] = field(default_factory=dict)
+    _names: dict[Tree, Name] = field(default_factory=dict)
 
     def let(self, tree: Tree) -> Tree:
+        """Makes the tree a step, unless it is one already, and gives its name.
+
+        A name or a constant needs no step, and is given back as it is.
+        """
         if not isinstance(tree, Call):
             return tree
-        if tree not in self._known:
-            self._known[tree] = Name(f"v{len(self.trees) + 1}")
-            self.trees[self._known[tree].name] = tree
-        return self._known[tree]
+        if tree not in self._names:
+            self._names[tree] = Name(f"v{len(self.trees) + 1}")
+            self.trees[self._names[tree].name] = tree
+        return self._names[tree]
 
-    def fold(self, name: str, terms: Iterable[Tree], empty: Tree) -> Tree:
-        """A sum or a product, in the order given."""
-        total, waiting = empty, [term for term in terms if term != empty]
-        for at, term in enumerate(waiting):
-            total = op(name, total, term) if at else term
-            total = self.let(total) if at % _FAN == _FAN - 1 else total
+    def fold(self, operator: str, operands: Iterable[Tree], identity: Tree) -> Tree:
+        """A sum or a product, in the order given. `identity` is 0 for a sum, 1 for a product."""
+        needed = [operand for operand in operands if operand != identity]
+        total = identity
+        for count, operand in enumerate(needed, 1):
+            total = operand if count == 1 else op(operator, total, operand)
+            if count % _MOST_OPERANDS == 0:
+                total = self.let(total)
         return self.let(total)
 
-    def sum(self, terms: Iterable[Tree]) -> Tree:
-        return self.fold("+", terms, ZERO)
+    def sum(self, operands: Iterable[Tree]) -> Tree:
+        """The total of the operands; 0 if there are none."""
+        return self.fold("+", operands, ZERO)
 
     def all(self, flags: Iterable[Tree]) -> Tree:
+        """1 if every one of these indicators is 1, and otherwise 0."""
         return self.fold("*", dict.fromkeys(flags), ONE)
 
-    def first(self, cases: Sequence[tuple[Tree, Term]], otherwise: Term) -> Tree:
+    def first(self, cases: Sequence[tuple[Tree, Operand]], otherwise: Operand) -> Tree:
         """The value of the first case whose test holds."""
-        result = Number(float(otherwise)) if isinstance(otherwise, int | float) else otherwise
-        for at, (test, value) in enumerate(reversed(cases), 1):
+        result = _as_tree(otherwise)
+        for count, (test, value) in enumerate(reversed(cases), 1):
             result = when(test, value, result)
-            result = self.let(result) if at % _FAN == 0 else result
+            if count % _MOST_OPERANDS == 0:
+                result = self.let(result)
         return self.let(result)
 
     def extreme(self, comparison: str, values: Sequence[Tree]) -> Tree:
@@ -85,7 +103,11 @@ class Steps:
         return best
 
     def normal_cdf(self, x: Tree) -> Tree:
-        """Hart's (1968) approximation, good to 1e-14. SQLite and ODK have no such function."""
+        """The standard normal distribution function at x, which SQLite and ODK lack.
+
+        The tail is exp(-x^2 / 2) P(|x|) / Q(|x|) for two polynomials P and Q, which is good to
+        1e-14 (Hart et al. 1968, Computer Approximations).
+        """
         size = self.extreme("<", [self.let(op("abs", x)), Number(30.0)])
 
         def polynomial(coefficients: Sequence[float]) -> Tree:
@@ -95,15 +117,17 @@ class Steps:
             return self.let(total)
 
         bell = op("exp", op("*", op("*", size, size), -0.5))
-        tail = self.let(op("/", op("*", bell, polynomial(_ABOVE)), polynomial(_BELOW)))
+        tail = self.let(
+            op("/", op("*", bell, polynomial(_HART_NUMERATOR)), polynomial(_HART_DENOMINATOR))
+        )
         return self.let(when(op(">", x, 0), op("-", 1, tail), tail))
 
 
-_ABOVE = (
+_HART_NUMERATOR = (
     0.0352624965998911, 0.700383064443688, 6.37396220353165, 33.912866078383, 112.079291497871,
     221.213596169931, 220.206867912376,
 )  # fmt: skip
-_BELOW = (
+_HART_DENOMINATOR = (
     0.0883883476483184, 1.75566716318264, 16.064177579207, 86.7807322029461, 296.564248779674,
     637.333633378831, 793.826512519948, 440.413735824752,
 )  # fmt: skip

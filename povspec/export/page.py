@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from povspec.export import wording
 from povspec.export.printing import Dialect
-from povspec.export.program import lower
+from povspec.export.program import program_of
 from povspec.report.writers.templating import Templates
 from povspec.tool.tool import Tool
 
@@ -20,32 +20,33 @@ def _pick(index: str, values: Sequence[float]) -> str:
     return f"[{', '.join(map(repr, values))}][{index}]"
 
 
+def _cell(function: str, position: int) -> str:
+    return f"cells[{position}].{function}"
+
+
 def html(tool: Tool, suffix: str, *, ask: str = "", hide_points: bool = False) -> bytes:
     """One page that asks the questions and scores them, with no network."""
-    program = lower(tool, ask, form=True)
-    script = Dialect(_PATTERNS, str, _pick, lambda part, at: f"cells[{at}].{part}", repr)
+    program = program_of(tool, ask, form=True)
+    script = Dialect(_PATTERNS, name=str, pick=_pick, cell=_cell, number=repr)
     # The steps hold only numbers and names of our own, so they are safe as script.
     steps = [
         Markup(f"const {name} = {script.print(tree)};") for name, tree in program.steps.items()
     ]
     results = {**program.outputs, "fault": program.fault, "reason": program.reason}
-    return (
-        Templates()
-        .render(
-            "form.html.j2",
-            title=wording.title_of(tool),
-            program=program,
-            steps=steps,
-            results={name: Markup(script.print(tree)) for name, tree in results.items()},
-            data={
-                "names": [asked.question.name for asked in program.asked],
-                "spellings": [asked.spellings for asked in program.asked],
-                "reasons": [vars(reason) for reason in program.reasons],
-                "points": tool.decision.points,
-                "hide": hide_points,
-            },
-            hint=wording.hint_of,
-            not_listed=wording.NOT_LISTED,
-        )
-        .encode()
+    page = Templates().render(
+        "form.html.j2",
+        title=wording.title_of(tool),
+        program=program,
+        steps=steps,
+        results={name: Markup(script.print(tree)) for name, tree in results.items()},
+        data={
+            "names": [asked.question.name for asked in program.asked],
+            "spellings": [asked.spellings for asked in program.asked],
+            "reasons": [vars(reason) for reason in program.reasons],
+            "points": tool.decision.points,
+            "hide": hide_points,
+        },
+        hint=wording.hint_of,
+        not_listed=wording.NOT_LISTED,
     )
+    return page.encode()

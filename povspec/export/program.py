@@ -16,6 +16,8 @@ from povspec.tool.tool import Tool
 
 @dataclass(frozen=True)
 class Program:
+    """A tool as steps of arithmetic, from a household's cells to its score and decision."""
+
     asked: tuple[Asked, ...]
     steps: Mapping[str, Tree]
     outputs: Mapping[str, Tree]  # the columns of `povspec score`, valid where `fault` is 0
@@ -24,35 +26,43 @@ class Program:
     reasons: tuple[Reason, ...]
 
 
-def lower(tool: Tool, ask: str = "", *, form: bool = False, cells: Cells = "codes") -> Program:
-    """Derived questions are worked out from their inputs, but for those named in `ask`.
+def program_of(tool: Tool, ask: str = "", *, form: bool = False, cells: Cells = "codes") -> Program:
+    """Translates an additive tool into arithmetic.
 
-    A `form` also asks a `one_of` family as one question, not as its dummies.
+    Args:
+        tool: The tool to translate.
+        ask: Derived questions, with commas between, to ask and not to work out from their inputs.
+        form: Whether to ask a `one_of` family as one question, and not as its dummies.
+        cells: What the cells hold, where a question's labels look like its codes.
     """
     given = [name.strip() for name in ask.split(",") if name.strip()]
     for name in given:
         if name not in tool.by_name:
             raise unknown("question", name, tool.by_name)
-    given += [question.name for question in tool.questions if form and question.is_one_of]
+    if form:
+        given += [question.name for question in tool.questions if question.is_one_of]
     plan = tool.sources(Names(tool.by_name), given)
-    return _Lowering(tool, Reading(tool, plan, Steps(), cells)).program()
+    return _ProgramBuilder(tool, Reading(tool, plan, Steps(), cells)).program()
 
 
-class _Lowering:
+class _ProgramBuilder:
     def __init__(self, tool: Tool, reading: Reading) -> None:
-        self.tool, self.reading = tool, reading
-        self.steps, self.known = reading.steps, reading.known
+        self.tool = tool
+        self.reading = reading
+        self.steps = reading.steps
 
     def program(self) -> Program:
-        steps, rule = self.steps, self.tool.rule
+        steps = self.steps
         faults, remarks = self.reading.faults, self.reading.remarks
-        numbered = [(test, at) for at, (test, _) in enumerate([*faults, *remarks], 1)]
+        numbered = [(test, number) for number, (test, _) in enumerate([*faults, *remarks], 1)]
         fault = steps.first(numbered[: len(faults)], 0)
-        reason = (
-            steps.first([(holds(fault), fault), *numbered[len(faults) :]], 0) if remarks else fault
-        )
-        assert isinstance(rule, Additive)
-        sums = [steps.sum([Number(s.constant), *map(self._effect, s.effects)]) for s in rule.sums]
+        reason = fault
+        if remarks:
+            reason = steps.first([(holds(fault), fault), *numbered[len(faults) :]], 0)
+        assert isinstance(self.tool.rule, Additive)
+        sums = []
+        for total in self.tool.rule.sums:
+            sums.append(steps.sum([Number(total.constant), *map(self._effect, total.effects)]))
         outputs = self._decide(self.tool.decision, sums)
         return Program(
             asked=tuple(self.reading.asked),
@@ -64,7 +74,7 @@ class _Lowering:
         )
 
     def _piece(self, piece: Piece) -> Tree:
-        answer = self.known[piece.question]
+        answer = self.reading.answers[piece.question]
         value = answer.value
         if isinstance(piece, Bands):
             value = self.steps.sum(flag(op(">=", value, edge)) for edge in piece.edges)
@@ -75,38 +85,59 @@ class _Lowering:
 
     def _effect(self, effect: Effect) -> Tree:
         value = self.steps.fold("*", map(self._piece, effect.pieces), ONE)
-        value = op("-", value, effect.centre) if effect.centre else value
-        value = {"absolute": op("abs", value), "square": op("*", value, value)}.get(
-            effect.shape, value
-        )
+        if effect.centre:
+            value = op("-", value, effect.centre)
+        if effect.shape == "absolute":
+            value = op("abs", value)
+        elif effect.shape == "square":
+            value = op("*", value, value)
         return value if effect.weight == 1 else op("*", effect.weight, value)
 
     def _decide(self, decision: Decision, sums: list[Tree]) -> dict[str, Tree]:
-        steps, found = self.steps, dict[str, Tree]()
-        score = sums[0]
-        if decision.classes:
-            least = steps.extreme("<", sums)
-            score = steps.let(op("-", sums[0], steps.extreme("<", sums[1:]))) if sums[1:] else ZERO
-            ties = [(op("<=", own, op("+", least, TIE)), at) for at, own in enumerate(sums, 1)]
-            found["class"] = steps.first(ties[:-1], len(sums))
-            found["poor"] = flag(op("==", found["class"], 1)) if sums[1:] else ZERO
-            found["unusual"] = flag(op(">", least, decision.unusual or 0))
+        steps = self.steps
+        outputs = self._classify(decision, sums) if decision.classes else {"score": sums[0]}
+        score = outputs["score"]
         if decision.cut is not None:
-            found["poor"] = flag(op("<", score, decision.cut))
-        if curve := decision.curve:
+            outputs["poor"] = flag(op("<", score, decision.cut))
+        if decision.curve:
+            curve = decision.curve
             index = steps.let(op("+", curve.intercept, op("*", curve.slope, score)))
-            tame = steps.extreme("<", [steps.extreme(">", [index, Number(-700.0)]), Number(700.0)])
-            logistic = op("/", 1, op("+", 1, op("exp", op("-", 0, tame))))
-            found["probability"] = steps.normal_cdf(index) if curve.link == "probit" else logistic
+            logistic = self._logistic(index)
+            outputs["probability"] = steps.normal_cdf(index) if curve.link == "probit" else logistic
         elif decision.lookups:
-            found["probability"] = pick(score, next(iter(decision.lookups.values())))
-        found["quintile"] = steps.sum(
-            [ONE, *(flag(op(">=", score, q)) for q in decision.quintiles)]
-        )
-        return {name: steps.let({**found, "score": score}[name]) for name in decision.columns}
+            first_table = next(iter(decision.lookups.values()))
+            outputs["probability"] = pick(score, first_table)
+        passed = [flag(op(">=", score, start)) for start in decision.quintiles]
+        outputs["quintile"] = steps.sum([ONE, *passed])
+        return {name: steps.let(outputs[name]) for name in decision.columns}
+
+    def _classify(self, decision: Decision, distances: list[Tree]) -> dict[str, Tree]:
+        """The nearest class. The score is the distance to class 1, less that to its best rival."""
+        steps = self.steps
+        first, *rivals = distances
+        least = steps.extreme("<", distances)
+        score = steps.let(op("-", first, steps.extreme("<", rivals))) if rivals else ZERO
+        is_nearest = [
+            (op("<=", distance, op("+", least, TIE)), number)
+            for number, distance in enumerate(distances, 1)
+        ]
+        nearest = steps.first(is_nearest[:-1], len(distances))
+        return {
+            "score": score,
+            "class": nearest,
+            "poor": flag(op("==", nearest, 1)) if rivals else ZERO,
+            "unusual": flag(op(">", least, decision.unusual or 0)),
+        }
+
+    def _logistic(self, index: Tree) -> Tree:
+        """1 / (1 + exp(-index)), with the index clipped so that `exp` cannot overflow."""
+        clipped = self.steps.extreme(">", [index, Number(-700.0)])
+        clipped = self.steps.extreme("<", [clipped, Number(700.0)])
+        return op("/", 1, op("+", 1, op("exp", op("-", 0, clipped))))
 
 
 def _needed(steps: Mapping[str, Tree], results: list[Tree]) -> dict[str, Tree]:
+    """The steps that the results depend on, in order."""
     wanted = {result.name for result in results if isinstance(result, Name)}
     for name in reversed(list(steps)):
         if name in wanted:

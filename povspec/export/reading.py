@@ -29,30 +29,44 @@ _WORKED_OUT = "as worked out"
 
 @dataclass(frozen=True)
 class Asked:
+    """A question that an export asks, with the texts that it accepts as answers."""
+
     question: Question
     spellings: tuple[str, ...]  # trimmed and in lower case; the empty one is among them
 
 
 @dataclass(frozen=True)
 class Reason:
+    """A sentence on why a household was not scored, or a remark on its score."""
+
     text: str
     asked: int | None = None  # the question whose cell is quoted after the text
     ending: str = ""
 
 
 def spellings_of(question: Question) -> dict[str, int]:
-    """Those that Python accepts, and each as a simple lower-casing would leave it."""
-    found = {text: at for text, at in question.accepted.items() if not words.is_numeral(text)}
+    """Each text that is accepted as an answer, with the position of that answer.
+
+    Some exports lower-case only ASCII letters, so labels are also listed as they would leave them.
+    """
+    positions = {
+        text: position for text, position in question.accepted.items() if not words.is_numeral(text)
+    }
     for answer in question.answers:
         for label in (answer.text, *answer.aliases):
-            at = question.accepted.get(words.code(label), UNKNOWN)
-            if at >= 0 and not words.is_numeral(label):
-                for case in (label, label.upper(), label.lower()):
-                    found.setdefault(" ".join(case.split()).encode().lower().decode(), at)
-    for at, name in enumerate(question.answer_names() if question.kind != "number" else ()):
-        if not words.is_numeral(name):
-            found.setdefault(name.lower(), at)  # as a spreadsheet's drop-down gives it
-    return found
+            position = question.accepted.get(words.code(label), UNKNOWN)
+            if position >= 0 and not words.is_numeral(label):
+                for variant in (label, label.upper(), label.lower()):
+                    positions.setdefault(_ascii_lower(variant), position)
+    if question.kind != "number":
+        for position, name in enumerate(question.answer_names()):
+            if not words.is_numeral(name):
+                positions.setdefault(name.lower(), position)  # as a drop-down gives it
+    return positions
+
+
+def _ascii_lower(text: str) -> str:
+    return " ".join(text.split()).encode().lower().decode()
 
 
 class Reading:
@@ -61,11 +75,12 @@ class Reading:
     def __init__(
         self, tool: Tool, plan: Mapping[str, str | None], steps: Steps, cells: Cells
     ) -> None:
-        self.steps, self.cells = steps, cells
-        self.known: dict[str, Quantity] = {}
+        self.steps = steps
+        self.cells = cells
+        self.answers: dict[str, Quantity] = {}
         self.asked: list[Asked] = []
         self.faults: list[tuple[Tree, Reason]] = []  # each leaves a household unscored
-        self.formulas = Formulas(steps, tool.by_name, self.known)
+        self.formulas = Formulas(steps, tool.by_name, self.answers)
         questions = [tool.by_name[name] for name in plan]
         for question in questions:
             if plan[question.name]:
@@ -83,7 +98,7 @@ class Reading:
         pooled = []
         for question in questions:
             if question.withheld is not None:
-                answer = self.known[question.name]
+                answer = self.answers[question.name]
                 is_withheld = op("==", answer.value, question.withheld)
                 pooled.append((question, op("and", holds(answer.known), is_withheld)))
         several = op(">", self.steps.sum(flag(test) for _, test in pooled), 1)
@@ -96,25 +111,32 @@ class Reading:
         return remarks
 
     def _read(self, question: Question) -> None:
-        steps, at = self.steps, len(self.asked)
+        steps = self.steps
+        index = len(self.asked)
         spellings = spellings_of(question)
         self.asked.append(Asked(question, tuple(spellings)))
-        spelled = steps.let(op("spelling", at))
-        is_number, number = holds(steps.let(op("is_number", at))), steps.let(op("number", at))
-        worded = steps.let(pick(spelled, [UNKNOWN, *spellings.values()]))
+        spelled = steps.let(op("spelling", index))
+        is_number = holds(steps.let(op("is_number", index)))
+        number = steps.let(op("number", index))
+        by_spelling = steps.let(pick(spelled, [UNKNOWN, *spellings.values()]))
         if question.kind == "number":
-            values = [0, *(question.answers[i].value if i >= 0 else 0 for i in spellings.values())]
-            value = steps.let(when(is_number, number, pick(spelled, values)))
-            has_value = op("or", is_number, op(">=", worded, 0))
-            state = when(has_value, self._number_state(question, value), worded)
+            values = [
+                question.answers[position].value if position >= 0 else 0
+                for position in spellings.values()
+            ]
+            value = steps.let(when(is_number, number, pick(spelled, [0, *values])))
+            has_value = op("or", is_number, op(">=", by_spelling, 0))
+            state = when(has_value, self._number_state(question, value), by_spelling)
         else:
-            position = self._position_in_cell(question, is_number, number, worded)
-            position = self._pooled(question, position) if question.pools_numbers else position
-            value = state = steps.let(when(is_number, position, self._pooled(question, worded)))
-        self._settle(question, value, steps.let(state), reasons.refused_answer(question))
+            by_number = self._position_in_cell(question, is_number, number, by_spelling)
+            if question.pools_numbers:
+                by_number = self._pooled(question, by_number)
+            value = steps.let(when(is_number, by_number, self._pooled(question, by_spelling)))
+            state = value
+        self._record(question, value, steps.let(state))
 
     def _position_in_cell(
-        self, question: Question, is_number: Tree, number: Tree, worded: Tree
+        self, question: Question, is_number: Tree, number: Tree, by_spelling: Tree
     ) -> Tree:
         """The position of the answer that a number stands for, as a code or as a label."""
         kinds = kinds_of_spelling(question)
@@ -129,28 +151,34 @@ class Reading:
             matches = self.steps.sum(flag(op("==", number, value)) for value in numerals)
             return op("and", is_number, holds(matches))
 
-        is_worded = op("and", op("==", flag(is_number), 0), op(">=", worded, 0))
-        is_label = self.steps.let(flag(op("or", is_worded, is_among(kinds.only_labels))))
+        is_spelled_out = op("and", op("==", flag(is_number), 0), op(">=", by_spelling, 0))
+        is_label = self.steps.let(flag(op("or", is_spelled_out, is_among(kinds.only_labels))))
         is_code = self.steps.let(flag(is_among(kinds.only_codes)))
-        has_labels, has_codes = (self.steps.let(op("in_any_row", t)) for t in (is_label, is_code))
-        cannot_tell = op("and", op("==", has_labels, has_codes), is_among(kinds.unclear))
-        self.faults.append((cannot_tell, Reason(reasons.label_or_code(question))))
+        has_labels = self.steps.let(op("in_any_row", is_label))
+        has_codes = self.steps.let(op("in_any_row", is_code))
+        is_ambiguous = op("and", op("==", has_labels, has_codes), is_among(kinds.unclear))
+        self.faults.append((is_ambiguous, Reason(reasons.label_or_code(question))))
         return when(op(">", has_labels, has_codes), by_label, self._position(question, number))
 
     def _derive(self, question: Question) -> None:
-        steps = self.steps
         if question.kind == "number":
-            found = self.formulas.number(question.tree)
-            value, state = found.value, self._number_state(question, found.value)
-        elif (found := self.formulas.lower(question.tree)).options is None:
-            position = self._position(question, found.value)
-            value = state = self._pooled(question, position) if question.pools_numbers else position
+            result = self.formulas.number(question.tree)
+            value = result.value
+            state = self._number_state(question, value)
         else:
-            stored, strange = question.read(found.options)
-            positions = stored if strange is None else np.where(strange, UNKNOWN, stored)
-            value = state = steps.let(pick(found.value, positions.tolist()))
-        state = steps.let(when(holds(found.known), state, BLANK))
-        self._settle(question, value, state, reasons.refused_answer(question))
+            result = self.formulas.translate(question.tree)
+            value = state = self._position_of_result(question, result)
+        self._record(question, value, self.steps.let(when(holds(result.known), state, BLANK)))
+
+    def _position_of_result(self, question: Question, result: Quantity) -> Tree:
+        """The position of the answer that a categorical question's formula gives."""
+        if result.options is None:
+            position = self._position(question, result.value)
+            return self._pooled(question, position) if question.pools_numbers else position
+        positions, is_unknown = question.read(result.options)
+        if is_unknown is not None:
+            positions = np.where(is_unknown, UNKNOWN, positions)
+        return self.steps.let(pick(result.value, positions.tolist()))
 
     def _number_state(self, question: Question, number: Tree) -> Tree:
         """0 for a possible answer, and otherwise BLANK or UNKNOWN."""
@@ -160,8 +188,12 @@ class Reading:
         return self.steps.first(cases, 0)
 
     def _position(self, question: Question, number: Tree) -> Tree:
-        coded = [(float(c), at) for c, at in question.accepted.items() if words.is_numeral(c)]
-        return self.steps.first([(op("==", number, code), at) for code, at in coded], UNKNOWN)
+        cases = [
+            (op("==", number, float(code)), position)
+            for code, position in question.accepted.items()
+            if words.is_numeral(code)
+        ]
+        return self.steps.first(cases, otherwise=UNKNOWN)
 
     def _pooled(self, question: Question, position: Tree) -> Tree:
         """An unknown answer takes the place of the withheld ones, if the question has any."""
@@ -170,21 +202,24 @@ class Reading:
         position = self.steps.let(position)
         return self.steps.let(when(op("==", position, UNKNOWN), question.withheld, position))
 
-    def _settle(self, question: Question, value: Tree, state: Tree, texts: tuple[str, str]) -> None:
-        """`state` is negative for a blank or an unknown answer."""
+    def _record(self, question: Question, value: Tree, state: Tree) -> None:
+        """Keeps an answer for later steps. `state` is negative if it is blank or unknown."""
         if not question.pools_numbers:
-            self.faults.append((op("==", state, UNKNOWN), self._quoting(question, *texts)))
+            reason = self._quoting(question, *reasons.refused_answer(question))
+            self.faults.append((op("==", state, UNKNOWN), reason))
         options = None if question.kind == "number" else options_of(question)
-        there = op(">=", state, 0)
-        self.known[question.name] = Quantity(
-            self.steps.let(when(there, value, ZERO)), self.steps.let(flag(there)), options
+        is_answered = op(">=", state, 0)
+        self.answers[question.name] = Quantity(
+            self.steps.let(when(is_answered, value, ZERO)),
+            self.steps.let(flag(is_answered)),
+            options,
         )
 
     def _quoting(self, question: Question, before: str, after: str) -> Reason:
         """A reason with the question's cell between two texts. A derived one has no cell."""
-        for at, asked in enumerate(self.asked):
+        for index, asked in enumerate(self.asked):
             if asked.question.name == question.name:
-                return Reason(before, at, after)
+                return Reason(before, index, after)
         return Reason(before + (SEVERAL if question.is_one_of else _WORKED_OUT) + after)
 
     def _check_rule(self, question: Question) -> None:
@@ -195,11 +230,11 @@ class Reading:
     def _check_blanks(self, tool: Tool, plan: Mapping[str, str | None]) -> None:
         for question in (tool.by_name[name] for name in tool.scored):
             if not question.blanks:
-                is_blank = op("==", self.known[question.name].known, 0)
+                is_blank = op("==", self.answers[question.name].known, 0)
                 reason = reasons.unexpected_blank(question, is_derived=not plan[question.name])
                 self.faults.append((is_blank, Reason(reason)))
         if any(tool.by_name[name].blanks for name in tool.counted):
-            answered = self.steps.sum(self.known[name].known for name in tool.counted)
+            answered = self.steps.sum(self.answers[name].known for name in tool.counted)
             too_few = op("<", answered, len(tool.counted) / 2)
             self.faults.append((too_few, Reason(reasons.TOO_MANY_BLANKS)))
 

@@ -15,17 +15,20 @@ OUTPUTS = {
 
 
 def title_of(tool: Tool) -> str:
+    """A form's title: the survey, a warning if it was simulated, and the tool's name."""
     survey = str(tool.provenance.get("survey", ""))
-    simulated = tool.provenance.get("data") == "simulated" and "simulated" not in survey.lower()
-    return f"{survey}{' (simulated data)' * simulated}: {tool.name}".removeprefix(": ")
+    if tool.provenance.get("data") == "simulated" and "simulated" not in survey.lower():
+        survey += " (simulated data)"
+    return f"{survey}: {tool.name}".removeprefix(": ")
 
 
 def choices_of(question: Question) -> list[str]:
-    """Its answers, and a way out, so that nobody must tick a wrong one."""
+    """The answers offered, with one for "something else", so that nobody must tick a wrong one."""
     return question.answer_names() + ([NOT_LISTED] if question.withheld is None else [])
 
 
 def hint_of(question: Question) -> str:
+    """The help shown under a question: its range, and whether it may be left blank."""
     sentences = []
     if question.kind == "number":
         sentences.append(f"Allowed: {question.allowed}.")

@@ -3,11 +3,11 @@
 import hashlib
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from povspec.export import wording
 from povspec.export.printing import Dialect, positional
-from povspec.export.program import Program, lower
+from povspec.export.program import Program, program_of
 from povspec.export.reading import Asked
 from povspec.language.words import is_numeral
 from povspec.questions.ranges import Range
@@ -37,22 +37,24 @@ Row = dict[str, str]
 
 def xlsform(tool: Tool, suffix: str, *, ask: str = "", hide_points: bool = False) -> bytes:
     """An XLSForm with constraints, and the score calculated on the device."""
-    program = lower(tool, ask, form=True)
+    program = program_of(tool, ask, form=True)
     steps = [f"povspec_{name}" for name in program.steps]
     wanted = [tool.id or "household_id", *(asked.question.name for asked in program.asked)]
-    key, *names = _unique(map(_field_name, wanted), [*_RESERVED, *program.outputs, *steps])
+    id_name, *names = _unique(map(_field_name, wanted), [*_RESERVED, *program.outputs, *steps])
     choices = [_choice_names(asked) for asked in program.asked]
-    survey = [{"type": "text", "name": key, "label": "Household id"}]
-    survey += [_question(asked, name) for asked, name in zip(program.asked, names, strict=True)]
-    survey += _calculations(program, names, choices)
-    survey += [] if hide_points else _notes(program)
-    options = [
-        {"list_name": name, "name": choice, "label": _label(label)}
-        for asked, name, own in zip(program.asked, names, choices, strict=True)
-        for choice, label in zip([*own, _OTHER], wording.choices_of(asked.question), strict=False)
-        if own
-    ]
-    title, version = wording.title_of(tool), hashlib.sha256(repr(survey).encode()).hexdigest()[:10]
+    survey = [{"type": "text", "name": id_name, "label": "Household id"}]
+    options = []
+    for asked, name, choice_names in zip(program.asked, names, choices, strict=True):
+        survey.append(_question(asked, name))
+        if choice_names:
+            labels = wording.choices_of(asked.question)
+            for choice, label in zip([*choice_names, _OTHER], labels, strict=False):
+                options.append({"list_name": name, "name": choice, "label": _label(label)})
+    survey += _calculations(program, names, _xpath(program, names, choices))
+    if not hide_points:
+        survey += _notes(program)
+    title = wording.title_of(tool)
+    version = hashlib.sha256(repr(survey).encode()).hexdigest()[:10]
     settings = {
         "form_title": title.replace("${", "$\u2060{"),
         "form_id": f"povspec-{slug_of(title)}",
@@ -63,13 +65,19 @@ def xlsform(tool: Tool, suffix: str, *, ask: str = "", hide_points: bool = False
         "choices": (("list_name", "name", "label"), options),
         "settings": (tuple(settings), [settings]),
     }
-    with workbook(buffer := io.BytesIO()) as book:
+    return _as_workbook(sheets)
+
+
+def _as_workbook(sheets: Mapping[str, tuple[Sequence[str], Sequence[Row]]]) -> bytes:
+    buffer = io.BytesIO()
+    with workbook(buffer) as book:
         for name, (columns, rows) in sheets.items():
             sheet = book.add_worksheet(name)
             sheet.set_column(0, len(columns), 24)
-            for at, row in enumerate([dict(zip(columns, columns, strict=True)), *rows]):
+            header = {column: column for column in columns}
+            for row_number, row in enumerate([header, *rows]):
                 for column, cell in row.items():
-                    sheet.write_string(at, columns.index(column), cell)
+                    sheet.write_string(row_number, columns.index(column), cell)
     return buffer.getvalue()
 
 
@@ -79,31 +87,31 @@ def _field_name(name: str) -> str:
 
 
 def _unique(names: Iterable[str], taken: Sequence[str]) -> list[str]:
-    used, found = {name.lower() for name in taken}, []
+    used = {name.lower() for name in taken}
+    unique = []
     for name in names:
         while name.lower() in used:
             name += "_"
         used.add(name.lower())
-        found.append(name)
-    return found
+        unique.append(name)
+    return unique
 
 
 def _choice_names(asked: Asked) -> list[str]:
     if asked.question.kind == "number":
         return []
     codes = [answer.code for answer in asked.question.answers]
-    return _unique([c if re.fullmatch(r"[\w.+-]+", c) else slug_of(c) for c in codes], [_OTHER])
+    names = [code if re.fullmatch(r"[\w.+-]+", code) else slug_of(code) for code in codes]
+    return _unique(names, [_OTHER])
 
 
 def _label(text: str) -> str:
     """ODK would read ${...} as a reference, and Markdown and HTML as formatting."""
-    text = re.sub(
-        r"\$(?=\{)|<(?=[A-Za-z/!])|instance(?=\()", "\\g<0>\u2060", " ".join(text.split())
-    )
-    return (
-        re.sub(r"[\\*#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text).replace("](", "]\u2060(")
-        or "-"
-    )
+    text = " ".join(text.split())
+    # An invisible word joiner breaks up references and tags, and a backslash escapes Markdown.
+    text = re.sub(r"\$(?=\{)|<(?=[A-Za-z/!])|instance(?=\()", "\\g<0>\u2060", text)
+    text = re.sub(r"[\\*#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
+    return text.replace("](", "]\u2060(") or "-"
 
 
 def _question(asked: Asked, name: str) -> Row:
@@ -112,7 +120,8 @@ def _question(asked: Asked, name: str) -> Row:
     row |= {"hint": wording.hint_of(question), "required": "no" if question.blanks else "yes"}
     if question.kind == "number":
         row["type"] = "integer" if question.allowed.whole else "decimal"
-        if tests := _constraints(question.allowed):
+        tests = _constraints(question.allowed)
+        if tests:
             row["constraint"] = " and ".join(tests)
             row["constraint_message"] = f"Allowed: {question.allowed}."
     return row
@@ -127,51 +136,76 @@ def _constraints(allowed: Range) -> list[str]:
     return tests + [f". != {positional(code)}" for code in allowed.refused_codes]
 
 
-def _calculations(program: Program, names: list[str], choices: list[list[str]]) -> list[Row]:
-    def cell(part: str, at: int) -> str:
-        field, asked = f"${{{names[at]}}}", program.asked[at]
-        numeric = f"(number({field}) = number({field}))"  # NaN is unequal to itself
-        if part != "spelling":
-            return f"if({numeric}, {f'number({field})' if part == 'number' else 1}, 0)"
-        codes = [answer.code for answer in asked.question.answers]
-        pairs = [
-            ("", ""),
-            *((n, c) for n, c in zip(choices[at], codes, strict=False) if not is_numeral(c)),
-        ]
-        places = [
-            f"if({field} = '{name}', {asked.spellings.index(code) + 1}, 0)" for name, code in pairs
-        ]
-        return " + ".join(places)
+def _xpath(program: Program, names: list[str], choices: list[list[str]]) -> Dialect:
+    """ODK's XPath, for a form with these names for its questions and for their choices."""
+
+    def spelling(field: str, index: int) -> str:
+        asked = program.asked[index]
+        pairs = [("", "")]
+        for choice, answer in zip(choices[index], asked.question.answers, strict=False):
+            if not is_numeral(answer.code):
+                pairs.append((choice, answer.code))
+        return " + ".join(
+            f"if({field} = '{choice}', {asked.spellings.index(code) + 1}, 0)"
+            for choice, code in pairs
+        )
+
+    def cell(function: str, index: int) -> str:
+        field = _reference(names[index])
+        if function == "spelling":
+            return spelling(field, index)
+        is_number = f"(number({field}) = number({field}))"  # NaN is unequal to itself
+        value = f"number({field})" if function == "number" else "1"
+        return f"if({is_number}, {value}, 0)"
 
     def pick(index: str, values: Sequence[float]) -> str:
         return f"number(selected-at('{' '.join(map(positional, values))}', {index}))"
 
-    def quoted(text: str) -> str:
-        return "'" + text.replace("'", "\u2019").replace("$", "$\u2060") + "'"
+    def step(name: str) -> str:
+        return f"number(${{povspec_{name}}})"
 
-    xpath = Dialect(_PATTERNS, lambda name: f"number(${{povspec_{name}}})", pick, cell)
-    fault, which = xpath.print(program.fault), xpath.print(program.reason)
-    reasons = [
-        f"if({which} = {at}, concat({quoted(r.text)}, "
-        + ("''" if r.asked is None else f"${{{names[r.asked]}}}, {quoted(r.ending)}")
-        + "), '')"
-        for at, r in enumerate(program.reasons, 1)
+    return Dialect(_PATTERNS, name=step, pick=pick, cell=cell)
+
+
+def _reference(name: str) -> str:
+    return "${" + name + "}"
+
+
+def _quoted(text: str) -> str:
+    return "'" + text.replace("'", "\u2019").replace("$", "$\u2060") + "'"
+
+
+def _reason(program: Program, names: list[str], xpath: Dialect) -> str:
+    which = xpath.print(program.reason)
+    cases = []
+    for number, reason in enumerate(program.reasons, 1):
+        rest = "''"
+        if reason.asked is not None:
+            rest = f"{_reference(names[reason.asked])}, {_quoted(reason.ending)}"
+        cases.append(f"if({which} = {number}, concat({_quoted(reason.text)}, {rest}), '')")
+    arguments = ", ".join([*cases, "''"])
+    return f"concat({arguments})"
+
+
+def _calculations(program: Program, names: list[str], xpath: Dialect) -> list[Row]:
+    formulas = {f"povspec_{name}": xpath.print(tree) for name, tree in program.steps.items()}
+    fault = xpath.print(program.fault)
+    for name, tree in program.outputs.items():
+        formulas[name] = f"if({fault} = 0, {xpath.print(tree)}, '')"
+    formulas["reason"] = _reason(program, names, xpath)
+    if "probability" in formulas:
+        formulas["povspec_percent"] = "round(100 * number(${probability}), 1)"
+    formulas["povspec_rounded"] = "round(number(${score}), 3)"
+    return [
+        {"type": "calculate", "name": name, "calculation": formula}
+        for name, formula in formulas.items()
     ]
-    found = {f"povspec_{name}": xpath.print(tree) for name, tree in program.steps.items()}
-    found |= {
-        name: f"if({fault} = 0, {xpath.print(tree)}, '')" for name, tree in program.outputs.items()
-    }
-    found["reason"] = f"concat({', '.join([*reasons, repr('')])})"
-    if "probability" in found:
-        found["povspec_percent"] = "round(100 * number(${probability}), 1)"
-    found["povspec_rounded"] = "round(number(${score}), 3)"
-    return [{"type": "calculate", "name": name, "calculation": own} for name, own in found.items()]
 
 
 def _notes(program: Program) -> list[Row]:
     shown = {"score": "${povspec_rounded}", "probability": "${povspec_percent}%"}
     lines = [
-        f"{wording.OUTPUTS[name]}: {shown.get(name, f'${{{name}}}')}" for name in program.outputs
+        f"{wording.OUTPUTS[name]}: {shown.get(name, _reference(name))}" for name in program.outputs
     ]
     return [
         {
