@@ -18,7 +18,12 @@ from povspec.workers import Progress
 def estimate_rates(
     intake: Intake, source: Source, database: Database, census: bool, progress: Progress
 ) -> tuple[pd.DataFrame, Ledger]:
-    """In percent. A `census` has no sampling error, but who is poor in it is still chance."""
+    """Each group's poverty rate in percent, with its 95% interval; and the ledger of the reading.
+
+    The rate is sum(w p) / sum(w), for weights w and probabilities of being poor p. A `census` has
+    no sampling error, but who is poor in it is still chance, with variance
+    sum(w^2 p (1 - p)) / sum(w)^2. Model error comes from the tool, by the delta method.
+    """
     error = intake.tool.model_error
     if error is None:
         raise PovspecError(
@@ -32,7 +37,7 @@ def estimate_rates(
     if total is None or not total.groups.loc[EVERYONE, "w"] > 0:
         raise PovspecError(f"{source.file}: no household can be scored. `povspec score` says why")
     table = _rates(total, error, census)
-    order = sorted(table.index, key=lambda key: (key != EVERYONE, key[0], _natural(key[1])))
+    order = sorted(table.index, key=lambda key: (key != EVERYONE, key[0], _numbers_first(key[1])))
     table = table.loc[order].reset_index()
     table["group"] = [total.labels.get(key, key[1]) for key in order]
     return table, total.ledger
@@ -49,15 +54,16 @@ def _rates(sums: GroupSums, error: ModelError, census: bool) -> pd.DataFrame:
     rate = (groups["y"] / weight).to_numpy()
     slopes = groups.filter(like="slope").div(weight, axis=0).to_numpy()
     corrected = (rate + slopes @ np.array(error.correction)).clip(0, 1)
-    model_se = np.sqrt(np.einsum("ij,jk,ik->i", slopes, np.array(error.covariance), slopes).clip(0))
+    model_variance = np.einsum("ij,jk,ik->i", slopes, np.array(error.covariance), slopes)
+    model_se = np.sqrt(model_variance.clip(0))
     if census:
         sampling_se = (np.sqrt(groups["chance"]) / weight).to_numpy()
-        sampled = symmetric(rate, NORMAL * sampling_se)
+        sampling_limits = symmetric(rate, NORMAL * sampling_se)
     else:
         means = sums.mean_probabilities()
         sampling_se = means.se
-        sampled = wilson(rate, means.sample.multiplier * sampling_se)
-    limits = sampled - symmetric(rate - corrected, NORMAL * model_se)
+        sampling_limits = wilson(rate, means.sample.multiplier * sampling_se)
+    limits = sampling_limits - symmetric(rate - corrected, NORMAL * model_se)
     shares = {
         "rate": rate,
         "low": limits.low.clip(0, rate),
@@ -71,5 +77,5 @@ def _rates(sums: GroupSums, error: ModelError, census: bool) -> pd.DataFrame:
     return pd.concat([counts, 100 * pd.DataFrame(shares, groups.index)], axis=1)
 
 
-def _natural(code: str) -> tuple[float, str]:
+def _numbers_first(code: str) -> tuple[float, str]:
     return (float(code) if is_numeral(code) else np.inf), code

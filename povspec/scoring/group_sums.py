@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from povspec.arrays import Floats, Ints
 from povspec.errors import PovspecError
 from povspec.files.ledger import Ledger
-from povspec.language.tree import name_of
+from povspec.language.tree import Tree, name_of
 from povspec.language.words import is_numeral
 from povspec.questions.question import NO_ANSWER
 from povspec.scoring.intake import Intake
@@ -41,7 +42,8 @@ class GroupSums:
 
     def __add__(self, other: "GroupSums") -> "GroupSums":
         exponent = pd.concat([self.exponent, other.exponent], axis=1).max(axis=1)
-        (groups, units), (more_groups, more_units) = self._in(exponent), other._in(exponent)
+        groups, units = self._rescaled_to(exponent)
+        more_groups, more_units = other._rescaled_to(exponent)
         return GroupSums(
             groups=groups.add(more_groups, fill_value=0),
             units=units.add(more_units, fill_value=0),
@@ -50,7 +52,7 @@ class GroupSums:
             ledger=self.ledger + other.ledger,
         )
 
-    def _in(self, exponent: Any) -> tuple[Any, Any]:
+    def _rescaled_to(self, exponent: Any) -> tuple[Any, Any]:
         """Both tables in these units of weight."""
         shifts = self.exponent - exponent.reindex(self.exponent.index)
         if not shifts.any():
@@ -63,7 +65,7 @@ class GroupSums:
         return rescaled(self.groups), rescaled(self.units)
 
     def mean_probabilities(self) -> variance.GroupMeans:
-        """With their sampling errors, in the order of `groups`."""
+        """Each group's weighted mean probability and sampling error, in the order of `groups`."""
         terms = self.units
         if "cluster" in terms.index.names:
             terms = _terms(terms).groupby([*_GROUP, "stratum"]).sum()
@@ -87,8 +89,13 @@ def _terms(clusters: Any) -> Any:
 
 
 def sums_of(intake: Intake, scope: Scope, responses: Responses) -> GroupSums | None:
-    """The sums of one part of the data; None if it has no rows."""
-    tool, size = intake.tool, len(scope.frame)
+    """The sums of one part of the data; None if it has no rows.
+
+    With weight w and probability p, `y` sums w p and `chance` sums w^2 p (1 - p). The slopes sum
+    w p (1 - p) times the tool's basis: the derivatives of `y` that the delta method needs.
+    """
+    tool = intake.tool
+    size = len(scope.frame)
     if not size:
         return None
     results = tool.apply(responses.answers, size)
@@ -106,7 +113,7 @@ def sums_of(intake: Intake, scope: Scope, responses: Responses) -> GroupSums | N
         largest = pd.Series(exponent).groupby(member.codes).max().to_numpy()
         w = np.ldexp(mantissa, exponent - largest[member.codes])
         rows = pd.DataFrame(slopes * w[:, None]).add_prefix("slope")
-        rows = rows.assign(households=1.0, unscored=1.0 * responses.unscored, w=w, y=w * p)
+        rows = rows.assign(households=1.0, unscored=responses.unscored.astype(float), w=w, y=w * p)
         rows = rows.assign(chance=w**2 * p * (1 - p))
         groups[name] = rows.groupby(member.codes).sum().set_axis(member.categories)
         exponents[name] = pd.Series(largest, member.categories)
@@ -123,20 +130,24 @@ def sums_of(intake: Intake, scope: Scope, responses: Responses) -> GroupSums | N
 
 def _weights(intake: Intake, scope: Scope, responses: Responses) -> tuple[Floats, Ints]:
     """Weight times size, as a mantissa and a power of two. Unscored households weigh nothing."""
-    mantissa, exponent = 1.0 * ~responses.unscored, np.zeros(len(scope.frame), int)
+    mantissa = np.where(responses.unscored, 0.0, 1.0)
+    exponent = np.zeros(len(scope.frame), int)
     for key in ("weight", "size"):
         for tree in intake.extras[key]:
             factor = checked_weights(scope.numbers(tree), scope.frame.origin, tree, key)
             fraction, power = np.frexp(factor)
-            mantissa, exponent = mantissa * fraction, exponent + power
+            mantissa = mantissa * fraction
+            exponent = exponent + power
     return mantissa, np.where(mantissa > 0, exponent, _WEIGHTLESS)
 
 
 def _groupings(intake: Intake, scope: Scope) -> tuple[dict[str, Any], dict[tuple[str, str], str]]:
     """Each household's code in each grouping, and each code's label."""
-    groupings, labels = {EVERYONE[0]: np.full(len(scope.frame), EVERYONE[1])}, {}
+    groupings = {EVERYONE[0]: np.full(len(scope.frame), EVERYONE[1])}
+    labels = {}
     for tree in intake.extras["by"]:
-        column, name = scope.evaluate(tree), name_of(tree)
+        column = scope.evaluate(tree)
+        name = name_of(tree)
         codes = np.where(column.blank, NO_ANSWER, column.entries.codes)
         groupings[name] = codes[column.entries.index]
         for code, spelling in zip(codes, column.entries.spellings, strict=True):
@@ -146,13 +157,14 @@ def _groupings(intake: Intake, scope: Scope) -> tuple[dict[str, Any], dict[tuple
     return groupings, labels
 
 
-def _design_key(scope: Scope, trees: Any) -> Any:
+def _design_key(scope: Scope, trees: tuple[Tree, ...]) -> NDArray[np.str_]:
+    """Each household's stratum or cluster, as its codes joined into one text."""
     key = np.full(len(scope.frame), "")
     for tree in trees:
         column = scope.evaluate(tree)
-        if (blank := column.is_blank()).any():
+        blank = column.is_blank()
+        if blank.any():
             raise PovspecError(f"{scope.frame.origin.cite(blank)}: {name_of(tree)} is missing")
-        key = np.strings.add(
-            key, np.array([f"{code}\t" for code in column.entries.codes])[column.entries.index]
-        )
+        codes = np.array([f"{code}\t" for code in column.entries.codes])
+        key = np.strings.add(key, codes[column.entries.index])
     return key

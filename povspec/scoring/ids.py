@@ -15,7 +15,7 @@ _EXAMPLES = 3
 
 
 def ids_of(column: Column, as_text: bool) -> pa.Array:
-    """Whole numbers and text pass through, so that no digit or leading zero is lost."""
+    """A column as ids. Whole numbers and text pass through, so no digit or leading zero is lost."""
     if pa.types.is_integer(column.cells.type):
         return column.cells.cast(pa.string()) if as_text else column.cells
     if column.is_text:
@@ -37,6 +37,8 @@ def ends_if_ascending(ids: pa.Array) -> tuple[int, int] | None:
 
 @dataclass(frozen=True)
 class RepeatedIds:
+    """The ids that are on more than one row of a file: how many, and the first few."""
+
     ids: int  # that are on more than one row
     rows: int  # that have such an id
     examples: tuple[str, ...]
@@ -49,7 +51,7 @@ class RepeatedIds:
 
 
 def find_repeats(database: Database, parts: Iterable[pa.Array]) -> RepeatedIds | None:
-    """As in a survey, ids that differ only in letter case are the same id."""
+    """The repeated ids, or None. As in a survey, ids that differ only in letter case are equal."""
     name = database.new_name()
     for ids in parts:
         database.append(name, {"id": ids.cast(pa.string()).fill_null("")})

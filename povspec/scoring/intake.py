@@ -1,4 +1,4 @@
-"""New households on their way into a tool, a part at a time, through both gates."""
+"""New households read for a tool, a part at a time, with the checks on rows and on the file."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -32,10 +32,13 @@ class _PartRead(Generic[Result]):
 
 @dataclass
 class Intake:
-    """Small and picklable, so that it travels to workers with each part."""
+    """How a file is read for a tool: where each answer comes from, and what to check.
+
+    It is small and can be pickled, so that it travels to the workers with each part.
+    """
 
     tool: Tool
-    plan: dict[str, str | None]
+    plan: dict[str, str | None]  # the column of each question; None if it is worked out
     derive: Mapping[str, Tree]
     extras: Mapping[str, tuple[Tree, ...]]  # such as the id, the weight or the groups
     accepted: frozenset[str] = frozenset()  # questions that the gate for a file lets pass
@@ -47,12 +50,17 @@ class Intake:
     repeated_ids: RepeatedIds | None = None
 
     def map(self, work: "Work[Result]", source: Source, database: Database) -> Iterator[Result]:
-        """Each part's result, in order. A miscoded file is a fault after its last part."""
+        """Applies `work` to each part of the data, and yields the results in order.
+
+        A miscoded file raises an error, but only after its last part.
+        """
         trees: list[Tree] = [Name(column) for column in self.plan.values() if column]
         trees += [tree for extra in self.extras.values() for tree in extra]
         parts = source.parts(inputs_of(trees, self.derive))
         is_first_pass = self.audit is None
-        decimal_marks, audit, id_ends = dict[str, str](), Audit(), []
+        decimal_marks: dict[str, str] = {}
+        audit = Audit()
+        id_ends = []
         for part in current_workers().map(partial(self._read, work, is_first_pass), parts):
             _check_decimal_marks(part.decimal_marks, decimal_marks)
             audit += part.audit
@@ -83,13 +91,13 @@ class Intake:
     ) -> _PartRead[Result]:
         frame = part()
         scope = Scope(frame, self.derive, declared=self.missing.applied_to)
-        decimal_marks = {
-            f"{frame.origin.files[0]}, column {name}": mark
-            for name, column in frame.columns.items()
-            if Name(name) not in self.extras.get("id", ()) and (mark := column.guessed_mark)
-        }
+        decimal_marks = {}
+        for name, column in frame.columns.items():
+            if Name(name) not in self.extras.get("id", ()) and column.guessed_mark:
+                decimal_marks[f"{frame.origin.files[0]}, column {name}"] = column.guessed_mark
         responses = self.tool.read(self.plan, scope.column, frame.origin)
-        audit, id_ends = Audit(), []
+        audit = Audit()
+        id_ends = []
         if with_checks and len(frame):
             audit = audit_of(self.tool.expected, self.plan, responses)
             ids = self.ids(scope)

@@ -10,19 +10,18 @@ from povspec.language.spec import Indicator
 
 @dataclass(frozen=True)
 class MissingCodes:
-    """They add to the codes that the tool knows from its survey."""
+    """Codes for no answer, by column. They add to those that the tool knows from its survey."""
 
     by_column: Mapping[str, frozenset[str]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, indicators: Mapping[str, Indicator], columns: Names) -> "MissingCodes":
-        """A spec may list indicators that the tool does not use, and that the file lacks."""
-        by_column = {
-            name: frozenset(indicator.missing)
-            for key, indicator in indicators.items()
-            if indicator.missing
-            for name in _columns_named(key, columns)
-        }
+        """The codes that these indicators declare. An indicator that the file lacks is ignored."""
+        by_column = {}
+        for key, indicator in indicators.items():
+            if indicator.missing:
+                for name in _columns_named(key, columns):
+                    by_column[name] = frozenset(indicator.missing)
         return cls(by_column)
 
     def applied_to(self, column: Column) -> Column:

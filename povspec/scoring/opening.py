@@ -32,16 +32,28 @@ def open_intake(
     extras: Mapping[str, Sequence[str]],
     assurances: Assurances,
 ) -> tuple[Intake, Source]:
-    """`extras` are the expressions wanted beside the answers, such as the id or the weight."""
-    asked = [*tool.by_name, tool.id, *(source for extra in extras.values() for source in extra)]
+    """Opens the data, and matches its columns to the tool's questions.
+
+    Args:
+        tool: The tool that will score the data.
+        document: The spec, which names the data and may derive columns.
+        registry: The plugins, for their file readers.
+        database: Holds the tables that joins need.
+        given: Data to use in place of the spec's file.
+        extras: The expressions wanted beside the answers, by role, such as "id" or "weight".
+        assurances: What the user has vouched for about the file's coding.
+    """
+    asked = [*tool.by_name, tool.id]
+    for formulas in extras.values():
+        asked += formulas
     words = frozenset(filter(None, asked))
     source = open_data(document, registry.reader, database, given, words=words, strict=False)
     faults = Faults(document.faults)
     derive, known = _derived_columns(tool, document, source.names, faults)
     bound: dict[str, tuple[Tree, ...]] = {}
-    for key, sources in extras.items():
+    for key, formulas in extras.items():
         with faults.collect(key):
-            bound[key] = tuple(known.expression(source) for source in sources)
+            bound[key] = tuple(known.expression(formula) for formula in formulas)
     if not bound.get("id") and tool.id in known:
         with located("id"):
             bound["id"] = (Name(known.resolve(tool.id)),)
@@ -56,12 +68,21 @@ def open_intake(
     faults.stop()
 
     unclear = assurances.unclear_columns(tool.by_name, plan)
-    cells = _different_cells(unclear, source, derive)
+    cells = _distinct_cells(unclear, source, derive)
     with located(source.file):
         tool = replace(tool, questions=assurances.as_read(tool.by_name, cells))
     mixed = len({path.suffix.lower() for path in source.paths}) > 1
     missing = MissingCodes.of(document.spec.indicators, known)
-    return Intake(tool, plan, derive, bound, assurances.accepted, mixed, missing), source
+    intake = Intake(
+        tool=tool,
+        plan=plan,
+        derive=derive,
+        extras=bound,
+        accepted=assurances.accepted,
+        mixed=mixed,
+        missing=missing,
+    )
+    return intake, source
 
 
 def _derived_columns(
@@ -72,9 +93,10 @@ def _derived_columns(
     A registry need not have the inputs of a line, if it has the result or the tool has no use
     for it.
     """
-    lines, known = {}, columns
+    lines = {}
+    known = columns
     for name, formula in document.spec.derive.items():
-        has_inputs = _binds(formula, known)
+        has_inputs = _has_inputs(formula, known)
         # A line that reads its own name means to change the column, so it is never passed over.
         if name not in columns or has_inputs or _mentions(formula, name):
             lines[name] = formula
@@ -85,7 +107,7 @@ def _derived_columns(
     return derived(replace(document, spec=spec), columns, faults, optional)
 
 
-def _binds(formula: str, known: Names) -> bool:
+def _has_inputs(formula: str, known: Names) -> bool:
     try:
         known.expression(formula)
     except PovspecError:
@@ -100,10 +122,10 @@ def _mentions(formula: str, name: str) -> bool:
         return False
 
 
-def _different_cells(
+def _distinct_cells(
     columns: Mapping[str, str], source: Source, derive: Mapping[str, Tree]
 ) -> dict[str, set[str]]:
-    """For each of these questions, the different cells of its whole column."""
+    """For each of these questions, the distinct cells of its whole column."""
     cells: dict[str, set[str]] = defaultdict(set)
     if columns:
         for part in source.parts(inputs_of(list(map(Name, columns.values())), derive)):

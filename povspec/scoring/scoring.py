@@ -31,7 +31,7 @@ _ORDER = ("score", "probability", "poor", "quintile", "class", "unusual", "reaso
 
 @dataclass
 class Tally:
-    """What happened, filled in as the tables go by."""
+    """The counts and notes of a run, filled in as its tables are produced."""
 
     rows: int = 0
     selected: int | None = None
@@ -45,6 +45,12 @@ class Tally:
 
 @dataclass(frozen=True)
 class Scoring:
+    """A request to score a file.
+
+    `explain` adds each question's contribution. `share` selects that share of the households in
+    place of the tool's cut-off, and `seed` draws the lottery among ties.
+    """
+
     intake: Intake
     source: Source
     database: Database
@@ -53,6 +59,7 @@ class Scoring:
     seed: int = 1
 
     def tables(self, tally: Tally, progress: Progress) -> Iterator[pa.Table]:
+        """The scores, as a table for each part of the data. `tally` is complete after the last."""
         tool = self.intake.tool
         if self.explain and not isinstance(tool.rule, Additive):
             raise PovspecError(f"--explain needs an additive score, and {tool.method}'s is not")
@@ -74,7 +81,7 @@ class Scoring:
                     tally.selected = (tally.selected or 0) + (pc.sum(table["poor"]).as_py() or 0)
                 progress("Scoring", tally.rows, self.source.rows)
                 schema = schema or table.schema
-                yield _conformed(table, schema)
+                yield _cast_to_schema(table, schema)
         if not tally.rows:
             raise no_rows(self.source)
         tally.summary, tally.repeated_ids = self.intake.summary(), self.intake.repeated_ids
@@ -95,7 +102,7 @@ def _without_id(column: str) -> Message:
     return message("score.no_id", "The tool names no id" + consequence)
 
 
-def _conformed(table: pa.Table, schema: pa.Schema) -> pa.Table:
+def _cast_to_schema(table: pa.Table, schema: pa.Schema) -> pa.Table:
     if table.schema == schema:
         return table
     if pa.types.is_string(table[0].type):
@@ -103,9 +110,10 @@ def _conformed(table: pa.Table, schema: pa.Schema) -> pa.Table:
     return table.cast(schema)
 
 
-def _keys(intake: Intake, scope: Scope) -> pa.Array:
+def _lottery_keys(intake: Intake, scope: Scope) -> pa.Array:
     """What a lottery ticket is drawn from: the id, or without one the file and row."""
-    ids, origin = intake.ids(scope), scope.frame.origin
+    ids = intake.ids(scope)
+    origin = scope.frame.origin
     if ids is None:
         return pc.binary_join_element_wise(
             origin.files[0], pa.array(origin.rows).cast(pa.string()), ":"
@@ -116,26 +124,29 @@ def _keys(intake: Intake, scope: Scope) -> pa.Array:
 def _scores(intake: Intake, scope: Scope, responses: Responses) -> Chunk:
     size = len(scope.frame)
     score = intake.tool.apply(responses.answers, size)["score"] if size else np.zeros(0)
-    return np.where(responses.unscored, np.nan, score), _keys(intake, scope)
+    return np.where(responses.unscored, np.nan, score), _lottery_keys(intake, scope)
 
 
 def _table(
     intake: Intake, scope: Scope, responses: Responses, explain: bool, quota: Quota | None
 ) -> tuple[pa.Table | None, Ledger, Counter[str]]:
-    tool, ledger = intake.tool, scope.frame.ledger + scope.ledger
+    tool = intake.tool
+    ledger = scope.frame.ledger + scope.ledger
     if not len(scope.frame):
         return None, ledger, Counter()
-    columns, mask = tool.table(responses), responses.unscored
+    columns = tool.table(responses)
+    mask = responses.unscored
     if quota:
         selected = quota.selects(
-            columns["score"].to_numpy(zero_copy_only=False), _keys(intake, scope)
+            columns["score"].to_numpy(zero_copy_only=False), _lottery_keys(intake, scope)
         )
         columns["poor"] = pa.array(selected.view(np.int8), mask=mask)
         columns = {name: columns[name] for name in _ORDER if name in columns}
     if explain and isinstance(tool.rule, Additive):
         parts = contributions(tool.rule, responses.answers, len(mask))
         columns |= {name: pa.array(values, mask=mask) for name, values in parts.items()}
-    if (ids := intake.ids(scope)) is not None:
+    ids = intake.ids(scope)
+    if ids is not None:
         name = name_of(intake.extras["id"][0])
         columns = {f"id_{name}" if name in columns else name: ids, **columns}
     return pa.table(columns), ledger, by_cause(responses.refusals())

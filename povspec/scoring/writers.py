@@ -24,13 +24,15 @@ Writer = Callable[[pa.Schema, Iterator[pa.Table], Path], None]
 
 
 def writer_for(path: Path) -> Callable[[Iterator[pa.Table], Path], None]:
-    found = [writer for suffix, writer in _WRITERS.items() if path.name.lower().endswith(suffix)]
-    if not found:
+    """A function that writes tables to a file, in the format that this path's suffix names."""
+    suffixes = [suffix for suffix in _WRITERS if path.name.lower().endswith(suffix)]
+    if not suffixes:
         raise PovspecError(f"{path}: the output's name must end in {', '.join(_WRITERS)}")
+    writer = _WRITERS[suffixes[0]]
 
     def write(tables: Iterator[pa.Table], draft: Path) -> None:
         first = next(tables)
-        found[0](first.schema, chain([first], tables), draft)
+        writer(first.schema, chain([first], tables), draft)
 
     return write
 
@@ -50,7 +52,7 @@ def _unnamed_until_whole(path: Path) -> Iterator[pa.NativeFile]:
             shutil.copyfileobj(file, named)
 
 
-def _inert(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+def _escape_formulas(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     """A leading apostrophe keeps a spreadsheet from running text. A negative number needs none."""
     if not (pa.types.is_string(cells.type) or pa.types.is_dictionary(cells.type)):
         return cells
@@ -62,7 +64,7 @@ def _inert(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.if_else(risky, pc.binary_join_element_wise("'", cells, ""), cells)
 
 
-def _delimited(
+def _write_delimited(
     separator: str,
     compression: str | None,
     schema: pa.Schema,
@@ -71,21 +73,26 @@ def _delimited(
 ) -> None:
     import pyarrow.csv
 
-    names = ["'" + own if re.match(_FORMULA, own) else own for own in schema.names]
+    names = ["'" + name if re.match(_FORMULA, name) else name for name in schema.names]
     quoted = [
-        own if re.fullmatch(r"\w+", own) else '"' + own.replace('"', '""') + '"' for own in names
+        name if re.fullmatch(r"\w+", name) else '"' + name.replace('"', '""') + '"'
+        for name in names
     ]
     options = pyarrow.csv.WriteOptions(include_header=False, delimiter=separator)
     with _unnamed_until_whole(path) as file, pa.output_stream(file, compression) as stream:
         stream.write((separator.join(quoted) + "\n").encode())
         for table in tables:
-            pyarrow.csv.write_csv(pa.table([*map(_inert, table.columns)], names), stream, options)
+            pyarrow.csv.write_csv(
+                pa.table([*map(_escape_formulas, table.columns)], names), stream, options
+            )
 
 
-def _parquet(schema: pa.Schema, tables: Iterator[pa.Table], path: Path) -> None:
+def _write_parquet(schema: pa.Schema, tables: Iterator[pa.Table], path: Path) -> None:
     import pyarrow.parquet
 
-    repeating = [own.name for own in schema if own.name == "reason" or own.type == pa.int8()]
+    repeating = [
+        field.name for field in schema if field.name == "reason" or field.type == pa.int8()
+    ]
     options = {"use_dictionary": repeating, "store_schema": False, "write_statistics": False}
     with (
         _unnamed_until_whole(path) as file,
@@ -95,33 +102,40 @@ def _parquet(schema: pa.Schema, tables: Iterator[pa.Table], path: Path) -> None:
             writer.write_table(table)
 
 
-def _workbook(schema: pa.Schema, tables: Iterator[pa.Table], path: Path) -> None:
+def _write_workbook(schema: pa.Schema, tables: Iterator[pa.Table], path: Path) -> None:
     packed = io.BytesIO()
     with workbook(packed, scratch=path.parent) as book:
-        sheet, row = book.add_worksheet("Scores"), 0
-        for at, name in enumerate(schema.names):
-            sheet.write_string(0, at, name)
+        sheet = book.add_worksheet("Scores")
+        row = 0
+        for index, name in enumerate(schema.names):
+            sheet.write_string(0, index, name)
         for table in tables:
             if row + table.num_rows > _SHEET_ROWS:
                 raise PovspecError(f"a sheet holds {_SHEET_ROWS:,} rows. Write .csv or .parquet")
             for cells in zip(*(column.to_pylist() for column in table.columns), strict=True):
                 row += 1
-                for at, cell in enumerate(cells):
+                for index, cell in enumerate(cells):
                     if isinstance(cell, str) or (isinstance(cell, int) and abs(cell) >= 10**15):
-                        sheet.write_string(row, at, str(cell))
+                        sheet.write_string(row, index, str(cell))
                     elif cell is not None:
-                        sheet.write_number(row, at, cell)
+                        sheet.write_number(row, index, cell)
     path.write_bytes(packed.getvalue())
 
 
-def _labelled(suffix: str, schema: pa.Schema, tables: Iterator[pa.Table], path: Path) -> None:
+def _write_stata_or_spss(
+    suffix: str, schema: pa.Schema, tables: Iterator[pa.Table], path: Path
+) -> None:
     import pyreadstat
 
     table = pa.concat_tables(tables)
-    for at, own in enumerate(schema):
-        long = own.type in (pa.int64(), pa.uint64()) and (pc.max(table[at]).as_py() or 0) > 2**53
-        if long or pa.types.is_dictionary(own.type):
-            table = table.set_column(at, own.name, table[at].cast(pa.string()).fill_null(""))
+    for index, field in enumerate(schema):
+        too_big_for_double = (
+            field.type in (pa.int64(), pa.uint64()) and (pc.max(table[index]).as_py() or 0) > 2**53
+        )
+        if too_big_for_double or pa.types.is_dictionary(field.type):
+            table = table.set_column(
+                index, field.name, table[index].cast(pa.string()).fill_null("")
+            )
     write = pyreadstat.write_dta if suffix == ".dta" else pyreadstat.write_sav
     names = [re.sub(r"\W", "_", name) for name in schema.names]
     try:
@@ -152,12 +166,12 @@ def _is_complete(suffix: str, path: Path, column: str, rows: int) -> bool:
 
 
 _WRITERS: dict[str, Writer] = {
-    ".csv": partial(_delimited, ",", None),
-    ".tsv": partial(_delimited, "\t", None),
-    ".csv.gz": partial(_delimited, ",", "gzip"),
-    ".tsv.gz": partial(_delimited, "\t", "gzip"),
-    ".parquet": _parquet,
-    ".xlsx": _workbook,
-    ".dta": partial(_labelled, ".dta"),
-    ".sav": partial(_labelled, ".sav"),
+    ".csv": partial(_write_delimited, ",", None),
+    ".tsv": partial(_write_delimited, "\t", None),
+    ".csv.gz": partial(_write_delimited, ",", "gzip"),
+    ".tsv.gz": partial(_write_delimited, "\t", "gzip"),
+    ".parquet": _write_parquet,
+    ".xlsx": _write_workbook,
+    ".dta": partial(_write_stata_or_spss, ".dta"),
+    ".sav": partial(_write_stata_or_spss, ".sav"),
 }
