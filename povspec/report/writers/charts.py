@@ -1,6 +1,7 @@
 """Charts drawn by matplotlib, the same bytes every time."""
 
 import io
+import math
 import warnings
 from typing import Any
 
@@ -30,15 +31,17 @@ _STYLE: Any = {
 _UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
-def draw(page: Page, placed: Placed, form: str) -> bytes:
+def draw(page: Page, placed: Placed, file_format: str) -> bytes:
+    """A chart as an "svg" or "pdf" file. The page keeps the figure, for the next format."""
     import matplotlib
 
-    chart, buffer = placed.exhibit, io.BytesIO()
+    chart = placed.exhibit
+    buffer = io.BytesIO()
     assert isinstance(chart, Chart)
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure: Any = page.drawn.get(placed.slug) or _figure(chart, model_looks(page.models))
-        figure.savefig(buffer, format=form, metadata=_UNDATED[form])
+        figure.savefig(buffer, format=file_format, metadata=_UNDATED[file_format])
     page.drawn[placed.slug] = figure
     return buffer.getvalue()
 
@@ -49,18 +52,21 @@ def _figure(chart: Chart, looks: dict[str, Look]) -> Any:
     from matplotlib.ticker import MaxNLocator, NullFormatter, StrMethodFormatter
 
     named = [series for series in chart.series if series.name]
-    rows = -(-len(named) // 3) if len(named) > 1 else 0
+    legend_rows = math.ceil(len(named) / 3) if len(named) > 1 else 0
     height = 0.8 + 0.2 * len(chart.categories) if chart.categories else 3.1
-    figure = Figure(figsize=(5.8, height + 0.2 * rows), layout="constrained")
-    axes, others, handles = figure.subplots(), 0, []
+    figure = Figure(figsize=(5.8, height + 0.2 * legend_rows), layout="constrained")
+    axes = figure.subplots()
+    handles = []
+    neutral_looks_used = 0
     for series in chart.series:
-        look = looks.get(series.name) or neutral_look(others)
-        others += series.name not in looks and series.style != "guide"
-        handle = _plot(axes, series, look)
-        handles += [handle] if series.name else []
-    axes.set(xlabel=_plain(chart.x_label, 80), ylabel=_plain(chart.y_label, 50))
+        handle = _plot(axes, series, looks.get(series.name) or neutral_look(neutral_looks_used))
+        if series.name not in looks and series.style != "guide":
+            neutral_looks_used += 1
+        if series.name:
+            handles.append(handle)
+    axes.set(xlabel=_shortened(chart.x_label, 80), ylabel=_shortened(chart.y_label, 50))
     if chart.categories:
-        labels = [_plain(name, 44) for name in chart.categories]
+        labels = [_shortened(name, 44) for name in chart.categories]
         axes.set_yticks(range(len(labels)), labels, fontsize=8)
         axes.set_ylim(len(labels) - 0.4, -0.6)
     if chart.log_x:
@@ -70,8 +76,8 @@ def _figure(chart: Chart, looks: dict[str, Look]) -> Any:
         )
     elif all(isinstance(x, int) for series in chart.series for x in series.x):
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    if rows:
-        names = [_plain(series.name, 28) for series in named]
+    if legend_rows:
+        names = [_shortened(series.name, 28) for series in named]
         figure.legend(handles, names, loc="outside lower center", ncols=min(len(named), 3))
     # Laid out once for all formats; left to savefig, each would draw it twice.
     ConstrainedLayoutEngine().execute(figure)
@@ -96,6 +102,6 @@ def _plot(axes: Any, series: Series, look: Look) -> Any:
     )[0]
 
 
-def _plain(text: str, width: int) -> str:
+def _shortened(text: str, width: int) -> str:
     text = " ".join(printable(text).split())
     return text if len(text) <= width else f"{text[: width - 12]}...{text[-9:]}"

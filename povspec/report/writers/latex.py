@@ -10,11 +10,15 @@ from povspec.report.writers.templating import Latex, Templates, escape_latex
 
 
 def wrapping(text: str) -> Latex:
+    """The text escaped for LaTeX, with line breaks allowed inside very long words."""
     return Latex(r"\allowbreak{}".join(map(escape_latex, breakable(text))))
 
 
 def latex_files(page: Page, overrides: Path | None = None) -> dict[str, bytes]:
-    templates, files, bodies = Templates(overrides, latex=True), {}, {}
+    """report.tex and the files of its tables and figures, by relative path."""
+    files = {}
+    bodies = {}
+    templates = Templates(overrides, latex=True)
     templates.environment.filters["wrapping"] = wrapping
     for placed in page.walk():
         if isinstance(placed.exhibit, Table):

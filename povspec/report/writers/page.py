@@ -10,27 +10,33 @@ from povspec.plugin.report import Page, Placed
 
 
 def lay_out(title: str, subtitle: str, parts: Sequence[Part], models: Sequence[str] = ()) -> Page:
+    """The report as a page. Each kind of exhibit is numbered from 1, and no slug is used twice.
+
+    `models` are the models' names, in the order that sets their colours.
+    """
     numbers: Counter[str] = Counter()
     taken: set[str] = set()
 
     def place(exhibit: Exhibit, depth: int, within: str) -> Placed:
         kind = type(exhibit).__name__.lower()
         numbers[kind] += 1
-        number, slug = numbers[kind], ""
+        number = numbers[kind]
+        slug = ""
         if isinstance(exhibit, Part | Table | Chart):
             slug = stem = slug_of(f"{within} {exhibit.title}")
             while slug in taken:
                 numbers[stem] += 1
                 slug = f"{stem}-{numbers[stem] + 1}"
             taken.add(slug)
-        inside = exhibit.exhibits if isinstance(exhibit, Part) else ()
+        children = exhibit.exhibits if isinstance(exhibit, Part) else ()
         prefix = slug[:24] if depth else ""
-        placed = tuple(place(own, depth + 1, prefix) for own in inside)
+        placed = tuple(place(child, depth + 1, prefix) for child in children)
         return Placed(exhibit, kind, slug, number, depth, placed)
 
     return Page(title, subtitle, tuple(place(part, 0, "") for part in parts), models)
 
 
 def slug_of(title: str) -> str:
+    """A title as a file name or anchor: up to 60 lower-case letters, digits and hyphens."""
     plain = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode().lower()
     return "-".join(re.findall(r"[a-z0-9]+", plain))[:60].strip("-") or "exhibit"

@@ -1,4 +1,4 @@
-"""One look for each model. The colours are Okabe and Ito's, which colour-blind readers can part."""
+"""One look for each model. The colours, mostly Okabe and Ito's, suit colour-blind readers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,18 +11,21 @@ _DASHES = ("-", "--", "-.", ":")
 
 @dataclass(frozen=True)
 class Look:
+    """How a series is drawn, in matplotlib's notation."""
+
     colour: str
     marker: str
     dash: str
 
 
 def model_looks(models: Sequence[str]) -> dict[str, Look]:
+    """Each model's look. After eight models the colours repeat, with another dash."""
     return {
-        name: Look(_COLOURS[at % 8], _MARKERS[at % 8], _DASHES[at // 8 % 4])
-        for at, name in enumerate(models)
+        name: Look(_COLOURS[index % 8], _MARKERS[index % 8], _DASHES[index // 8 % 4])
+        for index, name in enumerate(models)
     }
 
 
-def neutral_look(at: int) -> Look:
-    """For whatever is not a model."""
-    return Look(_NEUTRAL[at % 4], _MARKERS[at % 8], _DASHES[at % 4])
+def neutral_look(index: int) -> Look:
+    """A grey or black look, for a series that is not a model."""
+    return Look(_NEUTRAL[index % 4], _MARKERS[index % 8], _DASHES[index % 4])

@@ -8,11 +8,14 @@ from povspec.exhibits import Figure, Table
 PAGE = 104  # digits across the text block
 _PADDING = 2
 _LETTER = 1.08  # a letter's width, in digits
+_WIDE_LETTER = 1.45
 _LONGEST_WORD = 22
 
 
 @dataclass(frozen=True)
-class Column:
+class PanelColumn:
+    """A panel's column: its heading, whether it holds figures, and its width."""
+
     title: str
     numeric: bool
     share: float  # of the text width
@@ -20,13 +23,16 @@ class Column:
 
 @dataclass(frozen=True)
 class Panel:
-    columns: Sequence[Column]
+    """As many of a table's columns as fit across the page, with all their rows."""
+
+    columns: Sequence[PanelColumn]
     rows: Sequence[Sequence[str | Figure]]
 
 
 def breakable(text: str) -> list[str]:
     """Pieces between which a line may break. Only a very long word is cut."""
-    pieces, run = [""], 0
+    pieces = [""]
+    run = 0  # characters since the last place to break
     for character in text:
         run = 0 if character in " _/" else run + 1
         if run > _LONGEST_WORD:
@@ -37,10 +43,14 @@ def breakable(text: str) -> list[str]:
 
 
 def _width(text: str) -> float:
-    return sum(1.45 if c.isupper() or c in "mw%" or ord(c) > 0x36F else _LETTER for c in text)
+    return sum(_WIDE_LETTER if _is_wide(character) else _LETTER for character in text)
 
 
-def _least(cell: str | Figure) -> float:
+def _is_wide(character: str) -> bool:
+    return character.isupper() or character in "mw%" or ord(character) > 0x36F  # beyond Latin
+
+
+def _least_width(cell: str | Figure) -> float:
     if isinstance(cell, Figure):
         return max(len(cell.text), 0.8 * len(cell.spread))
     words = " ".join(breakable(cell)).replace("_", "_ ").replace("/", "/ ").split()
@@ -48,39 +58,44 @@ def _least(cell: str | Figure) -> float:
 
 
 def panels_of(table: Table) -> list[Panel]:
-    """Later panels repeat the columns that name the row."""
+    """The table as panels that each fit the page. All repeat the columns that name the row."""
     rows = table.cells()
-    columns = [[row[at] for row in rows] for at in range(len(table.columns))]
-    least, wanted = [], []
-    for title, cells in zip(table.columns, columns, strict=True):
-        full = max((_width(c) for c in cells if isinstance(c, str)), default=0)
-        least.append(max(1.12 * _least(title), *map(_least, cells), min(full, 16), 3) + _PADDING)
-        wanted.append(max(least[-1], full + _PADDING, 0.6 * _width(title) + _PADDING))
-    groups = _split(least, PAGE, table.labels)
-    for room in range(PAGE // 2, PAGE):  # as many panels, but even ones
-        if len(even := _split(least, room, table.labels)) == len(groups):
-            groups = even
-            break
+    least, wanted, numeric = [], [], []
+    for index, title in enumerate(table.columns):
+        cells = [row[index] for row in rows]
+        unbroken = max((_width(cell) for cell in cells if isinstance(cell, str)), default=0)
+        narrowest = max(1.12 * _least_width(title), *map(_least_width, cells), min(unbroken, 16), 3)
+        least.append(narrowest + _PADDING)
+        wanted.append(max(narrowest, unbroken, 0.6 * _width(title)) + _PADDING)
+        numeric.append(any(isinstance(cell, Figure) for cell in cells))
     panels = []
-    for group in groups:
-        spare = PAGE - sum(least[at] for at in group)
-        given = min(spare / max(sum(wanted[at] - least[at] for at in group), 1e-9), 1)
-        shaped = [
-            Column(
-                table.columns[at],
-                any(isinstance(cell, Figure) for cell in columns[at]),
-                (least[at] + given * (wanted[at] - least[at])) / PAGE,
-            )
-            for at in group
-        ]
-        panels.append(Panel(shaped, [[row[at] for at in group] for row in rows]))
+    for group in _split_evenly(least, table.labels):
+        spare = PAGE - sum(least[index] for index in group)
+        shortfall = sum(wanted[index] - least[index] for index in group)
+        share_met = min(spare / max(shortfall, 1e-9), 1)
+        columns = []
+        for index in group:
+            width = least[index] + share_met * (wanted[index] - least[index])
+            columns.append(PanelColumn(table.columns[index], numeric[index], share=width / PAGE))
+        panels.append(Panel(columns, [[row[index] for index in group] for row in rows]))
     return panels
+
+
+def _split_evenly(widths: Sequence[float], labels: int) -> list[list[int]]:
+    """The columns of each panel: the fewest panels that fit, made as even as they can be."""
+    fewest = _split(widths, PAGE, labels)
+    for room in range(PAGE // 2, PAGE):
+        groups = _split(widths, room, labels)
+        if len(groups) == len(fewest):
+            return groups
+    return fewest
 
 
 def _split(widths: Sequence[float], room: int, labels: int) -> list[list[int]]:
     groups = [list(range(labels))]
-    for at in range(labels, len(widths)):
-        if len(groups[-1]) > labels and sum(widths[own] for own in groups[-1]) + widths[at] > room:
+    for column in range(labels, len(widths)):
+        used = sum(widths[index] for index in groups[-1])
+        if len(groups[-1]) > labels and used + widths[column] > room:
             groups.append(list(range(labels)))
-        groups[-1].append(at)
+        groups[-1].append(column)
     return groups

@@ -11,7 +11,9 @@ from typing import Any
 
 @contextmanager
 def workbook(target: io.BytesIO, *, scratch: Path | None = None) -> Iterator[Any]:
-    """Write text with `write_string`: `write` would still make a formula of "{=1+1}".
+    """An XlsxWriter workbook, which is saved to `target` when the block ends.
+
+    Write text with `write_string`: `write` would still make a formula of "{=1+1}".
 
     With `scratch`, rows wait in that folder and not in memory. The caller removes what a failure
     leaves there.

@@ -13,8 +13,8 @@ from povspec.resources import resource_dir
 
 _LATEX = str.maketrans(
     {
-        **{c: "\\" + c for c in "&%$#{}"},
-        **{c: "{" + c + "}" for c in "[]*"},
+        **{character: "\\" + character for character in "&%$#{}"},
+        **{character: "{" + character + "}" for character in "[]*"},
         **dict.fromkeys(map(chr, [*range(32), *range(127, 160)]), " "),
         "_": r"\_\allowbreak{}",
         "/": r"/\allowbreak{}",
@@ -34,7 +34,8 @@ class Latex(str):
     """Markup of our own, which is not escaped."""
 
 
-def escape_latex(value: Any) -> str:
+def escape_latex(value: object) -> str:
+    """A value as LaTeX that prints it literally. `Latex` markup is left as it is."""
     if isinstance(value, Latex):
         return value
     escaped = unicodedata.normalize("NFC", str(value)).translate(_LATEX)
@@ -42,8 +43,8 @@ def escape_latex(value: Any) -> str:
 
 
 def _environment(overrides: Path | None, latex: bool) -> jinja2.Environment:
-    ours = jinja2.FileSystemLoader(resource_dir("templates"))
-    loaders: list[jinja2.BaseLoader] = [ours, jinja2.PrefixLoader({"povspec": ours})]
+    built_in = jinja2.FileSystemLoader(resource_dir("templates"))
+    loaders: list[jinja2.BaseLoader] = [built_in, jinja2.PrefixLoader({"povspec": built_in})]
     if overrides:
         if not overrides.is_dir():
             raise PovspecError(f"no templates folder {overrides}")
@@ -69,10 +70,14 @@ def _environment(overrides: Path | None, latex: bool) -> jinja2.Environment:
 
 
 class Templates:
+    """The built-in HTML or LaTeX templates. Any in the folder `overrides` take their place."""
+
     def __init__(self, overrides: Path | None = None, *, latex: bool = False) -> None:
-        self.environment, self.overrides = _environment(overrides, latex), overrides
+        self.environment = _environment(overrides, latex)
+        self.overrides = overrides
 
     def render(self, template: str, /, **values: Any) -> str:
+        """The named template, filled in. An error in a user's template names its file."""
         try:
             return self.environment.get_template(template).render(**values)
         except (jinja2.TemplateError, RecursionError) as error:
@@ -80,6 +85,9 @@ class Templates:
                 raise
             line = f", line {error.lineno}" if isinstance(error, jinja2.TemplateSyntaxError) else ""
             name = getattr(error, "name", None) or template
-            cure = ". To change a block, extend povspec/" + template
-            cure = cure if isinstance(error, RecursionError) else ""
-            raise PovspecError(f"{self.overrides / name}{line}: {one_line(error)}{cure}") from None
+            advice = ""
+            if isinstance(error, RecursionError):
+                advice = f". To change a block, extend povspec/{template}"
+            raise PovspecError(
+                f"{self.overrides / name}{line}: {one_line(error)}{advice}"
+            ) from None

@@ -15,11 +15,12 @@ _STYLES = {"plain": "", "answer": "bold", "warning": "yellow"}
 
 
 def literal(text: str, style: str = "") -> Text:
-    """Neither markup nor a terminal's control codes."""
+    """Text that is printed as it is: Rich's markup is not read, and control codes are removed."""
     return Text(printable(text, "\n"), style)
 
 
 def show(exhibits: Iterable[Exhibit], console: Console) -> None:
+    """Prints the headings, notes and tables among these exhibits."""
     for exhibit in exhibits:
         if isinstance(exhibit, Part):
             console.print(literal(exhibit.title, "bold underline"))
@@ -34,18 +35,21 @@ def show(exhibits: Iterable[Exhibit], console: Console) -> None:
 
 
 def _grid(table: Table) -> Grid:
-    grid, rows = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False), table.cells()
-    for at, title in enumerate(table.columns):
-        numeric = any(isinstance(row[at], Figure) for row in rows)
+    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    rows = table.cells()
+    for index, title in enumerate(table.columns):
+        numeric = any(isinstance(row[index], Figure) for row in rows)
         grid.add_column(literal(title), justify="right" if numeric else "left", overflow="fold")
-    for at, row in enumerate(rows):
-        grid.add_row(*(literal(str(cell)) for cell in row), style="bold" * (at in table.strong))
+    for index, row in enumerate(rows):
+        grid.add_row(
+            *(literal(str(cell)) for cell in row), style="bold" if index in table.strong else ""
+        )
     return grid
 
 
 def as_text(exhibits: Iterable[Exhibit], width: int = 110) -> str:
-    console = Console(
-        file=(buffer := io.StringIO()), width=width, color_system=None, force_jupyter=False
-    )
+    """What `show` prints, as plain text of at most `width` characters a line."""
+    buffer = io.StringIO()
+    console = Console(file=buffer, width=width, color_system=None, force_jupyter=False)
     show(exhibits, console)
     return "\n".join(line.rstrip() for line in buffer.getvalue().splitlines()).strip()

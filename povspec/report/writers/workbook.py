@@ -4,12 +4,13 @@ import io
 import math
 from typing import Any
 
-from povspec.exhibits import Figure, Table
+from povspec.exhibits import Figure, Part, Table
 from povspec.plugin.report import Page
 from povspec.report.writers.spreadsheet import workbook
 
 
 def workbook_files(page: Page) -> dict[str, bytes]:
+    """report.xlsx, by name: a sheet of contents, and then a sheet for each table."""
     buffer = io.BytesIO()
     with workbook(buffer) as book:
         bold = book.add_format({"bold": True})
@@ -20,38 +21,51 @@ def workbook_files(page: Page) -> dict[str, bytes]:
         contents.write_string(1, 0, page.subtitle)
         headings: list[str] = []
         for placed in page.walk():
-            if placed.kind == "part":
-                headings[placed.depth :] = [placed.exhibit.title]  # type: ignore[union-attr]
-            elif isinstance(table := placed.exhibit, Table):
-                name, row = f"Table {placed.number}", placed.number + 2
+            exhibit = placed.exhibit
+            if isinstance(exhibit, Part):
+                headings[placed.depth :] = [exhibit.title]
+            elif isinstance(exhibit, Table):
+                name = f"Table {placed.number}"
+                row = placed.number + 2
                 contents.write_url(row, 0, f"internal:'{name}'!A1", string=name)
                 contents.write_string(row, 1, ": ".join(headings[: placed.depth]))
-                contents.write_string(row, 2, table.title)
-                _sheet(book, book.add_worksheet(name), table, bold)
+                contents.write_string(row, 2, exhibit.title)
+                _sheet(book, book.add_worksheet(name), exhibit, bold)
     return {"report.xlsx": buffer.getvalue()}
 
 
 def _sheet(book: Any, sheet: Any, table: Table, bold: Any) -> None:
     """An interval or standard error gets columns of its own."""
     header = book.add_format({"bold": True, "bottom": 1, "text_wrap": True})
-    numbers = [book.add_format({"num_format": f"#,##0.{'0' * n}".rstrip(".")}) for n in range(7)]
-    rows, column = table.cells(), 0
+    number_formats = [
+        book.add_format({"num_format": f"#,##0.{'0' * digits}".rstrip(".")}) for digits in range(7)
+    ]
+    rows = table.cells()
+    column = 0
     sheet.write_string(0, 0, table.title, bold)
     sheet.write_string(1, 0, table.note)
-    for at, title in enumerate(table.columns):
-        cells = [row[at] for row in rows]
+    for index, title in enumerate(table.columns):
+        cells = [row[index] for row in rows]
         figures = [cell for cell in cells if isinstance(cell, Figure)]
-        extras = [p for p in ("low", "high", "se", "mark") if any(getattr(f, p) for f in figures)]
-        for part in ("value", *extras):
-            sheet.write_string(3, column, title if part == "value" else f"{title}: {part}", header)
+        extras = []
+        for attribute in ("low", "high", "se", "mark"):
+            if any(getattr(figure, attribute) for figure in figures):
+                extras.append(attribute)
+        for attribute in ("value", *extras):
+            sheet.write_string(
+                3, column, title if attribute == "value" else f"{title}: {attribute}", header
+            )
             sheet.set_column(column, column, 14 if figures else 32)
             for row, cell in enumerate(cells, 4):
-                own = getattr(cell, part) if isinstance(cell, Figure) else cell * (part == "value")
-                if isinstance(own, str):
-                    sheet.write_string(row, column, own)
-                elif own is not None and math.isfinite(own) and isinstance(cell, Figure):
+                if not isinstance(cell, Figure):
+                    sheet.write_string(row, column, cell if attribute == "value" else "")
+                    continue
+                value = getattr(cell, attribute)
+                if isinstance(value, str):
+                    sheet.write_string(row, column, value)
+                elif value is not None and math.isfinite(value):
                     # Without a format, a spreadsheet shows as many digits as fit.
-                    style = None if cell.significant else numbers[min(cell.digits, 6)]
-                    sheet.write_number(row, column, own, style)
+                    style = None if cell.significant else number_formats[min(cell.digits, 6)]
+                    sheet.write_number(row, column, value, style)
             column += 1
     sheet.freeze_panes(4, table.labels)
