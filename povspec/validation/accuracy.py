@@ -20,6 +20,8 @@ _BOUNDS = {"leakage": (0, np.inf), "pie": (-100, 100), "bpac": (-np.inf, 100), "
 
 @dataclass(frozen=True, eq=False)
 class Accuracy:
+    """How well a tool's decisions match poverty: each of `FIGURES`, with its interval."""
+
     figures: Mapping[str, Interval]
     confusion: Floats  # percent of all: poor selected, poor missed, others selected, others not
     headcount: Interval  # the share selected
@@ -29,51 +31,87 @@ class Accuracy:
 
 
 def _fractions(
-    found: Floats, missed: Floats, leaked: Floats, spared: Floats
+    true_positive: Floats, false_negative: Floats, false_positive: Floats, true_negative: Floats
 ) -> tuple[dict[str, tuple[Floats, str]], dict[str, Floats]]:
     """Each ratio's numerator and the name of its base, then each base's weight."""
     numerators = {
-        "total_accuracy": (found + spared, "everyone"),
-        "poverty_accuracy": (found, "poor"),
-        "nonpoverty_accuracy": (spared, "others"),
-        "undercoverage": (missed, "poor"),
-        "leakage": (leaked, "poor"),
-        "inclusion_error": (leaked, "selected"),
-        "pie": (leaked - missed, "everyone"),
-        "bpac": (found - np.abs(missed - leaked), "poor"),
+        "total_accuracy": (true_positive + true_negative, "everyone"),
+        "poverty_accuracy": (true_positive, "poor"),
+        "nonpoverty_accuracy": (true_negative, "others"),
+        "undercoverage": (false_negative, "poor"),
+        "leakage": (false_positive, "poor"),
+        "inclusion_error": (false_positive, "selected"),
+        "pie": (false_positive - false_negative, "everyone"),
+        "bpac": (true_positive - np.abs(false_negative - false_positive), "poor"),
     }
-    poor, others = found + missed, leaked + spared
-    bases = {"everyone": poor + others, "poor": poor, "others": others, "selected": found + leaked}
+    poor, others = true_positive + false_negative, false_positive + true_negative
+    bases = {
+        "everyone": poor + others,
+        "poor": poor,
+        "others": others,
+        "selected": true_positive + false_positive,
+    }
     return numerators, bases
 
 
-def ratios(found: Floats, missed: Floats, leaked: Floats, spared: Floats) -> dict[str, Floats]:
-    """From the weight of the poor selected and missed, and of the others selected and not."""
-    numerators, bases = _fractions(found, missed, leaked, spared)
+def ratios(
+    true_positive: Floats, false_negative: Floats, false_positive: Floats, true_negative: Floats
+) -> dict[str, Floats]:
+    """The accuracy ratios in percent, from the weights in the cells of the confusion matrix.
+
+    A positive is a selected household, and a true positive is also poor. A ratio whose base has no
+    weight is NaN. `pie` is the poverty incidence error. `bpac` is the balanced poverty accuracy
+    criterion (IRIS Center 2005): poverty accuracy - |undercoverage - leakage|.
+    """
+    numerators, bases = _fractions(true_positive, false_negative, false_positive, true_negative)
     with np.errstate(invalid="ignore", divide="ignore"):
-        shares = {name: part / bases[base] for name, (part, base) in numerators.items()}
-    return {name: np.where(np.isfinite(v), 100 * v, np.nan) for name, v in shares.items()}
+        shares = {name: numerator / bases[base] for name, (numerator, base) in numerators.items()}
+    return {
+        name: np.where(np.isfinite(share), 100 * share, np.nan) for name, share in shares.items()
+    }
 
 
 def accuracy(
-    score: Floats, selected: Floats, poor: Floats, weight: Floats, fold: Ints, boot: Replicates
+    score: Floats,
+    selected: Floats,
+    poor: Floats,
+    weight: Floats,
+    fold: Ints,
+    replicates: Replicates,
 ) -> Accuracy:
-    """Ratios pool the decisions. `auc` and `reach` are means over folds, whose scores differ.
+    """A tool's weighted accuracy figures, with bootstrap intervals.
 
+    Ratios pool the decisions. `auc` and `reach` are means over folds, whose scores differ in scale.
     Each figure has the degrees of freedom of the households that it is a percent of.
+
+    Args:
+        score: Each household's score. Lower is poorer.
+        selected: 1 if the tool selects the household, and otherwise 0.
+        poor: 1 if the household is poor, and otherwise 0.
+        weight: The survey weights.
+        fold: The fold in which each household was scored.
+        replicates: The bootstrap replicates for these households.
     """
-    cells = boot.totals(weight, (2 * (1 - poor) + (1 - selected)).astype(int), 4)
+    cell = (2 * (1 - poor) + (1 - selected)).astype(int)  # in the order of `confusion`
+    cells = replicates.totals(weight, cell, cells=4)
     numerators, bases = _fractions(*cells)
-    members = {"everyone": 1.0, "poor": poor, "others": 1 - poor, "selected": selected}
-    samples = {base: boot.sample(weight * member) for base, member in members.items()}
+    members: dict[str, Floats | float] = {
+        "everyone": 1.0,
+        "poor": poor,
+        "others": 1 - poor,
+        "selected": selected,
+    }
+    samples = {base: replicates.sample(weight * member) for base, member in members.items()}
     figures = {
-        name: Interval(100 * ratio(part, bases[base]), samples[base], _BOUNDS.get(name, PERCENT))
-        for name, (part, base) in numerators.items()
+        name: Interval(
+            100 * ratio(numerator, bases[base]), samples[base], _BOUNDS.get(name, PERCENT)
+        )
+        for name, (numerator, base) in numerators.items()
     }
     # BPAC is poverty accuracy less an absolute value, so it can never be the higher of the two.
     ceiling = float(np.fmin(figures["poverty_accuracy"].high, 100))
     figures["bpac"] = replace(figures["bpac"], bounds=(-np.inf, ceiling))
-    auc, reach = _mean_over_folds(score, poor, weight, fold, boot)
+    auc, reach = _mean_over_folds(score, poor, weight, fold, replicates)
     figures["auc"] = Interval(auc, samples["poor"], _BOUNDS["auc"])
     figures["reach"] = Interval(reach, samples["poor"], PERCENT)
     headcount = 100 * ratio(bases["selected"], bases["everyone"])
@@ -82,23 +120,27 @@ def accuracy(
 
 
 def _mean_over_folds(
-    score: Floats, poor: Floats, weight: Floats, fold: Ints, boot: Replicates
+    score: Floats, poor: Floats, weight: Floats, fold: Ints, replicates: Replicates
 ) -> Floats:
     """`auc` and `reach` in each replicate, over the folds that hold both poor and others."""
-    draws = boot.factors.shape[1]
-    sums, total = np.zeros((2, draws)), np.zeros(draws)
-    for k in np.unique(fold):
-        rows = fold == k
+    draws = replicates.factors.shape[1]
+    sums = np.zeros((2, draws))
+    total = np.zeros(draws)
+    for number in np.unique(fold):
+        rows = fold == number
         if np.ptp(poor[rows]):
-            both, size = _ranking_figures(score[rows], poor[rows], weight[rows], boot.take(rows))
-            size = np.where(np.isfinite(both).all(axis=0), size, 0)
-            sums, total = sums + size * np.nan_to_num(both), total + size
+            figures, size = _ranking_figures(
+                score[rows], poor[rows], weight[rows], replicates.take(rows)
+            )
+            size = np.where(np.isfinite(figures).all(axis=0), size, 0)
+            sums += size * np.nan_to_num(figures)
+            total += size
     with np.errstate(invalid="ignore", divide="ignore"):
         return sums / total
 
 
 def _ranking_figures(
-    score: Floats, poor: Floats, weight: Floats, boot: Replicates
+    score: Floats, poor: Floats, weight: Floats, replicates: Replicates
 ) -> tuple[Floats, Floats]:
     """`auc` and `reach` in each replicate, and its total weight.
 
@@ -108,15 +150,23 @@ def _ranking_figures(
     exact = Ranking.of(score, weight, poor)
     edges = exact.scores
     if len(edges) > _BINS:
-        edges = edges[starts_of_runs((exact.selected[:-1] * _BINS).astype(int).clip(max=_BINS - 1))]
-    cell, size = np.searchsorted(edges[1:], score, "right"), len(edges)
-    totals = boot.totals(weight, cell + size * poor.astype(int), 2 * size)
-    others, found = totals[:size], totals[size:]
-    below, both = np.cumsum(found, axis=0), others + found
-    rate = below[-1]
+        quantile = (exact.selected[:-1] * _BINS).astype(int).clip(max=_BINS - 1)
+        edges = edges[starts_of_runs(quantile)]
+    bins = len(edges)
+    score_bin = np.searchsorted(edges[1:], score, "right")
+    totals = replicates.totals(weight, score_bin + bins * poor.astype(int), cells=2 * bins)
+    others_in_bin, poor_in_bin = totals[:bins], totals[bins:]
+    all_in_bin = others_in_bin + poor_in_bin
+    poor_so_far = np.cumsum(poor_in_bin, axis=0)
+    all_poor = poor_so_far[-1]
     with np.errstate(invalid="ignore", divide="ignore"):
-        auc = np.sum(others * (below - found / 2), axis=0) / (rate * others.sum(axis=0))
-        taken = np.clip((rate - (np.cumsum(both, axis=0) - both)) / np.maximum(both, 1e-300), 0, 1)
-        reach = 100 * np.sum(taken * found, axis=0) / rate
-    auc, reach = auc - auc[0] + exact.auc, reach - reach[0] + exact.reach
-    return np.array([auc.clip(0, 1), reach.clip(0, 100)]), both.sum(axis=0)
+        # The Mann-Whitney statistic, in which a tie counts as half.
+        concordant = np.sum(others_in_bin * (poor_so_far - poor_in_bin / 2), axis=0)
+        auc = concordant / (all_poor * others_in_bin.sum(axis=0))
+        # Bins are selected from the lowest, until as many are selected as are poor.
+        places_left = all_poor - (np.cumsum(all_in_bin, axis=0) - all_in_bin)
+        share_selected = np.clip(places_left / np.maximum(all_in_bin, 1e-300), 0, 1)
+        reach = 100 * np.sum(share_selected * poor_in_bin, axis=0) / all_poor
+    auc = auc - auc[0] + exact.auc
+    reach = reach - reach[0] + exact.reach
+    return np.array([auc.clip(0, 1), reach.clip(0, 100)]), all_in_bin.sum(axis=0)

@@ -19,16 +19,27 @@ _LARGE_SAMPLE = variance.Sample(np.inf, np.inf, degrees=np.inf, variance_ratio=1
 
 @dataclass(frozen=True, eq=False)
 class Replicates:
+    """Bootstrap replicates of a survey design, as factors that multiply the weights."""
+
     unit: Ints  # of each household: its cluster, or a random group of clusters
     factors: Floats  # units by replicates; the first replicate is the sample itself
     stratum: Ints  # of each unit
 
     def take(self, rows: Rows) -> "Replicates":
+        """The same replicates, for a subset of the households."""
         return replace(self, unit=self.unit[rows])
 
     def totals(self, values: Floats, cell: Ints | None = None, cells: int = 1) -> Floats:
-        """Cells by replicates: the total of the values of each cell's households."""
-        cell, units = np.zeros(len(values), int) if cell is None else cell, len(self.factors)
+        """The total of `values` in each cell (rows) and each replicate (columns).
+
+        Args:
+            values: One for each household, already multiplied by its weight.
+            cell: Each household's cell, from 0. By default all are in one.
+            cells: The number of cells.
+        """
+        if cell is None:
+            cell = np.zeros(len(values), int)
+        units = len(self.factors)
         if len(values) > cells * units:
             by_unit = np.bincount(cell.astype(int) * units + self.unit, values, cells * units)
             return by_unit.reshape(cells, units) @ self.factors
@@ -39,16 +50,22 @@ class Replicates:
         return ratio(self.totals(weights * values)[0], self.totals(weights)[0])
 
     def sample(self, weights: Floats) -> variance.Sample:
-        """The evidence behind a mean with these weights. Households of weight 0 are none."""
+        """The sample size and degrees of freedom of a mean with these weights.
+
+        Households of weight 0 are not counted.
+        """
         units = len(self.stratum)
-        households = np.bincount(self.unit, weights > 0, units)
-        weight = np.bincount(self.unit, weights, units)
+        households = np.bincount(self.unit, weights > 0, units).astype(float)
+        weight = np.bincount(self.unit, weights, units).astype(float)
         terms = variance.cluster_terms(households, weight / (weight.max() or 1), np.zeros(units))
-        sums = np.array([np.bincount(self.stratum, term) for term in terms.T]).T
+        sums = np.array([np.bincount(self.stratum, term) for term in terms.T], float).T
         sizes = np.bincount(self.stratum)
         sample = variance.group_means(sums, np.zeros_like(sizes), sizes, 1).sample
         return variance.Sample(
-            sample.households[0], sample.clusters[0], sample.degrees[0], sample.variance_ratio[0]
+            sample.households[0],
+            sample.clusters[0],
+            degrees=sample.degrees[0],
+            variance_ratio=sample.variance_ratio[0],
         )
 
 
@@ -66,7 +83,7 @@ def ratio(numerator: Floats, denominator: Floats) -> Floats:
 
 
 def rao_wu(design: Design, count: int, seed: int) -> Replicates:
-    """So many replicates of the design; none if it has a single cluster."""
+    """`count` replicates by the rescaling bootstrap (Rao and Wu 1988); none for one cluster."""
     return Replicates(*rao_wu_factors(design, count, seed))
 
 
@@ -79,15 +96,16 @@ class Interval:
 
     draws: Floats  # the estimate, then each replicate
     sample: variance.Sample = _LARGE_SAMPLE
-    bounds: tuple[float, float] = UNBOUNDED  # what the figure can be
+    bounds: tuple[float, float] = UNBOUNDED  # the least and greatest values possible
 
     @property
     def estimate(self) -> float:
+        """The value in the full sample."""
         return float(self.draws[0])
 
     @property
     def se(self) -> float:
-        """The root mean square of the replicates' distance from the estimate."""
+        """The standard error: the root mean square of each replicate less the estimate."""
         replicates = self.draws[1:][np.isfinite(self.draws[1:])]
         if len(replicates) < 2 or np.isnan(self.sample.degrees):
             return np.nan
@@ -95,10 +113,12 @@ class Interval:
 
     @property
     def low(self) -> float:
+        """The lower 95% confidence limit, within the bounds."""
         return float(np.maximum(self._limits.low, self.bounds[0]))
 
     @property
     def high(self) -> float:
+        """The upper 95% confidence limit, within the bounds."""
         return float(np.minimum(self._limits.high, self.bounds[1]))
 
     @cached_property
@@ -119,4 +139,5 @@ class Interval:
         return Interval(self.draws - other.draws, weaker)
 
     def figure(self, digits: int = 1) -> Figure:
+        """The estimate and its limits as a table's cell, with this many decimals."""
         return Figure(self.estimate, digits, self.low, self.high)

@@ -11,9 +11,15 @@ NEVER = -1  # the fold of a household that is only ever trained on
 
 
 def assign_folds(design: Design, validation: Validation) -> Ints:
-    clusters, rng = len(design.stratum), np.random.default_rng([validation.seed, 0])
+    """Each household's fold for cross-validation, from 0, or `NEVER` if it is not held out.
+
+    A holdout sample is fold 0. It is a systematic sample of the clusters, in random order.
+    """
+    clusters = len(design.stratum)
+    rng = np.random.default_rng([validation.seed, 0])
     if validation.holdout:
-        places, share = design.places(rng), validation.holdout
+        places = design.places(rng)
+        share = validation.holdout
         held = np.floor((places + 1) * share + 0.5) > np.floor(places * share + 0.5)
         if held.all() or not held.any():
             raise PovspecError(
