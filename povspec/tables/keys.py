@@ -68,8 +68,16 @@ class Keys:
 
     @cached_property
     def hash(self) -> str:
-        """In SQL, a 64-bit hash of a row's keys."""
-        return f"hash({', '.join(compared(self))})"
+        """In SQL, a 64-bit hash of a row's keys.
+
+        DuckDB hashes text 8 bytes at a time, and differences at the ends of two blocks often
+        cancel. So a long key is hashed again, shifted by half a block.
+        """
+        keys = compared(self)
+        plain = ", ".join(keys)
+        shifted = ", ".join(f"'....' || {key}" for key in keys)
+        is_long = " OR ".join(f"strlen({field}) > 12" for field in self.fields)
+        return f"CASE WHEN {is_long} THEN hash({plain}, {shifted}) ELSE hash({plain}) END"
 
     def hashes(self, span: slice) -> NDArray[np.uint64]:
         return self.table.database.rows(self.name, self.hash, span).columns[0].to_numpy()

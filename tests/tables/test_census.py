@@ -296,3 +296,25 @@ def test_a_cut_off_that_does_not_stream_gets_every_score(as_census, monkeypatch)
         tool = fit(line, country(), welfare="consumption", line=1000, plugins=[plugin]).tool
     different = tool.score(country()).round(9).drop_duplicates("score")
     assert different["poor"].sum() == (len(different) + 1) // 3
+
+
+def numbers_in(result):
+    return [leaf for leaf in leaves(result) if isinstance(leaf, int | float)]
+
+
+def coefficients_both_ways(as_census, line, data, **options):
+    """The numbers of a model's coefficients: from a census, and from memory."""
+    options |= {"welfare": "consumption", "line": 1000}
+    in_memory = model(fit(line, data, **options))["coefficients"]
+    with as_census(410, 500):
+        of_census = model(fit(line, data, **options))["coefficients"]
+    return numbers_in(of_census), numbers_in(in_memory)
+
+
+def test_long_cluster_codes_are_told_apart(as_census):
+    codes = [f"E000000{n % 10}{n // 10 % 100:08}" for n in range(len(DATA))]
+    data = DATA.assign(area=codes)
+    actual, expected = coefficients_both_ways(
+        as_census, "poor ~ hhsize + tv, method=ols", data, cluster="area"
+    )
+    assert actual == approx(expected, rel=1e-7)
