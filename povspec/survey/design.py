@@ -22,6 +22,8 @@ class Design:
 
     cluster: Ints  # of each household
     stratum: Ints  # of each cluster
+    # For a domain of a census, whose other clusters are too many to list: each stratum's clusters.
+    census_sizes: Ints | None = None
 
     @classmethod
     def of(cls, stratum: Ints, cluster: Ints) -> "Design":
@@ -32,18 +34,18 @@ class Design:
     def take(self, rows: Rows) -> "Design":
         """These households as a survey of their own."""
         part = self.domain(rows)
-        if len(part.occupied) == len(self.stratum):
+        if len(part.occupied) == len(self.stratum) and self.census_sizes is None:
             return part
         return Design.of(self.stratum[part.cluster], part.cluster)
 
     def domain(self, rows: Rows) -> "Design":
         """These households as part of this survey: clusters without any still count."""
-        return Design(self.cluster[rows], self.stratum)
+        return Design(self.cluster[rows], self.stratum, self.census_sizes)
 
     @cached_property
     def sizes(self) -> Ints:
         """The number of clusters in each stratum."""
-        return np.bincount(self.stratum)
+        return np.bincount(self.stratum) if self.census_sizes is None else self.census_sizes
 
     @cached_property
     def occupied(self) -> Ints:

@@ -108,11 +108,14 @@ def in_memory(survey: Survey) -> Survey:
         return {n: np.concatenate([columns(p)[n] for p in parts])[order] for n in columns(survey)}
 
     stratum = joined(lambda part: part.design.stratum[part.design.cluster])
+    # Clusters with none of these households still count. Strata with none are numbered last.
+    sizes, occupied = survey.census.stratum_sizes, np.unique(stratum)
+    census_sizes = np.append(sizes[occupied], np.delete(sizes, occupied))
     return Survey(
         questions=survey.questions,
         answers=joined_each(lambda part: part.answers),
         weight=joined(lambda part: part.weight),
-        design=Design.of(stratum, draws[order]),
+        design=replace(Design.of(stratum, draws[order]), census_sizes=census_sizes),
         size=joined(lambda part: part.size),
         welfare=joined(lambda part: part.welfare),
         lines=joined_each(lambda part: part.lines),

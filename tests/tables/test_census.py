@@ -318,3 +318,12 @@ def test_long_cluster_codes_are_told_apart(as_census):
         as_census, "poor ~ hhsize + tv, method=ols", data, cluster="area"
     )
     assert actual == approx(expected, rel=1e-7)
+
+
+@pytest.mark.parametrize("method", ["ols", "probit"])
+def test_clusters_with_no_household_in_the_fit_still_count(method, as_census):
+    data = DATA.assign(consumption=DATA["consumption"].where(DATA["cluster"] % 4 == 0))
+    actual, expected = coefficients_both_ways(
+        as_census, f"poor ~ hhsize + tv, method={method}", data, cluster="cluster", strata="region"
+    )
+    assert actual == approx(expected, rel=1e-6)
