@@ -161,7 +161,7 @@ def test_thinned_totals_keep_quintiles_exact(monkeypatch):
     monkeypatch.setattr(ordering, "STEPS", 20)
     monkeypatch.setattr(database, "BATCH_ROWS", 700)
     rng, shares = np.random.default_rng(1), np.array([0.2, 0.4, 0.6, 0.8])
-    for weights in (rng.random(5000), np.ones(5000)):
+    for weights in (rng.random(5000), np.ones(5000), 1.0 * (np.arange(5000) % 5 == 0)):
         values = rng.normal(size=5000)
         parts = map(totals_by_value, np.split(values, 5), np.split(weights, 5))
         with database.private_database() as held:
@@ -231,6 +231,7 @@ FAULTS = {
     "weight is negative": (changed("weight", [10, 1100], -1), {"survey": DESIGN}),
     'Did you mean "Thatch"': (DATA, {"derive": SPEC["derive"] | {"never": 'roof == "Tatch"'}}),
     "a line must be above zero": (DATA, {"lines": {"poor": "1000 * electricity"}}),
+    "finds no household": (DATA.assign(consumption=900), {"lines": {"poor": "lower_half(1)"}}),
     "1,500 different answers": (DATA, {"indicators": ["code"]}),
 }
 
