@@ -133,7 +133,8 @@ def _cluster_totals(part: Survey, scores: Floats) -> tuple[Ints, Any, Floats]:
     """For each cluster of a census's part: its stratum, its draw, and its totals in this part."""
     assert part.draws is not None
     draws, first, cluster = np.unique(part.draws, return_index=True, return_inverse=True)
-    totals = np.column_stack([np.bincount(cluster, column) for column in scores.T])
+    columns = scores.reshape(len(scores), -1).T
+    totals = np.column_stack([np.bincount(cluster, column) for column in columns])
     return part.design.stratum[part.design.cluster[first]], draws, totals
 
 

@@ -17,7 +17,8 @@ import povspec.plugin as pp
 from povspec import limits
 from povspec.sorting import totals_by_value
 from povspec.study.summary import plain
-from povspec.survey import lots, weighted
+from povspec.survey import assembly, everyone, lots, weighted
+from povspec.survey.overview import overview_of
 from povspec.tables import database, ordering
 from support import country, fit, model, notes, table
 
@@ -328,3 +329,18 @@ def test_clusters_with_no_household_in_the_fit_still_count(method, as_census):
         as_census, f"poor ~ hhsize + tv, method={method}", data, cluster="cluster", strata="region"
     )
     assert actual == approx(expected, rel=1e-6)
+
+
+def test_one_score_a_household_has_a_covariance(as_census):
+    variances = []
+
+    def overview(survey, reading):
+        variances.append(everyone.covariance(survey, lambda part: part.weight))
+        return overview_of(survey, reading)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(assembly, "overview_of", overview)
+        fit("~ tv + fan, method=pca", DATA, weight="weight")
+        with as_census(410, 500):
+            fit("~ tv + fan, method=pca", DATA, weight="weight")
+    assert variances[-1] == approx(variances[0])
