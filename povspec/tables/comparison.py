@@ -2,6 +2,7 @@
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from povspec.arrays import Flags, Floats
 from povspec.errors import PovspecError, nearest
@@ -11,10 +12,9 @@ from povspec.language import words
 
 def spellings_of(code: str, label: str) -> set[str]:
     """All that a typed value may be, folded, to mean this answer."""
-    found = {code, words.gist(code), words.gist(label), words.fold(label)} - {""}
-    return found | {
-        digit for word, digit in (("yes", "1"), ("no", "0")) if words.gist(code) == word
-    }
+    spellings = {code, words.gist(code), words.gist(label), words.fold(label)}
+    digit = {"yes": "1", "no": "0"}.get(words.gist(code), "")
+    return (spellings | {digit}) - {""}
 
 
 def means(value: str | float, code: str, label: str) -> bool:
@@ -25,7 +25,8 @@ def means(value: str | float, code: str, label: str) -> bool:
     if not label and code in ("0", "1") and words.truth(typed) is not None:
         return words.truth(typed) == (code == "1")
     numbered = words.gist(typed) != typed and words.truth(typed) is None
-    return bool(({typed} if numbered else {typed, words.gist(typed)}) & spellings_of(code, label))
+    readings = {typed} if numbered else {typed, words.gist(typed)}
+    return bool(readings & spellings_of(code, label))
 
 
 def is_answer(column: Column, value: str | float) -> Floats:
@@ -50,8 +51,8 @@ def yes_answers(column: Column) -> tuple[str, ...] | None:
     """Which answers are yes, where the spec says so or the labels are yes and no."""
     if column.yes:
         return column.yes
-    silent = {*column.refusals, *map(words.code, column.missing)}
-    truths = {c: words.truth(label) for c, label in column.labels.items() if c not in silent}
+    no_answer = {*column.refusals, *map(words.code, column.missing)}
+    truths = {c: words.truth(label) for c, label in column.labels.items() if c not in no_answer}
     if set(truths.values()) != {True, False}:
         return None
     return tuple(code for code, is_yes in truths.items() if is_yes)
@@ -59,10 +60,12 @@ def yes_answers(column: Column) -> tuple[str, ...] | None:
 
 def truth(column: Column) -> Floats:
     """A column as a test: 1 or 0. Code 2 for no must not pass for true."""
-    if (yes := yes_answers(column)) is not None:
+    yes = yes_answers(column)
+    if yes is not None:
         return np.asarray(np.max([is_answer(column, answer) for answer in yes], axis=0))
     values = column.numbers()
-    if (other := ~np.isin(values, (0, 1)) & ~np.isnan(values)).any():
+    other = ~np.isin(values, (0, 1)) & ~np.isnan(values)
+    if other.any():
         raise PovspecError(
             f"{column.name} holds {values[other][0]:g}, so it is not a yes or no. Write a test, "
             f"as {column.name} == 1 or {column.name} > 0"
@@ -71,9 +74,10 @@ def truth(column: Column) -> Floats:
 
 
 def addable(column: Column) -> Floats:
-    """Its numbers, unless they are codes for yes and no, whose sum would run backwards."""
+    """A column's numbers. Yes and no must be coded 1 and 0, or their sum would run backwards."""
     values = column.numbers()
-    if (yes := yes_answers(column)) and not np.array_equal(values, truth(column), equal_nan=True):
+    yes = yes_answers(column)
+    if yes and not np.array_equal(values, truth(column), equal_nan=True):
         raise PovspecError(
             f"{column.name} is a yes or no that is not coded 1 and 0. "
             f"To count it, write ({column.name} == {yes[0]})"
@@ -82,21 +86,26 @@ def addable(column: Column) -> Floats:
 
 
 def same_answers(left: Column, right: Column) -> Floats:
+    """1 where two columns give the same answer, 0 where not, NaN where either gives none."""
     if all(column.mostly_numbers or column.yes_or_no for column in (left, right)):
         difference = left.numbers() - right.numbers()
         return np.where(np.isnan(difference), np.nan, difference == 0)
-    one, other = (
-        np.array([words.gist(column.labels.get(code, code)) for code in column.entries.codes])[
-            column.entries.index
-        ]
-        for column in (left, right)
-    )
-    return np.where(is_missing(left) | is_missing(right), np.nan, one == other)
+    same = _gists(left) == _gists(right)
+    return np.where(is_missing(left) | is_missing(right), np.nan, same)
+
+
+def _gists(column: Column) -> NDArray[np.str_]:
+    """Each row's label, or else its code, as it is compared."""
+    gists = [words.gist(column.labels.get(code, code)) for code in column.entries.codes]
+    return np.array(gists)[column.entries.index]
 
 
 def is_missing(column: Column) -> Flags:
-    refused = [code in column.refusals for code in column.entries.codes] if column.refusals else []
-    return (column.blank | np.array(refused or False))[column.entries.index]
+    """Whether each row is blank, or is labelled "don't know" or the like."""
+    missing = column.blank
+    if column.refusals:
+        missing = missing | np.array([code in column.refusals for code in column.entries.codes])
+    return missing[column.entries.index]
 
 
 def worded(column: Column) -> pa.Array:
@@ -129,5 +138,7 @@ def refuse_near_miss(column: Column, value: str | float) -> None:
     elif column.mostly_numbers and not column.labels and not words.is_numeral(value):
         if words.truth(value) is None:
             raise PovspecError(f'{column.name} holds numbers without labels, never "{value}"')
-    elif not words.is_numeral(value) and (close := nearest(value, known, 0.8)):
-        raise PovspecError(f'{column.name} has no answer "{value}". Did you mean "{close}"?')
+    elif not words.is_numeral(value):
+        close = nearest(value, known, 0.8)
+        if close:
+            raise PovspecError(f'{column.name} has no answer "{value}". Did you mean "{close}"?')

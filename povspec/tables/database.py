@@ -27,7 +27,7 @@ MEMORY_LIMIT = "300MB"
 
 
 class Database:
-    """It starts on first use, so a command that only streams a file never pays for it."""
+    """A connection to DuckDB. It opens on first use, so streaming a file never pays for it."""
 
     def __init__(self, stack: ExitStack) -> None:
         self._stack = stack
@@ -53,17 +53,20 @@ class Database:
         return connection
 
     def start(self) -> None:
+        """Open the connection now, in the calling thread."""
         self._connection  # noqa: B018 (opens it)
 
     def new_name(self) -> str:
-        """For a table that does not exist yet."""
+        """A name for a table that does not exist yet."""
         return f"t{next(self._numbers)}"
 
     def execute(self, statement: str) -> None:
+        """Run SQL that returns no rows."""
         with self._lock, _needing_room():
             self._connection.execute(statement)
 
     def fetch(self, query: str) -> pa.Table:
+        """All the rows of a query, in memory."""
         with self._lock, _needing_room():
             return self._connection.sql(query).to_arrow_table()
 
@@ -101,6 +104,7 @@ class Database:
         self.drop(name)
 
     def drop(self, *names: str) -> None:
+        """Remove these tables."""
         self.execute("".join(f"DROP TABLE {name};" for name in names))
 
 
@@ -116,7 +120,7 @@ def frame_spans(rows: int) -> list[slice]:
 
 @contextmanager
 def private_database() -> Iterator[Database]:
-    """Its tables and its folder are removed when the block ends."""
+    """A database whose tables and folder are removed when the block ends."""
     with ExitStack() as stack:
         yield Database(stack)
 

@@ -32,7 +32,7 @@ def open_data(
     words: frozenset[str] = frozenset(),
     strict: bool = True,
 ) -> Source:
-    """Nothing is read until the source's parts are asked for.
+    """The spec's data as a source. Nothing is read until its parts are asked for.
 
     Args:
         document: The spec.
@@ -59,12 +59,14 @@ class _Opener:
             folded = frozenset(map(fold, self.words))
             source = given or open_files(options, self.document.folder, folded, self.find)
         source = _respelled(source, self.words)
-        faults, household = Faults(), tuple[Tree, ...]()
-        for i, join in enumerate(options.join):
+        faults = Faults()
+        household_key: tuple[Tree, ...] = ()
+        for position, join in enumerate(options.join):
             with faults.collect():
-                plan = self._plan(source, join, (*place, "join", i))
+                plan = self._plan(source, join, (*place, "join", position))
                 source = self._joined(source, plan)
-                household = plan.left if join.path == options.path else household
+                if join.path == options.path:  # a roster that is joined to itself
+                    household_key = plan.left
         faults.stop()
         if options.where is None:
             return source
@@ -73,21 +75,22 @@ class _Opener:
             test = source.names.expression(options.where)
 
         def parts(wanted: Sequence[str]) -> Iterator[FrameLoader]:
-            needed = list(dict.fromkeys([*wanted, *inputs_of([test, *household], {})]))
+            needed = [*wanted, *inputs_of([test, *household_key], {})]
             table = Table.read(self.database, source, needed)
-            return _as_parts(filtered(table, test, source.file, where, household))
+            return _as_parts(filtered(table, test, source.file, where, household_key))
 
         return replace(source, parts=parts, rows=None)
 
     def _plan(self, source: Source, join: Join, place: Place) -> JoinPlan:
-        other, faults = self.open(join, place), Faults()
+        other = self.open(join, place)
+        faults = Faults()
         left, right, summaries = [], [], {}
         places = {name: self.document.where(*place, "columns", name) for name in join.columns}
-        for mine, theirs in join.key.items():
+        for left_key, right_key in join.key.items():
             with faults.collect(f"{self.document.where(*place, 'key')}: in {source.file}"):
-                left.append(source.names.expression(mine))
+                left.append(source.names.expression(left_key))
             with faults.collect(f"{self.document.where(*place, 'key')}: in {other.file}"):
-                right.append(other.names.expression(theirs))
+                right.append(other.names.expression(right_key))
         for name, summary in join.columns.items():
             with faults.collect(places[name]):
                 if name in source.names:
@@ -95,16 +98,19 @@ class _Opener:
                 summaries[name] = other.names.expression(summary, SUMMARY_FUNCTIONS)
                 check_summary(summaries[name])
         faults.stop()
-        where = self.document.where(*place)
-        return JoinPlan(other, tuple(left), tuple(right), summaries, where, places)
+        return JoinPlan(
+            source=other,
+            left=tuple(left),
+            right=tuple(right),
+            summaries=summaries,
+            place=self.document.where(*place),
+            summary_places=places,
+        )
 
     def _joined(self, source: Source, join: JoinPlan) -> Source:
         def parts(wanted: Sequence[str]) -> Iterator[FrameLoader]:
-            needed = [
-                *(name for name in wanted if name in source.names),
-                *inputs_of([*join.left], {}),
-            ]
-            households = Table.read(self.database, source, list(dict.fromkeys(needed)))
+            needed = [name for name in wanted if name in source.names]
+            households = Table.read(self.database, source, needed + inputs_of(join.left, {}))
             return _as_parts(joined(households, join, wanted, self.strict))
 
         added = [name for name in join.names if name not in source.names]
@@ -125,18 +131,18 @@ def _respelled(source: Source, words: frozenset[str]) -> Source:
     """Results use the spec's spelling of a name, whatever letter case the file has."""
     spellings = {fold(word): word for word in sorted(words)}
     times = Counter(map(fold, source.names.all))
-    own = {
+    file_names = {
         spellings[fold(name)]: name
         for name in source.names.all
         if name not in words and fold(name) in spellings and times[fold(name)] == 1
     }
-    if not own:
+    if not file_names:
         return source
 
     def parts(wanted: Sequence[str]) -> Iterator[FrameLoader]:
-        names = {name: own.get(name, name) for name in wanted}
+        names = {name: file_names.get(name, name) for name in wanted}
         return (partial(renamed, part, names) for part in source.parts(list(names.values())))
 
-    theirs = {name: word for word, name in own.items()}
-    names = Names([theirs.get(name, name) for name in source.names.all], source.file)
+    spec_names = {name: word for word, name in file_names.items()}
+    names = Names([spec_names.get(name, name) for name in source.names.all], source.file)
     return replace(source, names=names, parts=parts)

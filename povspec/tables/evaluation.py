@@ -1,7 +1,7 @@
 """Evaluates expression trees on the rows of a frame. A missing input gives a missing result."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from copy import copy
 from dataclasses import replace
@@ -39,8 +39,12 @@ SEVERAL = "several at once"
 class Scope:
     """A frame's columns and those derived from them, worked out as they are asked for.
 
-    A `strict` scope is of a survey, where an answer that nobody gave is likely a typo. `declared`
-    gives a column what the spec says of it. `special` evaluates functions that look across rows.
+    Args:
+        frame: The rows.
+        derive: The formula of each derived column.
+        strict: Whether an answer that nobody gave, but nearly, is a fault, as in a survey.
+        declared: Gives a column the labels and missing codes that the spec declares for it.
+        special: Evaluates functions that look across rows, and gives None for any other.
     """
 
     def __init__(
@@ -60,6 +64,7 @@ class Scope:
         self._guards = 0  # an undefined branch is the usual reason for an ifelse, so is no news
 
     def column(self, name: str) -> Column:
+        """The frame's or the derived column of this name, as the spec declares it."""
         if name not in self._known:
             if name in self.derive:
                 self._derive_inputs(self.derive[name])
@@ -98,17 +103,20 @@ class Scope:
         return scope
 
     def constant(self, value: float | Floats, name: str = "") -> Column:
+        """A numeric column on these rows, from one number or from one for each row."""
         values = np.broadcast_to(np.asarray(value, dtype=float), len(self.frame))
         return Column(name, pa.array(np.ascontiguousarray(values)), self.frame.origin)
 
     def evaluate(self, tree: Tree) -> Column:
+        """An expression's value on each row. An undefined result, such as 1 / 0, is blank."""
         if isinstance(tree, Name):
             return self.column(tree.name)
         if isinstance(tree, Number):
             return self.constant(tree.value)
         if isinstance(tree, Text):
             return Column(text(tree), pa.repeat(tree.value, len(self.frame)), self.frame.origin)
-        if (column := self.special(tree)) is not None:
+        column = self.special(tree)
+        if column is not None:
             return column
         if tree.op == "C":
             return self.evaluate(tree.args[0])
@@ -117,11 +125,13 @@ class Scope:
         if tree.op in ("ifelse", "coalesce"):
             return self._choose(tree)
         values = self._calculate(tree)
-        if (undefined := np.isinf(values)).any() and not self._guards:
+        undefined = np.isinf(values)
+        if undefined.any() and not self._guards:
             self.ledger[entry("undefined", expression=text(tree))] = int(undefined.sum())
         return self.constant(np.where(undefined, np.nan, values), text(tree))
 
     def test(self, tree: Tree) -> Floats:
+        """A condition on each row: 1 if true, 0 if false, NaN if unknown."""
         return self.numbers(tree, comparison.truth)
 
     def _operand(self, op: str, tree: Tree) -> Floats:
@@ -130,14 +140,17 @@ class Scope:
         return self.numbers(tree, comparison.addable if op in ("+", "*") else Column.numbers)
 
     def numbers(self, tree: Tree, read: Callable[[Column], Floats] = Column.numbers) -> Floats:
+        """An expression as a number for each row, NaN if missing. `read` converts its column."""
         if isinstance(tree, Text):
             raise PovspecError(
                 f"{text(tree)} is text, and a number is needed. Names take no quotes"
             )
         column = self.evaluate(tree)
         values = read(column)
-        if column.refusals and (count := int((np.isnan(values) & ~column.is_blank()).sum())):
-            self.ledger[entry("refusals", column=column.name)] = count
+        if column.refusals:
+            refusals = int((np.isnan(values) & ~column.is_blank()).sum())
+            if refusals:
+                self.ledger[entry("refusals", column=column.name)] = refusals
         return values
 
     def _calculate(self, tree: Call) -> Floats:
@@ -151,16 +164,9 @@ class Scope:
             left = self.evaluate(first)
             same = reduce(np.maximum, [self._equals(left, other) for other in others])
             return 1 - same if tree.op == "!=" else same
-        # A long sum leans left, so a loop down that side spares the stack.
-        chain = [tree]
-        while isinstance(inner := chain[-1].args[0], Call) and any(
-            {inner.op, tree.op} <= own for own in _CHAINS
-        ):
-            chain.append(inner)
-        values, undefined = (
-            self._operand(chain[-1].op, chain[-1].args[0]),
-            np.zeros(len(self.frame), bool),
-        )
+        chain = _left_chain(tree)
+        values = self._operand(chain[-1].op, chain[-1].args[0])
+        undefined = np.zeros(len(self.frame), bool)
         for call in reversed(chain):
             inputs = [values, *(self._operand(call.op, arg) for arg in call.args[1:])]
             if call.op in ("//", "%") and np.any(np.abs(values) > 2**53):
@@ -197,13 +203,15 @@ class Scope:
         else:
             absent = [comparison.is_missing(option) for option in options]
             chosen = np.argmin([*absent, np.zeros(len(self.frame), bool)], axis=0)
-        if all(o.mostly_numbers or o.yes_or_no for o in options if o.is_text):
-            stacked = np.array([*(o.numbers() for o in options), np.full(len(chosen), np.nan)])
+        if all(option.mostly_numbers or option.yes_or_no for option in options if option.is_text):
+            numbers = [option.numbers() for option in options]
+            stacked = np.array([*numbers, np.full(len(chosen), np.nan)])
             column = self.constant(stacked[chosen, np.arange(len(chosen))], text(tree))
             return replace(column, labels=_shared_labels(options, branches))
         texts = [comparison.worded(option) for option in options]
         cells = pc.choose(pa.array(chosen, mask=chosen == len(options)), *texts)
-        return self._texts(tree, cells, [comparison.worded(o.everyone) for o in options])
+        possible = [comparison.worded(option.everyone) for option in options]
+        return self._texts(tree, cells, possible)
 
     def _texts(self, tree: Call, cells: pa.Array, possible: list[pa.Array]) -> Column:
         """A column of text. In part of a table, it is typed by every text that is `possible`."""
@@ -239,6 +247,16 @@ def one_of_answers(tree: Call) -> list[str]:
     return [*answers, f"({NONE_OF_THESE})" if taken else NONE_OF_THESE]
 
 
+def _left_chain(tree: Call) -> list[Call]:
+    """The like operations down a tree's left side. A loop over a long sum spares the stack."""
+    chain = [tree]
+    inner = tree.args[0]
+    while isinstance(inner, Call) and any({inner.op, tree.op} <= family for family in _CHAINS):
+        chain.append(inner)
+        inner = inner.args[0]
+    return chain
+
+
 def _branches(tree: Tree) -> tuple[Tree, ...]:
     """What an `ifelse` or a `coalesce` chooses among. Anything else has none."""
     match tree:
@@ -251,18 +269,20 @@ def _branches(tree: Tree) -> tuple[Tree, ...]:
 
 def _shared_labels(options: list[Column], branches: tuple[Tree, ...]) -> Mapping[str, str]:
     """A choice among columns that are labelled alike keeps their labels."""
-    labels = [o.labels for o, branch in zip(options, branches, strict=True) if names(branch)]
+    labels = [
+        option.labels for option, branch in zip(options, branches, strict=True) if names(branch)
+    ]
     return labels[0] if labels and all(other == labels[0] for other in labels) else {}
 
 
-def inputs_of(trees: list[Tree], derive: Mapping[str, Tree]) -> list[str]:
+def inputs_of(trees: Iterable[Tree], derive: Mapping[str, Tree]) -> list[str]:
     """The columns of the file that these trees read, directly or through derived columns."""
-    level, seen = [name for tree in trees for name in names(tree)], dict[str, None]()
+    level = [name for tree in trees for name in names(tree)]
+    seen: dict[str, None] = {}
     for _ in range(limits.DERIVED_DEPTH):
         seen |= dict.fromkeys(level)
-        level = list(
-            dict.fromkeys(n for name in level if name in derive for n in names(derive[name]))
-        )
+        formulas = [derive[name] for name in level if name in derive]
+        level = list(dict.fromkeys(name for formula in formulas for name in names(formula)))
         if not level:
             return [name for name in seen if name not in derive]
     raise PovspecError(f"derived columns build on each other past {limits.DERIVED_DEPTH} levels")

@@ -16,7 +16,7 @@ from povspec.tables.table_scope import TableScope
 
 
 def filtered(
-    table: Table, test: Tree, file: str, place: str, household: Sequence[Tree]
+    table: Table, test: Tree, file: str, place: str, household_key: Sequence[Tree]
 ) -> Iterator[Frame]:
     """The frames of the rows that pass.
 
@@ -24,14 +24,15 @@ def filtered(
         table: The rows to choose from.
         test: What a row must pass. One for which it is missing is left out.
         file: The table's name in the ledger.
-        place: Of `where` in the spec.
-        household: The household's key, if the table is a roster that is joined to itself.
+        place: Where the spec has the test.
+        household_key: The household's key, if the table is a roster that is joined to itself.
     """
-    whole, ledger = TableScope(table, strict=False), Counter(table.ledger)
+    table_scope = TableScope(table, strict=False)
+    ledger = Counter(table.ledger)
     with located(place):
-        if household:
-            ledger += _lost_households(whole, test, household, file)
-        for scope in whole.scopes(*map(Name, table.columns)):
+        if household_key:
+            ledger += _lost_households(table_scope, test, household_key, file)
+        for scope in table_scope.scopes(*map(Name, table.columns)):
             passes = scope.test(test)
             ledger[entry("where_false", file=file, test=text(test))] = int(np.sum(passes == 0))
             blank = int(np.isnan(passes).sum())
@@ -41,9 +42,17 @@ def filtered(
     table.database.drop(table.name)
 
 
-def _lost_households(whole: TableScope, test: Tree, household: Sequence[Tree], file: str) -> Ledger:
-    keys = Keys.of(whole, household, lambda scope: {"passes": scope.test(test) == 1}, [test])
-    (lost,) = whole.table.database.row(
+def _lost_households(
+    table_scope: TableScope, test: Tree, household_key: Sequence[Tree], file: str
+) -> Ledger:
+    """The count of households none of whose members pass."""
+    keys = Keys.of(
+        table_scope,
+        household_key,
+        beside=lambda scope: {"passes": scope.test(test) == 1},
+        inputs=[test],
+    )
+    (lost,) = keys.database.row(
         f"SELECT count(*) FROM (SELECT 1 FROM {keys.name} GROUP BY {', '.join(compared(keys))} "
         "HAVING NOT bool_or(passes))"
     )

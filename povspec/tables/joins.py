@@ -19,7 +19,7 @@ from povspec.tables.table_scope import TableScope
 
 @dataclass(frozen=True)
 class JoinPlan:
-    """One checked join."""
+    """A join whose keys and summaries have been checked against the columns of both files."""
 
     source: Source
     left: tuple[Tree, ...]  # the key among the households
@@ -38,12 +38,13 @@ def joined(
     households: Table, join: JoinPlan, wanted: Sequence[str], strict: bool
 ) -> Iterator[Frame]:
     """The households' frames, with the join's summaries or else the wanted columns of its file."""
-    database, names = households.database, join.source.names
-    copied = {} if join.summaries else {n: names.resolve(n) for n in wanted if n in names}
+    database = households.database
+    copied = {}
+    if not join.summaries:
+        names = join.source.names
+        copied = {name: names.resolve(name) for name in wanted if name in names}
     needed = [*inputs_of([*join.right, *join.summaries.values()], {}), *copied.values()]
-    other = TableScope(
-        Table.read(database, join.source, list(dict.fromkeys(needed))), strict=strict
-    )
+    other = TableScope(Table.read(database, join.source, needed), strict=strict)
     summaries = Summaries(join.summaries, join.summary_places, other)
     with located(join.place):
         left = Keys.of(TableScope(households, strict=False), join.left)
@@ -72,7 +73,7 @@ def _matches(left: Keys, right: Keys, aggregates: Sequence[str]) -> str:
     named = ", ".join(f"{key} AS j{i}" for i, key in enumerate(keys))
     shared = ", ".join(f"j{i}" for i in range(len(keys)))
     totals = ", ".join(["count(*) AS members", "min(rowid) AS first_row", *aggregates])
-    database = left.table.database
+    database = left.database
     groups = database.create(
         f"SELECT {named}, {totals} FROM {right.name} WHERE {right.are_given} GROUP BY {shared}"
     )
@@ -86,7 +87,7 @@ def _matches(left: Keys, right: Keys, aggregates: Sequence[str]) -> str:
 
 
 def _match_counts(matches: str, left: Keys, right: Keys, file: str) -> Ledger:
-    database = left.table.database
+    database = left.database
     (matched,) = database.row(f"SELECT count(members) FROM {matches}")
     if not matched:
         here, there = (some(side.examples("true")[:3]) for side in (left, right))
@@ -107,7 +108,8 @@ def _match_counts(matches: str, left: Keys, right: Keys, file: str) -> Ledger:
 
 
 def _refuse_repeats(keys: Keys, as_compared: Sequence[str]) -> None:
-    if repeated := keys.repeated(as_compared):
+    repeated = keys.repeated(as_compared)
+    if repeated:
         examples = keys.examples(f"rowid IN ({repeated})")
         raise PovspecError(
             f"{keys.table.cite(repeated)}: the key {some(map(text, keys.trees))} repeats "
@@ -123,17 +125,19 @@ def _copied_columns(picked: Table, copied: Mapping[str, str]) -> Iterator[dict[s
 
 def _merged(frame: Frame, added: Mapping[str, Column], join: JoinPlan) -> dict[str, Column]:
     """A column that two files share is ambiguous unless they agree."""
-    columns, faults = dict(frame.columns), Faults()
+    columns = dict(frame.columns)
+    faults = Faults()
     for name, column in added.items():
         if name not in columns:
             columns[name] = replace(column, origin=frame.origin) if join.summaries else column
             continue
         differs = same_answers(columns[name], column) == 0
-        if differs.any():
-            faults.messages.append(
-                f"{name} is in {join.source.file} too, with other values "
-                f"({columns[name].origin.cite(differs)}). "
-                "Take what you need from that file under columns, with new names"
-            )
+        with faults.collect():
+            if differs.any():
+                raise PovspecError(
+                    f"{name} is in {join.source.file} too, with other values "
+                    f"({columns[name].origin.cite(differs)}). "
+                    "Take what you need from that file under columns, with new names"
+                )
     faults.stop()
     return columns

@@ -17,6 +17,7 @@ from povspec.arrays import Ints
 from povspec.errors import PovspecError, located
 from povspec.files.column import Column
 from povspec.language.tree import Tree, text
+from povspec.tables.database import Database
 from povspec.tables.evaluation import Scope
 from povspec.tables.table import Table
 from povspec.tables.table_scope import TableScope
@@ -33,26 +34,37 @@ class Keys:
     @classmethod
     def of(
         cls,
-        table: TableScope,
+        table_scope: TableScope,
         trees: Sequence[Tree],
         beside: Callable[[Scope], Mapping[str, Any]] = lambda _: {},
         inputs: Sequence[Tree] = (),
         place: str = "",
     ) -> "Keys":
-        """`beside` gives further fields for each row, from the columns that `inputs` read.
+        """Evaluate the keys on every row, and store them.
 
-        A fault in the keys themselves is put at `place`.
+        Args:
+            table_scope: The rows.
+            trees: An expression for each key.
+            beside: Gives further fields to store for each row.
+            inputs: The expressions whose columns `beside` reads.
+            place: Where in the spec a fault in the keys is reported.
         """
-        database = table.table.database
+        database = table_scope.database
         name = database.new_name()
-        for scope in table.scopes(*trees, *inputs):
+        for scope in table_scope.scopes(*trees, *inputs):
             with located(place):
                 keys = {f"k{i}": key_texts(scope.evaluate(tree)) for i, tree in enumerate(trees)}
             database.append(name, {**keys, **beside(scope)})
-        return cls(table.table, name, tuple(trees))
+        return cls(table_scope.table, name, tuple(trees))
+
+    @property
+    def database(self) -> Database:
+        """The database that holds the keys and their table."""
+        return self.table.database
 
     @property
     def fields(self) -> list[str]:
+        """The keys' names in SQL."""
         return [f"k{i}" for i in range(len(self.trees))]
 
     @property
@@ -64,7 +76,7 @@ class Keys:
         """Each row's rank from 0 among the distinct keys, with 2 before 10."""
         order = ", ".join(f"TRY_CAST({key} AS DOUBLE), {key}" for key in compared(self))
         query = f"SELECT dense_rank() OVER (ORDER BY {order}) - 1 FROM {self.name} ORDER BY rowid"
-        return self.table.database.fetch(query).columns[0].to_numpy()
+        return self.database.fetch(query).columns[0].to_numpy()
 
     @cached_property
     def hash(self) -> str:
@@ -80,30 +92,32 @@ class Keys:
         return f"CASE WHEN {is_long} THEN hash({plain}, {shifted}) ELSE hash({plain}) END"
 
     def hashes(self, span: slice) -> NDArray[np.uint64]:
-        return self.table.database.rows(self.name, self.hash, span).columns[0].to_numpy()
+        """The `hash` of each of these rows."""
+        return self.database.rows(self.name, self.hash, span).columns[0].to_numpy()
 
     def refuse_blanks(self) -> None:
+        """Raise a fault that cites the rows on which a key is missing."""
         for field, tree in zip(self.fields, self.trees, strict=True):
             blank = f"SELECT rowid FROM {self.name} WHERE {field} IS NULL"
-            if self.table.database.fetch(f"{blank} LIMIT 1").num_rows:
+            if self.database.fetch(f"{blank} LIMIT 1").num_rows:
                 raise PovspecError(f"{self.table.cite(blank)}: {text(tree)} is missing")
 
     def examples(self, condition: str) -> list[str]:
         """The distinct keys of the first rows that meet a condition in SQL."""
-        rows = self.table.database.fetch(
+        rows = self.database.fetch(
             f"SELECT concat_ws(' ', {', '.join(self.fields)}) FROM {self.name} "
             f"WHERE {self.are_given} AND {condition} ORDER BY rowid LIMIT 1000"
         )
         return list(dict.fromkeys(rows.columns[0].to_pylist()))
 
     def repeated(self, compared: Sequence[str]) -> str | None:
-        """A query for the rows whose keys, as `compared`, are on another row too; if any is."""
+        """A query for the rows whose keys, as `compared`, recur; None if no keys do."""
         keys = ", ".join(compared)
         repeats = (
             f"SELECT {keys} FROM {self.name} WHERE {self.are_given} "
             "GROUP BY ALL HAVING count(*) > 1"
         )
-        if not self.table.database.fetch(f"{repeats} LIMIT 1").num_rows:
+        if not self.database.fetch(f"{repeats} LIMIT 1").num_rows:
             return None
         return f"SELECT rowid FROM {self.name} WHERE ({keys}) IN ({repeats})"
 
@@ -121,12 +135,12 @@ def compared(*sides: Keys) -> list[str]:
 
 def _has_leading_zeros(keys: Keys, field: str) -> bool:
     query = f"SELECT 1 FROM {keys.name} WHERE {field} LIKE '0_%' LIMIT 1"
-    return bool(keys.table.database.fetch(query).num_rows)
+    return bool(keys.database.fetch(query).num_rows)
 
 
 def _merges_keys(keys: Keys, field: str, bare: str) -> bool:
     query = f"SELECT count(DISTINCT {bare}) < count(DISTINCT {field}) FROM {keys.name}"
-    return bool(keys.table.database.row(query)[0])
+    return bool(keys.database.row(query)[0])
 
 
 def key_texts(column: Column) -> pa.Array:

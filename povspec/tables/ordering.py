@@ -17,18 +17,20 @@ def merged_totals(
 ) -> tuple[NDArray[Any], ...]:
     """As `totals_by_value` on all the rows, from its result for each part.
 
-    The first amount must be the weight. `thinned`, values are lumped with the next one that is
-    kept. Those kept lie on either side of each 50,000th of the weight, so a quintile, a percentile
-    or a quota's cut is still exact.
+    The first amount must be the weight. If `thinned`, only the values on either side of each
+    50,000th of the weight are kept, and the others are added to the next kept value. A quintile,
+    a percentile or a quota's cut is then still exact.
     """
-    name, fields = database.new_name(), list[str]()
+    name = database.new_name()
+    fields: list[str] = []
     for values, *totals in parts:
         fields = [f"t{number}" for number in range(len(totals))]
         database.append(name, {"value": values, **dict(zip(fields, totals, strict=True))})
     (weight,) = database.row(f"SELECT sum(t1) FROM {name}")
     weight = weight or 1.0  # there may be no rows, or none with weight
     sums = ", ".join(f"CAST(sum({field}) AS DOUBLE) AS {field}" for field in fields)
-    kept, reached = [], np.zeros((len(fields), 1))
+    kept = []
+    reached = np.zeros((len(fields), 1))  # the running totals before this batch
     for batch in database.batches(
         f"SELECT value, {sums} FROM {name} GROUP BY value ORDER BY value"
     ):

@@ -14,7 +14,7 @@ from povspec.language.tree import Name, Tree, text
 
 @dataclass(frozen=True)
 class Outline:
-    """Whatever had a fault is left out, so that the rest can still be checked."""
+    """A spec's expressions as trees. One with a fault is left out, so the rest are checked."""
 
     names: Names
     derive: Mapping[str, Tree]
@@ -27,6 +27,7 @@ class Outline:
     rules: Mapping[str, Tree]  # each indicator's `valid`
 
     def trees(self) -> list[Tree]:
+        """The expressions of the survey block, welfare, the report's groups and the rules."""
         sampling = [tree for trees in self.sampling.values() for tree in trees]
         welfare = [self.welfare] if self.welfare else []
         return [*sampling, *welfare, *self.groups, *self.rules.values()]
@@ -44,8 +45,8 @@ def derived(
             continue
         if name in names:
             derive.pop(name, None)
-            redefined = f"{name} is already a column, and a name cannot be redefined"
-            faults.messages.append(f"{document.where('derive', name)}: {redefined}")
+            with faults.collect(document.where("derive", name)):
+                raise PovspecError(f"{name} is already a column, and a name cannot be redefined")
         else:
             names = names.plus(name, broken=name not in derive)
     return derive, names
@@ -54,6 +55,10 @@ def derived(
 def outline_of(
     document: Document, names: Names, faults: Faults, optional: Collection[str] = ()
 ) -> Outline:
+    """Parse a spec's expressions and bind them to the data's column `names`.
+
+    Faults are added to `faults`. An `optional` derived column is skipped if it lacks an input.
+    """
     spec = document.spec
     derive, names = derived(document, names, faults, optional)
 
@@ -69,13 +74,14 @@ def outline_of(
         for key in ("id", "weight", "size", "strata", "cluster")
     }
     welfare = next(iter(bound(spec.welfare, "welfare")), None)
-    lines, seen = {}, names
+    lines = {}
+    line_names = names  # a line may also use the lines before it
     for name, line in spec.lines.items():
         with faults.collect(document.where("lines", name)):
             if not spec.welfare:
                 raise PovspecError("a line needs welfare to compare with: add welfare to the spec")
-            lines[name] = seen.expression(line.value, LINE_FUNCTIONS)
-        seen = seen.plus(name, broken=name not in lines)
+            lines[name] = line_names.expression(line.value, LINE_FUNCTIONS)
+        line_names = line_names.plus(name, broken=name not in lines)
     indicators, entries = _indicators(document, names, derive, faults)
     names = names.plus(*(name for name in indicators if name not in names))
     groups = bound(spec.report.by, "report", "by")
@@ -92,25 +98,32 @@ def _indicators(
 ) -> tuple[dict[str, Indicator], dict[str, str]]:
     indicators: dict[str, Indicator] = {}
     entries = {}
-    for key, said in document.spec.indicators.items():
-        whole = key in names or "(" in key or "`" in key or ("*" in key and names.matching(key))
-        for part in [key] if whole else filter(None, map(str.strip, key.split(","))):
+    for key, declared in document.spec.indicators.items():
+        for item in _items(key, names):
             with faults.collect(document.where("indicators", key)):
-                for name in _columns(part, names, derive):
+                for name in _columns(item, names, derive):
                     earlier = indicators.get(name, Indicator())
                     indicators[name] = earlier.model_copy(
-                        update=said.model_dump(exclude_unset=True)
+                        update=declared.model_dump(exclude_unset=True)
                     )
                     entries[name] = key
     return indicators, entries
+
+
+def _items(key: str, names: Names) -> list[str]:
+    """The items of a list with commas, unless the key is one name, expression or pattern."""
+    if key in names or "(" in key or "`" in key or ("*" in key and names.matching(key)):
+        return [key]
+    return [item.strip() for item in key.split(",") if item.strip()]
 
 
 def _columns(key: str, names: Names, derive: dict[str, Tree]) -> list[str]:
     """A name, a pattern, or an expression, which is derived under its own text."""
     if key in names:
         return [names.resolve(key)]
-    if "*" in key and (found := names.matching(key)):
-        return found
+    matches = names.matching(key) if "*" in key else []
+    if matches:
+        return matches
     if key.endswith("*") or key.startswith("*"):
         raise PovspecError(f"no column fits the pattern {key}")
     if not re.search(r"[-+*/^<>=(`]", key):

@@ -1,4 +1,4 @@
-"""A column's profile: its distinct cells and their counts, from which its type is judged once."""
+"""A column's profile: its distinct cells and their counts, from which its type is inferred."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -19,10 +19,11 @@ def profile_of(parts: Iterable[Column]) -> Column:
     """
     distinct = [_distinct_cells(part) for part in parts]
     kind = pa.string() if any(part.is_text for part in distinct) else distinct[0].cells.type
+    first_rows = np.concatenate([part.origin.rows for part in distinct])
     stacked = replace(
         distinct[0],
         cells=pa.concat_arrays([part.cells.cast(kind) for part in distinct]),
-        origin=Origin(distinct[0].origin.files, np.concatenate([p.origin.rows for p in distinct])),
+        origin=Origin(distinct[0].origin.files, first_rows),
         frequencies=np.concatenate([part.frequencies for part in distinct]),
     )
     return _distinct_cells(stacked)
@@ -49,14 +50,13 @@ def _thinned(column: Column, times: Ints) -> Ints:
     most = 10 * limits.ANSWERS
     if np.count_nonzero(times) <= most:
         return times
-    values, times = column.entries.values, times.copy()
+    values = column.entries.values
+    times = times.copy()
     labelled = np.isin(values, [float(code) for code in column.labels if is_numeral(code)])
     is_plain = (times > 0) & ~column.declared_blank & ~labelled
     numbers = np.flatnonzero(is_plain & np.isfinite(values))
-    for cells in (
-        numbers[np.argsort(values[numbers])],
-        np.flatnonzero(is_plain & np.isnan(values)),
-    ):
+    texts = np.flatnonzero(is_plain & np.isnan(values))
+    for cells in (numbers[np.argsort(values[numbers])], texts):
         if len(cells) > most:
             evenly_spaced = cells[np.linspace(0, len(cells) - 1, most).astype(int)]
             commonest = cells[np.argsort(times[cells])[-100:]]

@@ -37,8 +37,13 @@ class StoredColumn:
     header: Column  # its name, labels and so on, with no cells
     kind: pa.DataType = field(default_factory=pa.int8)
     is_text: bool = False  # in its file, though plain whole numbers are stored as numbers
-    has_own_places: bool = False  # whether it was joined from the rows of another file
+    is_joined: bool = False  # whether it came from another file's rows, whose places it keeps
     proofs: Proofs = field(default_factory=Counter)  # of its decimal mark
+
+    @property
+    def place(self) -> str:
+        """The field in DuckDB that says which file and row each of its cells came from."""
+        return f"{self.key}_place" if self.is_joined else "place"
 
     def with_cells(self, cells: pa.Array, origin: Origin) -> Column:
         """The column as its file had it, read by the decimal mark that all its cells show."""
@@ -65,6 +70,7 @@ def read_parts(
 
 
 def no_rows(source: Source) -> PovspecError:
+    """The fault for a source that gives no rows."""
     return PovspecError(f"{source.file}: there are no rows under the header, or where keeps none")
 
 
@@ -72,7 +78,8 @@ class Store:
     """A new table in DuckDB. Beside the cells, `place` says which file and row each came from."""
 
     def __init__(self, database: db.Database, frames: Iterable[Frame]) -> None:
-        self.database, self.name = database, database.new_name()
+        self.database = database
+        self.name = database.new_name()
         self.columns: dict[str, StoredColumn] = {}
         self.files: dict[str, int] = {}  # each with its number
         self.ledger: Ledger = Counter()
@@ -103,12 +110,12 @@ class Store:
                 self.columns[name] = StoredColumn(
                     key=f"c{len(self.columns)}",
                     header=header,
-                    has_own_places=column.origin is not frame.origin,
+                    is_joined=column.origin is not frame.origin,
                 )
             stored = self.columns[name]
             fields[stored.key] = self._cells_of(column, stored)
-            if stored.has_own_places:
-                fields[f"{stored.key}_place"] = pa.array(self._places(column.origin))
+            if stored.is_joined:
+                fields[stored.place] = pa.array(self._places(column.origin))
         return fields
 
     def _places(self, origin: Origin) -> Ints:
@@ -178,9 +185,9 @@ def _as_whole_numbers(texts: pa.Array) -> pa.Array:
     if not numbers.cast(pa.string()).fill_null("").equals(texts):  # such as 007
         return texts
     largest = np.abs(numbers.fill_null(0).to_numpy().astype(float)).max(initial=0)
-    return numbers.cast(
-        pa.int8() if largest < 2**7 else pa.int32() if largest < 2**31 else pa.int64()
-    )
+    if largest < 2**7:
+        return numbers.cast(pa.int8())
+    return numbers.cast(pa.int32()) if largest < 2**31 else numbers
 
 
 def _widened(cells: pa.Array, kind: pa.DataType, mark: str) -> pa.Array:

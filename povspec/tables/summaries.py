@@ -34,6 +34,7 @@ _ZERO_WITHOUT_MEMBERS = ("count", "any")
 
 
 def is_summary(tree: Call) -> bool:
+    """Whether a call summarises a household's members, as `sum(x)` and `max(x)` do."""
     if tree.op in ("min", "max"):
         return len(tree.args) == 1
     return tree.op.isalpha() and tree.op not in (*ROW_FUNCTIONS, "and", "or", "not", "in", "neg")
@@ -73,23 +74,27 @@ class Summaries:
         """Each member's keys, with the value that each summary takes from that member."""
 
         def values(scope: Scope) -> dict[str, pa.Array]:
-            fields, faults = {}, Faults()
+            fields = {}
+            faults = Faults()
             for call, field in self._fields.items():
                 with faults.collect(self._place_of[call]):
-                    numbers = scope.numbers(call.args[-1], _SUMMARIES[call.op][0])
+                    read, _ = _SUMMARIES[call.op]
+                    numbers = scope.numbers(call.args[-1], read)
                     fields[field] = pa.array(numbers, mask=np.isnan(numbers))
             faults.stop()
             return fields
 
-        return Keys.of(self.members, keys, values, [call.args[-1] for call in self._fields], place)
+        inputs = [call.args[-1] for call in self._fields]
+        return Keys.of(self.members, keys, beside=values, inputs=inputs, place=place)
 
     def skipped_members(self, members: Keys, file: str) -> Ledger:
-        """How many each summary skips. To skip them all is a fault, as every count would be 0."""
-        ledger, faults = Ledger(), Faults()
+        """How many members each summary skips. To skip all is a fault: every count would be 0."""
+        ledger = Ledger()
+        faults = Faults()
         for call, field in self._fields.items():
-            (given,) = members.table.database.row(f"SELECT count({field}) FROM {members.name}")
-            what = entry("members_without_value", file=file, summary=text(call))
-            ledger[what] = members.table.rows - given
+            (given,) = members.database.row(f"SELECT count({field}) FROM {members.name}")
+            skipped = entry("members_without_value", file=file, summary=text(call))
+            ledger[skipped] = members.table.rows - given
             with faults.collect(self._place_of[call]):
                 if not given:
                     raise PovspecError(
@@ -102,15 +107,18 @@ class Summaries:
     @property
     def aggregates(self) -> list[str]:
         """In SQL, over a household's members. `only` gives the member's row, and how many pass."""
-        fields = self._fields.items()
-        return [
-            *(f"{_SUMMARIES[call.op][1].format(field)} AS {field}" for call, field in fields),
-            *(f"sum({field}) AS {field}_pass" for call, field in fields if call.op == "only"),
-        ]
+        aggregates = []
+        for call, field in self._fields.items():
+            _, aggregate = _SUMMARIES[call.op]
+            aggregates.append(f"{aggregate.format(field)} AS {field}")
+            if call.op == "only":
+                aggregates.append(f"sum({field}) AS {field}_pass")
+        return aggregates
 
     def columns(self, matches: str, members: Keys) -> Iterator[dict[str, Column]]:
         """The new columns for each frame of households, from their table of aggregates."""
-        database, chosen = members.table.database, {}
+        database = members.database
+        chosen = {}  # for each `only`, the frames of the members that it picks
         for call, field in self._fields.items():
             if call.op == "only":
                 with located(self._place_of[call]):
@@ -135,7 +143,8 @@ class Summaries:
         origin = Origin(("the households",), np.arange(totals.num_rows))
         scope = Scope(Frame({}, origin), special=summary, strict=self.members.strict)
         scope.is_partial = is_partial
-        columns, faults = {}, Faults()
+        columns = {}
+        faults = Faults()
         for name, tree in self.trees.items():
             with faults.collect(self.places[name]):
                 columns[name] = replace(scope.evaluate(tree), name=name)
@@ -144,7 +153,7 @@ class Summaries:
 
 
 def _refuse_two_members(call: Call, field: str, matches: str, members: Keys) -> None:
-    households, first = members.table.database.row(
+    households, first = members.database.row(
         f"SELECT count(*), min({field}) FROM {matches} WHERE {field}_pass > 1"
     )
     if households:

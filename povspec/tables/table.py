@@ -18,7 +18,7 @@ from povspec.workers import Progress, no_progress
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Rows keep the order in which they were read."""
+    """Columns of cells in DuckDB, whose rows keep the order in which they were read."""
 
     database: db.Database
     name: str  # in the database
@@ -30,9 +30,16 @@ class Table:
 
     @classmethod
     def of(cls, database: db.Database, frames: Iterable[Frame]) -> "Table":
+        """Store these frames, one below another."""
         store = Store(database, frames)
-        files = tuple(store.files)
-        return cls(database, store.name, store.rows, store.columns, files, store.ledger)
+        return cls(
+            database=database,
+            name=store.name,
+            rows=store.rows,
+            columns=store.columns,
+            files=tuple(store.files),
+            ledger=store.ledger,
+        )
 
     @classmethod
     def read(
@@ -42,7 +49,8 @@ class Table:
         wanted: Sequence[str],
         progress: Progress = no_progress,
     ) -> "Table":
-        return cls.of(database, read_parts(source, wanted, progress))
+        """Read and store the wanted columns of a source, each once."""
+        return cls.of(database, read_parts(source, list(dict.fromkeys(wanted)), progress))
 
     @property
     def is_census(self) -> bool:
@@ -60,9 +68,11 @@ class Table:
         return (self._with_profiles(self.frame(names, span)) for span in self.spans)
 
     def _with_profiles(self, frame: Frame) -> Frame:
-        """Plain numbers need none."""
+        """The frame, with a profile for each of a census's columns that has text or labels."""
+        if not self.is_census:
+            return frame
         columns = dict(frame.columns)
-        for name, column in frame.columns.items() if self.is_census else ():
+        for name, column in frame.columns.items():
             if self.columns[name].kind == pa.string() or column.labels:
                 columns[name] = replace(column, profile=self.profile(name))
         return replace(frame, columns=columns)
@@ -70,20 +80,15 @@ class Table:
     def frame(self, names: Iterable[str] | None = None, span: slice | None = None) -> Frame:
         """Those columns and rows in memory; by default, all."""
         wanted = {name: self.columns[name] for name in (self.columns if names is None else names)}
-        fields = ["place", *(stored.key for stored in wanted.values())]
-        fields += [f"{stored.key}_place" for stored in wanted.values() if stored.has_own_places]
+        places = {"place", *(stored.place for stored in wanted.values())}
+        fields = [*places, *(stored.key for stored in wanted.values())]
         fetched = self.database.rows(self.name, ", ".join(fields), span or slice(0, self.rows))
-        origin = self._origin(fetched["place"])
-        columns = {}
-        for name, stored in wanted.items():
-            cells = fetched[stored.key].combine_chunks()
-            if stored.has_own_places:
-                columns[name] = stored.with_cells(
-                    cells, self._origin(fetched[f"{stored.key}_place"])
-                )
-            else:
-                columns[name] = stored.with_cells(cells, origin)
-        return Frame(columns, origin)
+        origins = {place: self._origin(fetched[place]) for place in places}
+        columns = {
+            name: stored.with_cells(fetched[stored.key].combine_chunks(), origins[stored.place])
+            for name, stored in wanted.items()
+        }
+        return Frame(columns, origins["place"])
 
     def _origin(self, places: pa.ChunkedArray) -> Origin:
         return Origin(self.files, places.fill_null(0).to_numpy())
@@ -92,9 +97,8 @@ class Table:
         """The column's distinct cells, with how many rows hold each."""
         if name not in self._profiles:
             stored = self.columns[name]
-            place = f"{stored.key}_place" if stored.has_own_places else "place"
             batches = self.database.batches(
-                f"SELECT {stored.key} AS cell, count(*) AS rows, min({place}) AS place "
+                f"SELECT {stored.key} AS cell, count(*) AS rows, min({stored.place}) AS place "
                 f"FROM {self.name} GROUP BY cell ORDER BY place"
             )
             self._profiles[name] = profile_of(
@@ -107,7 +111,10 @@ class Table:
         return self._profiles[name]
 
     def picked(self, picks: str, field: str) -> "Table":
-        """A row for each of the table `picks`, whose `field` numbers one of these, or is null."""
+        """A new table of chosen rows, one for each row of the table named `picks`.
+
+        Its `field` holds the number of the chosen row, or null for a row of blanks.
+        """
         name = self.database.create(
             f"SELECT cells.* FROM {picks} AS picks LEFT JOIN {self.name} AS cells "
             f"ON cells.rowid = picks.{field} ORDER BY picks.rowid"

@@ -25,7 +25,8 @@ class TableScope:
         strict: bool = True,
         declared: Callable[[Column], Column] = lambda column: column,
     ) -> None:
-        self.table, self.derive = table, derive or {}
+        self.table, self.database = table, table.database
+        self.derive = derive or {}
         self.strict, self.declared = strict, declared
         self._ledgers = [Ledger() for _ in table.spans]
 
@@ -38,7 +39,7 @@ class TableScope:
         """A scope for each frame, with the columns that these trees read."""
         if not self.table.is_census:
             return iter([self._whole])
-        frames = self.table.frames(inputs_of(list(trees), self.derive))
+        frames = self.table.frames(inputs_of(trees, self.derive))
         return map(self._scope, frames, self._ledgers)
 
     @cached_property
@@ -67,11 +68,9 @@ class TableScope:
 
     def stored(self, tree: Tree) -> Table:
         """A new table whose one column, `value`, is the tree's."""
-        return Table.of(
-            self.table.database,
-            (
-                Frame({"value": replace(scope.evaluate(tree), origin=origin)}, origin)
-                for scope in self.scopes(tree)
-                for origin in [scope.frame.origin]
-            ),
-        )
+
+        def frame_of(scope: Scope) -> Frame:
+            origin = scope.frame.origin
+            return Frame({"value": replace(scope.evaluate(tree), origin=origin)}, origin)
+
+        return Table.of(self.database, map(frame_of, self.scopes(tree)))
