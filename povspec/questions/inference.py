@@ -14,52 +14,68 @@ from povspec.questions.question import Answer, Question
 from povspec.tables.comparison import means
 
 
-def infer(column: Column, said: Indicator, own_labels: dict[str, str]) -> Question:
-    """`column` carries the spec's labels and missing codes; `own_labels` are the file's."""
+def infer(column: Column, indicator: Indicator, file_labels: dict[str, str]) -> Question:
+    """The question that a column answers: its type, its answers and its missing codes.
+
+    Args:
+        column: The cells, with the spec's labels and missing codes applied.
+        indicator: What the spec declares of the column.
+        file_labels: The file's value labels, before the spec reworded any.
+    """
     if column.blank[column.entries.counts > 0].all():
         raise PovspecError(f"{column.name} has no answers at all")
-    if said.yes and said.type not in (None, "binary"):
-        raise PovspecError(f"yes makes {column.name} binary, so it cannot be {said.type}")
-    if said.range and (said.yes or said.type not in (None, "number")):
-        raise PovspecError(
-            f"range is for numbers. Leave it out, or give {column.name} type: number"
-        )
-    if said.type != "category" and not said.labels and column.mostly_numbers:
+    _refuse_contradictions(indicator, column.name)
+    if indicator.type != "category" and not indicator.labels and column.mostly_numbers:
         column.entry_numbers()  # a typo among numbers is a fault, never a category
-    kind = "binary" if said.yes else "number" if said.range else said.type or _kind(column)
+    kind = _declared_kind(indicator) or _kind(column)
     refusals = {} if kind == "category" else column.refusals
     missing = {words.code(text) for text in column.missing}
-    silent = {c: label for c, label in column.labels.items() if {c, words.code(label)} & missing}
-    silent |= refusals
+    no_answer_labels = {
+        code: label for code, label in column.labels.items() if {code, words.code(label)} & missing
+    }
+    no_answer_labels |= refusals
     question = Question(
         name=column.name,
         kind=kind,
-        wording=said.question or column.question,
-        no_answer=tuple(sorted({*missing, *silent, *map(words.fold, silent.values())})),
-        sign={"+": 1, "-": -1, None: 0}[said.sign],
-        dimension=said.dimension or "",
-        cost=said.cost,
-        importance=said.importance,
+        wording=indicator.question or column.question,
+        no_answer=tuple(
+            sorted({*missing, *no_answer_labels, *map(words.fold, no_answer_labels.values())})
+        ),
+        sign={"+": 1, "-": -1, None: 0}[indicator.sign],
+        dimension=indicator.dimension or "",
+        cost=indicator.cost,
+        importance=indicator.importance,
     )
     if kind == "number":
         values = column.entry_numbers()[column.entries.counts > 0]
         values = values[~np.isnan(values)]
-        labelled = [c for c in column.labels if words.is_numeral(c) and c not in silent]
+        labelled = [
+            code
+            for code in column.labels
+            if words.is_numeral(code) and code not in no_answer_labels
+        ]
         answers = [Answer(code, column.labels[code], float(code)) for code in labelled]
         is_count = bool(np.all((values >= 0) & (values == np.floor(values))))
         return replace(question, answers=tuple(answers), count=is_count)
     answers = [
-        Answer(code, label, aliases=_aliases(code, label, column, own_labels))
+        Answer(code, label, aliases=_aliases(code, label, column, file_labels))
         for code, label in _given(column).items()
         if code not in refusals
     ]
-    answers = _valued(answers, kind, said, column.name)
+    answers = _valued(answers, kind, indicator, column.name)
     return replace(question, answers=tuple(answers))
 
 
-def _aliases(code: str, label: str, column: Column, own_labels: dict[str, str]) -> tuple[str, ...]:
+def _refuse_contradictions(indicator: Indicator, name: str) -> None:
+    if indicator.yes and indicator.type not in (None, "binary"):
+        raise PovspecError(f"yes makes {name} binary, so it cannot be {indicator.type}")
+    if indicator.range and (indicator.yes or indicator.type not in (None, "number")):
+        raise PovspecError(f"range is for numbers. Leave it out, or give {name} type: number")
+
+
+def _aliases(code: str, label: str, column: Column, file_labels: dict[str, str]) -> tuple[str, ...]:
     """The file's label, where the spec rewords it; and "true" for a T that means that."""
-    others = [own_labels.get(code, label), column.meaning(code)]
+    others = [file_labels.get(code, label), column.meaning(code)]
     return tuple(text for text in others if text not in (code, label))
 
 
@@ -71,9 +87,9 @@ def _given(column: Column) -> dict[str, str]:
         raise _too_many(column, len(used))
     given: dict[str, str] = {}
     # The commonest spelling of an answer is the one shown.
-    for i in sorted(used, key=lambda i: (-entries.counts[i], entries.spellings[i])):
-        code = entries.codes[i]
-        spelled = "" if words.is_numeral(code) else " ".join(entries.spellings[i].split())
+    for entry in sorted(used, key=lambda entry: (-entries.counts[entry], entries.spellings[entry])):
+        code = entries.codes[entry]
+        spelled = "" if words.is_numeral(code) else " ".join(entries.spellings[entry].split())
         given.setdefault(code, column.labels.get(code, spelled))
     if len(given) > limits.ANSWERS or len(given) > max(50, entries.counts.sum() / 2):
         raise _too_many(column, len(given))
@@ -92,12 +108,19 @@ def _order(code: str) -> tuple[float, str]:
     return (float(numbered[0]) if numbered else np.inf), code
 
 
+def _declared_kind(indicator: Indicator) -> Kind | None:
+    if indicator.yes:
+        return "binary"
+    return "number" if indicator.range else indicator.type
+
+
 def _kind(column: Column) -> Kind:
     if column.yes_or_no:
         return "binary"
     if not column.mostly_numbers:
-        said = [column.meaning(code) for code in _given(column) if not words.means_no_answer(code)]
-        return "binary" if all(words.truth(code) is not None for code in said) else "category"
+        codes = [code for code in _given(column) if not words.means_no_answer(code)]
+        truths = [words.truth(column.meaning(code)) for code in codes]
+        return "category" if None in truths else "binary"
     if len(column.labels) > len(column.refusals) and column.is_text and _has_worded_codes(column):
         return "category"
     values = np.unique(column.entry_numbers()[column.entries.counts > 0])
@@ -117,49 +140,58 @@ def _has_worded_codes(column: Column) -> bool:
     return not all(words.is_numeral(code) for code in column.labels)
 
 
-def _valued(answers: list[Answer], kind: Kind, said: Indicator, name: str) -> list[Answer]:
+def _valued(answers: list[Answer], kind: Kind, indicator: Indicator, name: str) -> list[Answer]:
     if kind == "binary":
-        return _yes_or_no(answers, said, name)
-    if kind == "ordinal" and not all(np.isfinite(_order(a.code)[0]) for a in answers):
-        order = list(said.labels)
-        if absent := [answer.text for answer in answers if answer.code not in order]:
+        return _yes_or_no(answers, indicator, name)
+    if kind == "ordinal" and not all(np.isfinite(_order(answer.code)[0]) for answer in answers):
+        order = list(indicator.labels)
+        absent = [answer.text for answer in answers if answer.code not in order]
+        if absent:
             raise PovspecError(
                 f"an ordinal needs an order. List all answers under labels, lowest first "
                 f"(not listed: {some(absent)})"
             )
         answers = sorted(answers, key=lambda answer: order.index(answer.code))
-    coded = kind == "ordinal" and all(words.is_numeral(answer.code) for answer in answers)
-    return [replace(a, value=float(a.code if coded else at)) for at, a in enumerate(answers)]
+    if kind == "ordinal" and all(words.is_numeral(answer.code) for answer in answers):
+        return [replace(answer, value=float(answer.code)) for answer in answers]
+    return [replace(answer, value=float(position)) for position, answer in enumerate(answers)]
 
 
-def _yes_or_no(answers: list[Answer], said: Indicator, name: str) -> list[Answer]:
+def _yes_or_no(answers: list[Answer], indicator: Indicator, name: str) -> list[Answer]:
     shown = some([answer.text for answer in answers], 6)
-    if not said.yes:
+    if not indicator.yes:
         answers = [answer for answer in answers if not words.means_no_answer(answer.text)]
         truths = [_truth(answer) for answer in answers]
         if None in truths:
             raise PovspecError(f"which of {shown} means yes for {name}? Say so, as yes: 1")
-        return [replace(a, value=float(bool(t))) for a, t in zip(answers, truths, strict=True)]
+        return [
+            replace(answer, value=float(bool(yes)))
+            for answer, yes in zip(answers, truths, strict=True)
+        ]
 
     def is_yes(answer: Answer, typed: str) -> bool:
         return any(means(typed, answer.code, label) for label in (answer.label, *answer.aliases))
 
-    absent = [typed for typed in said.yes if not any(is_yes(a, typed) for a in answers)]
-    if len(answers) > 1 and len(absent) == len(said.yes):
+    absent = [
+        typed for typed in indicator.yes if not any(is_yes(answer, typed) for answer in answers)
+    ]
+    if len(answers) > 1 and len(absent) == len(indicator.yes):
         raise PovspecError(f"yes: nobody answers {some(absent)}. {name} has {shown}")
-    if len(answers) > 1 and (typos := [t for t in absent if not words.is_numeral(t)]):
+    typos = [typed for typed in absent if not words.is_numeral(typed)]
+    if len(answers) > 1 and typos:
         raise PovspecError(f"yes: nobody answers {some(typos)}. {name} has {shown}")
-    listed = [any(is_yes(answer, typed) for typed in said.yes) for answer in answers]
+    listed = [any(is_yes(answer, typed) for typed in indicator.yes) for answer in answers]
     if len(answers) > 1 and all(listed):
         raise PovspecError(
             f"yes lists every answer to {name} ({shown}), so nobody says no. "
             "List only those that mean yes"
         )
-    return [replace(a, value=float(t)) for a, t in zip(answers, listed, strict=True)]
+    return [replace(answer, value=float(yes)) for answer, yes in zip(answers, listed, strict=True)]
 
 
 def _truth(answer: Answer) -> bool | None:
     for text in (answer.label, *answer.aliases, answer.code):
-        if (truth := words.truth(text)) is not None:
+        truth = words.truth(text)
+        if truth is not None:
             return truth
     return {"1": True, "0": False}.get(answer.code)

@@ -13,6 +13,8 @@ from povspec.arrays import Ints, Rows
 
 @dataclass(frozen=True, eq=False)
 class Pack:
+    """A few categorical questions, with a key from 0 for each combination of their answers."""
+
     levels: Mapping[str, range]  # each question's stored answers, from -1 if it may be blank
 
     def __len__(self) -> int:
@@ -20,25 +22,26 @@ class Pack:
 
     @cached_property
     def answers(self) -> dict[str, Ints]:
-        """Those that each key stands for."""
-        grids = np.meshgrid(*(np.array(own) for own in self.levels.values()), indexing="ij")
+        """For each question, the stored answer that each key stands for."""
+        grids = np.meshgrid(*(np.array(levels) for levels in self.levels.values()), indexing="ij")
         return {name: grid.ravel() for name, grid in zip(self.levels, grids, strict=True)}
 
     def keys(self, answers: Mapping[str, Any], rows: Rows = slice(None)) -> Ints:
+        """Each household's key: its stored answers as the digits of one mixed-radix number."""
         key: Any = 0
         narrow = np.min_scalar_type(len(self))  # unsigned, so a blank wraps round and back
         for name, levels in self.levels.items():
-            own = answers[name][rows].astype(narrow)
-            own += key * len(levels) + abs(levels.start)
-            key = own
+            extended = answers[name][rows].astype(narrow)
+            extended += key * len(levels) + abs(levels.start)
+            key = extended
         return key
 
 
 def packs_of(levels: Mapping[str, range], most: int) -> list[Pack]:
-    """Each with at most so many keys, unless it is of one question."""
+    """The questions in packs of at most `most` keys. A question with more has a pack alone."""
     packs: list[dict[str, range]] = []
-    for name, own in levels.items():
-        if not packs or len(Pack(packs[-1])) * len(own) > most or len(packs[-1]) > 20:
+    for name, question_levels in levels.items():
+        if not packs or len(Pack(packs[-1])) * len(question_levels) > most or len(packs[-1]) > 20:
             packs.append({})
-        packs[-1][name] = own
-    return [Pack(own) for own in packs]
+        packs[-1][name] = question_levels
+    return [Pack(pack) for pack in packs]

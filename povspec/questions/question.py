@@ -24,6 +24,8 @@ NO_ANSWER = "no answer"
 
 @dataclass(frozen=True)
 class Answer:
+    """One possible answer to a question: its code in the survey, and its label if any."""
+
     code: str
     label: str = ""
     value: float = 0.0  # 1 for yes and 0 for no; an ordinal answer's place on its scale
@@ -31,6 +33,7 @@ class Answer:
 
     @property
     def text(self) -> str:
+        """The label, or else the code."""
         return self.label or self.code
 
 
@@ -41,7 +44,10 @@ _WITHHELD_AMONG_NUMBERS = "-999999999.5"  # what a formula sees, where the other
 
 @dataclass(frozen=True)
 class Question:
-    """Answers are stored as numbers (NaN for none) or as positions in `answers` (-1 for none)."""
+    """An indicator, with the answers that the survey had and those that a tool accepts.
+
+    Answers are stored as numbers (NaN for none) or as positions in `answers` (-1 for none).
+    """
 
     name: str
     kind: Literal["number", "binary", "ordinal", "category"]
@@ -61,11 +67,12 @@ class Question:
 
     @property
     def text(self) -> str:
+        """The wording, or else the name."""
         return self.wording or self.name
 
     @property
     def levels(self) -> range:
-        """What the survey stores for it, unless it is a number."""
+        """The positions that the survey stores for a question that is not a number."""
         return range(BLANK if self.blanks else 0, len(self.answers))
 
     @property
@@ -89,16 +96,18 @@ class Question:
             ends = (self.allowed.low or 0.0, self.allowed.high or 0.0)
             return (words.code(ends[0]), words.code(ends[1])) if self.allowed.ends_only else None
         codes = [answer.code for answer in self.answers]
-        return (
-            (codes[0], codes[1]) if len(codes) == 2 and all(map(words.is_numeral, codes)) else None
-        )
+        if len(codes) == 2 and all(map(words.is_numeral, codes)):
+            return codes[0], codes[1]
+        return None
 
     @cached_property
     def tree(self) -> Tree:
+        """The parsed `formula`."""
         return parse(self.formula, TERM_FUNCTIONS)
 
     @property
     def inputs(self) -> tuple[str, ...]:
+        """The questions that `formula` reads."""
         return names(self.tree) if self.formula else ()
 
     @property
@@ -108,6 +117,7 @@ class Question:
 
     @cached_property
     def rule(self) -> Tree:
+        """The parsed `valid` test."""
         return parse(self.valid)
 
     @property
@@ -130,16 +140,22 @@ class Question:
     @cached_property
     def accepted(self) -> dict[str, int]:
         """Each folded spelling that an unlabelled cell may have, with its answer's position."""
-        found = defaultdict(set)
-        for at, answer in enumerate(self.answers):
+        positions = defaultdict(set)
+        for position, answer in enumerate(self.answers):
             for label in (answer.text, *answer.aliases):
                 for spelling in (words.code(label), words.gist(label), *self._synonyms(label)):
-                    found[spelling].add(at)
-        sure = {spelling: min(at) for spelling, at in found.items() if len(at) == 1}
-        codes = {answer.code: at for at, answer in enumerate(self.answers) if not self.by_label}
-        blanks = dict.fromkeys([*sorted(words.BLANKS), *self.no_answer], BLANK)
-        named = enumerate(self.answer_names() if self.kind != "number" else ())
-        return blanks | {words.code(name): at for at, name in named} | sure | codes
+                    positions[spelling].add(position)
+        # Each kind of spelling overrides those before it.
+        accepted = dict.fromkeys([*sorted(words.BLANKS), *self.no_answer], BLANK)
+        if self.kind != "number":
+            for position, name in enumerate(self.answer_names()):
+                accepted[words.code(name)] = position
+        for spelling, candidates in positions.items():
+            if len(candidates) == 1:
+                accepted[spelling] = min(candidates)
+        if not self.by_label:
+            accepted |= {answer.code: position for position, answer in enumerate(self.answers)}
+        return accepted
 
     def _synonyms(self, label: str) -> list[str]:
         """Yes is 1 and true, and no is 0 and false, unless other numbers are the codes."""
@@ -149,32 +165,43 @@ class Question:
         truth = words.truth(label) if truth is None else truth
         if truth is None or self.kind == "number":
             return []
-        return [*sorted(words.YES if truth else words.NO), *([] if numerals else [str(int(truth))])]
+        synonyms = sorted(words.YES if truth else words.NO)
+        return synonyms if numerals else [*synonyms, str(int(truth))]
 
     def position(self, code: str, label: str = "") -> int:
         """Where a cell stands among the answers. A file's label outranks its code."""
         if label and any(answer.label for answer in self.answers):
-            named = [
-                at
-                for at, answer in enumerate(self.answers)
-                if words.gist(label) in map(words.gist, (answer.text, *answer.aliases))
-            ]
-            agreed = [at for at in named if self.answers[at].code == code]
-            if agreed or len(named) == 1:
-                return (agreed or named)[0]
-            if words.means_no_answer(label) or words.fold(label) in self.no_answer:
-                return BLANK
-            unlabelled = [at for at, a in enumerate(self.answers) if a == Answer(code, "", a.value)]
-            return unlabelled[0] if unlabelled and not named else UNKNOWN
+            return self._position_by_label(code, label)
         known = self.accepted
-        if label and (truth := words.truth(label)) is not None and set(known) >= {"yes", "no"}:
+        truth = words.truth(label) if label else None
+        if truth is not None and set(known) >= {"yes", "no"}:
             return known["yes" if truth else "no"]
         if label and words.means_no_answer(label) and code not in known:
             return BLANK
-        at = known.get(code, known.get(words.gist(code), UNKNOWN))
-        if self.kind == "binary" and at >= 0 and words.truth(label) == (not self.answers[at].value):
+        position = known.get(code, known.get(words.gist(code), UNKNOWN))
+        if self.kind == "binary" and position >= 0 and truth == (not self.answers[position].value):
             return UNKNOWN  # the survey's code for yes is labelled no here, or the reverse
-        return at
+        return position
+
+    def _position_by_label(self, code: str, label: str) -> int:
+        """As `position`, where both the survey and the file in hand have labels."""
+        named = [
+            position
+            for position, answer in enumerate(self.answers)
+            if words.gist(label) in map(words.gist, (answer.text, *answer.aliases))
+        ]
+        for position in named:
+            if self.answers[position].code == code:
+                return position
+        if len(named) == 1:
+            return named[0]
+        if words.means_no_answer(label) or words.fold(label) in self.no_answer:
+            return BLANK
+        if not named:
+            for position, answer in enumerate(self.answers):
+                if answer.code == code and not answer.label and not answer.aliases:
+                    return position
+        return UNKNOWN
 
     def read(self, column: Column) -> tuple[Any, Flags | None]:
         """The stored form of each row's answer, and the rows whose answer is refused, if any."""
@@ -219,20 +246,25 @@ class Question:
         entries = column.entries
         refusals = [float(code) for code in column.refusals if words.is_numeral(code)]
         blank = column.declared_blank | np.isin(entries.values, refusals)
-        values, unknown = np.where(blank, np.nan, entries.values), np.zeros(len(blank), bool)
-        for i, text in enumerate(entries.codes) if self.by_label else entries.words.items():
-            at = BLANK if blank[i] else self.accepted.get(text, UNKNOWN)
-            values[i], unknown[i] = self.answers[at].value if at >= 0 else np.nan, at == UNKNOWN
+        values = np.where(blank, np.nan, entries.values)
+        unknown = np.zeros(len(blank), bool)
+        texts = enumerate(entries.codes) if self.by_label else entries.words.items()
+        for entry, text in texts:
+            position = BLANK if blank[entry] else self.accepted.get(text, UNKNOWN)
+            values[entry] = self.answers[position].value if position >= 0 else np.nan
+            unknown[entry] = position == UNKNOWN
         values, impossible = self._checked(values)
         return values, unknown | impossible
 
     def _checked(self, values: Floats) -> tuple[Floats, Flags]:
-        if codes := [float(code) for code in self.no_answer if words.is_numeral(code)]:
+        codes = [float(code) for code in self.no_answer if words.is_numeral(code)]
+        if codes:
             values = np.where(np.isin(values, codes), np.nan, values)
         impossible = self.allowed.refuses(values)
         return np.where(impossible, np.nan, values), impossible
 
     def is_blank(self, stored: Any) -> Flags:
+        """Whether each stored answer is missing."""
         return np.isnan(stored) if self.kind == "number" else stored < 0
 
     def values(self, stored: Any) -> Floats:
@@ -245,22 +277,30 @@ class Question:
         """The groups that its answers make, and each household's; -1 for a blank."""
         if self.kind != "binary" or len(self.answers) <= 2:
             return self.answer_names(), stored
-        return ["no", "yes"], np.array([*(int(a.value) for a in self.answers), BLANK])[stored]
+        return ["no", "yes"], np.array([*(int(answer.value) for answer in self.answers), BLANK])[
+            stored
+        ]
 
     def answer_names(self) -> list[str]:
         """Each answer in words, with its code where two would read the same."""
         texts = [answer.text for answer in self.answers]
         if self.kind == "binary" and all(map(words.is_numeral, texts)):
-            said = [("no", "yes")[int(answer.value)] for answer in self.answers]
-            plain = all(answer.text == f"{answer.value:g}" for answer in self.answers)
-            texts = said if plain else [f"{s} ({t})" for s, t in zip(said, texts, strict=True)]
+            meanings = ["yes" if answer.value else "no" for answer in self.answers]
+            if all(answer.text == f"{answer.value:g}" for answer in self.answers):
+                texts = meanings
+            else:
+                texts = [f"{word} ({text})" for word, text in zip(meanings, texts, strict=True)]
         times = Counter([NO_ANSWER, *texts])
         pairs = zip(texts, self.answers, strict=True)
         return [text if times[text] == 1 else f"{text} ({answer.code})" for text, answer in pairs]
 
     def as_column(self, stored: Any, origin: Origin) -> Column:
         """Stored answers in the survey's own codes and labels, for a formula to read."""
-        labels = {a.code: a.label for a in self.answers if words.code(a.text) != a.code}
+        labels = {
+            answer.code: answer.label
+            for answer in self.answers
+            if words.code(answer.text) != answer.code
+        }
         if self.kind == "number":
             return Column(self.name, pa.array(stored), origin, labels)
         spelled = [answer.code for answer in self.answers]
@@ -268,11 +308,13 @@ class Question:
             spelled[-1] = _WITHHELD_AMONG_NUMBERS
             labels[_WITHHELD_AMONG_NUMBERS] = labels.pop(WITHHELD.code)
         codes = pa.array(spelled, pa.string())
-        yes = tuple(a.code for a in self.answers if a.value and self.kind == "binary")
-        every = Column(
+        yes = tuple(
+            answer.code for answer in self.answers if answer.value and self.kind == "binary"
+        )
+        profile = Column(
             self.name, codes, Origin(origin.files, np.arange(len(codes))), labels, yes=yes
         )
-        return replace(every, cells=decode(stored, codes), origin=origin, profile=every)
+        return replace(profile, cells=decode(stored, codes), origin=origin, profile=profile)
 
 
 def _scope(

@@ -27,7 +27,7 @@ from povspec.tables.table_scope import TableScope
 
 
 class Questionnaire:
-    """Each question is judged once, from the profile of its whole column.
+    """A study's questions, each inferred once from the profile of its whole column.
 
     Args:
         table: The survey's cells.
@@ -39,24 +39,28 @@ class Questionnaire:
     def __init__(
         self, table: Table, outline: Outline, sizes: Collection[str], terms: Iterable[Tree]
     ) -> None:
-        self.said, self.sizes = outline.indicators, sizes
+        self.indicators = outline.indicators
+        self.sizes = sizes
         self.expressions = [*outline.derive.values(), *outline.rules.values(), *terms]
-        self.table = TableScope(table, outline.derive, declared=self._as_declared)
+        self.table_scope = TableScope(table, outline.derive, declared=self._as_declared)
         self.ledger: Ledger = Counter()
         self.questions: dict[str, Question] = {}
         self.trees: dict[str, Tree] = {}  # that give each question's column
-        self._own_labels: dict[str, dict[str, str]] = {}
+        self._file_labels: dict[str, dict[str, str]] = {}
         self._failed: set[str] = set()
 
     def _as_declared(self, column: Column) -> Column:
         """The spec's labels and missing codes hold wherever the column is used."""
-        self._own_labels[column.name] = dict(column.labels)
-        said = self.said.get(column.name, Indicator())
-        if not (said.labels or said.missing or said.yes):
+        self._file_labels[column.name] = dict(column.labels)
+        indicator = self.indicators.get(column.name, Indicator())
+        if not (indicator.labels or indicator.missing or indicator.yes):
             return column
-        labels = {**column.labels, **said.labels}
+        labels = {**column.labels, **indicator.labels}
         return replace(
-            column, labels=labels, missing=column.missing | set(said.missing), yes=tuple(said.yes)
+            column,
+            labels=labels,
+            missing=column.missing | set(indicator.missing),
+            yes=tuple(indicator.yes),
         )
 
     def answers(self, scope: Scope, names: Iterable[str]) -> dict[str, Any]:
@@ -66,6 +70,7 @@ class Questionnaire:
         }
 
     def add(self, factor: Tree) -> Question:
+        """The question for a column or an expression, which is inferred if it is new."""
         name = name_of(factor)
         if name in self._failed:
             raise AlreadyReported
@@ -82,7 +87,7 @@ class Questionnaire:
             raise PovspecError(f"the rule {text(rule)} does not use {name}")
         for other in names(rule):
             self.add(Name(other))
-        for scope in self.table.scopes(rule):
+        for scope in self.table_scope.scopes(rule):
             broken = scope.test(rule) == 0
             if broken.any():
                 raise PovspecError(
@@ -92,20 +97,20 @@ class Questionnaire:
         self.questions[name] = replace(question, valid=text(rule))
 
     def _ask(self, factor: Tree, name: str) -> Question:
-        said = self.said.get(name, Indicator())
-        formula, tree = self.table.derive.get(name), factor
+        indicator = self.indicators.get(name, Indicator())
+        formula, tree = self.table_scope.derive.get(name), factor
         if not isinstance(factor, Name):
             formula = tree = self._as_numbers(factor)
             if isinstance(factor, Call) and factor.op == "C":
-                base = self.said.get(name_of(factor.args[0]), said)
-                said = base.model_copy(update={"type": "category", "yes": [], "range": None})
+                base = self.indicators.get(name_of(factor.args[0]), indicator)
+                indicator = base.model_copy(update={"type": "category", "yes": [], "range": None})
         is_one_of = isinstance(formula, Call) and formula.op == "one_of"
-        if is_one_of and not (said.type or said.yes):
-            said = said.model_copy(update={"type": "category"})
+        if is_one_of and not (indicator.type or indicator.yes):
+            indicator = indicator.model_copy(update={"type": "category"})
         self.trees[name] = tree
-        column = self.table.profile(tree)
+        column = self.table_scope.profile(tree)
         column = column if column.name == name else replace(column, name=name)
-        question = infer(column, said, self._own_labels.get(name, {}))
+        question = infer(column, indicator, self._file_labels.get(name, {}))
         stored = _read(question, column)
         households = np.ones(len(column), int) if column.frequencies is None else column.frequencies
         blank = question.is_blank(stored)
@@ -118,28 +123,30 @@ class Questionnaire:
                 by_answer = np.bincount(stored[~blank], households[~blank], len(question.answers))
                 question = withhold_rare_answers(question, by_answer, column, self.expressions)
         elif isinstance(factor, Name):  # a term such as age^2 is possible if its inputs are
-            question = replace(question, allowed=self._range(said, column, stored, households))
+            question = replace(question, allowed=self._range(indicator, column, stored, households))
         if formula is None:
             return question
         derived = replace(question, formula=text(formula))
         return derived if self._reproduces(derived) else question
 
-    def _range(self, said: Indicator, column: Column, values: Floats, households: Ints) -> Range:
+    def _range(
+        self, indicator: Indicator, column: Column, values: Floats, households: Ints
+    ) -> Range:
         given = ~np.isnan(values)
         distinct, _, by_value = totals_by_value(values[given], households[given])
-        if said.range is None:
+        if indicator.range is None:
             if not given.any():
                 raise PovspecError(f"{column.name} has no answers at all")
             return default_range(
                 distinct,
                 by_value,
-                declared_number=said.type == "number",
+                declared_number=indicator.type == "number",
                 counts_members=column.name in self.sizes,
             )
         declared = declared_range(
-            said.range,
+            indicator.range,
             distinct,
-            declared_number=said.type == "number",
+            declared_number=indicator.type == "number",
             counts_members=column.name in self.sizes,
         )
         outside = declared.refuses(values)
@@ -165,22 +172,22 @@ class Questionnaire:
                 self._failed.discard(name)
                 return False
         tree = self.trees[question.name]
-        for scope in self.table.scopes(tree):
+        for scope in self.table_scope.scopes(tree):
             inputs = self.answers(scope, question.inputs)
-            again = question.read(question.derived(self.questions, inputs, scope.frame.origin))[0]
-            if not np.array_equal(again, _read(question, scope.evaluate(tree)), equal_nan=True):
+            column = question.derived(self.questions, inputs, scope.frame.origin)
+            rederived, _ = question.read(column)
+            if not np.array_equal(rederived, _read(question, scope.evaluate(tree)), equal_nan=True):
                 return False
         return True
 
     def _as_numbers(self, tree: Tree) -> Tree:
         """In a term's arithmetic, a yes/no indicator is 1 or 0, however its file codes it."""
-        if isinstance(tree, Name) and yes_answers(self.table.profile(tree)):
+        if isinstance(tree, Name) and yes_answers(self.table_scope.profile(tree)):
             question = self.add(tree)
-            if question.kind == "binary" and any(
-                a.code != f"{a.value:g}" for a in question.answers
-            ):
-                yes = [a.code for a in question.answers if a.value]
-                codes = [Number(float(c)) if is_numeral(c) else Text(c) for c in yes]
+            is_dummy = all(answer.code == f"{answer.value:g}" for answer in question.answers)
+            if question.kind == "binary" and not is_dummy:
+                yes = [answer.code for answer in question.answers if answer.value]
+                codes = [Number(float(code)) if is_numeral(code) else Text(code) for code in yes]
                 return Call("in", (tree, *codes)) if codes else Call("*", (tree, Number(0)))
         if isinstance(tree, Call) and tree.op not in ("==", "!=", "in", "C", "missing"):
             return Call(tree.op, tuple(self._as_numbers(arg) for arg in tree.args))

@@ -16,9 +16,9 @@ _LONG_TAIL = 3  # the whole span, over the span of the lower half of the distinc
 MISSING_VALUE_CODES = (
     *(-float(digit) for digit in range(1, 10)),
     *(
-        -float(code)
+        -float(code)  # -77, -88, -97, -98, -99, -777 and so on
         for length in range(2, 10)
-        for code in ("7" * length, "8" * length, *("9" * (length - 1) + last for last in "789"))
+        for code in ("7" * length, "8" * length, 10**length - 3, 10**length - 2, 10**length - 1)
     ),
 )
 # The same without a sign: 997, 998, 999, 9997 and so on. Shorter ones are often true answers.
@@ -97,7 +97,8 @@ def default_range(
         declared_number: Whether the spec says `type: number`, which allows a third value.
         counts_members: Whether this is the size of the household, which cannot be zero.
     """
-    least, median, greatest = (float(values[at]) for at in (0, len(values) // 2, -1))
+    least, greatest = float(values[0]), float(values[-1])
+    median = float(values[len(values) // 2])
     two_common_values = len(values) == 2 and households.min() >= FEWEST_HOUSEHOLDS
     if two_common_values and not (declared_number or counts_members):
         return Range(least, greatest, ends_only=True)

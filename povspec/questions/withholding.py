@@ -37,7 +37,9 @@ def withhold_rare_answers(
     # On an ordinal's scale it stands at the mean. Where the spec lists what is yes, it is no.
     value = 0.0
     if question.kind == "ordinal":
-        value = float(np.average([a.value for a in question.answers], weights=households).round(1))
+        value = float(
+            np.average([answer.value for answer in question.answers], weights=households).round(1)
+        )
     placeholder = replace(WITHHELD, value=value)
     return replace(question, answers=(*answers, placeholder))
 
