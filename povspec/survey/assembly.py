@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
+from operator import itemgetter
 
 import numpy as np
 
@@ -48,12 +49,12 @@ class Assembled:
 
 
 def columns_for(outline: Outline, wanted: Wanted) -> list[str]:
-    lines = [
-        Name(name)
-        for at, tree in enumerate(outline.lines.values())
-        for name in names(tree)
-        if name not in list(outline.lines)[:at]
-    ]
+    """The names of the file's columns that the spec and its models read."""
+    lines = []
+    earlier_lines = set()  # which hide any columns of the same names
+    for line, tree in outline.lines.items():
+        lines += [Name(name) for name in names(tree) if name not in earlier_lines]
+        earlier_lines.add(line)
     indicators = map(Name, outline.entries)
     trees = [*outline.trees(), *lines, *indicators, *wanted.factors]
     trees += [tree for tree, _ in wanted.flags.values()]
@@ -68,33 +69,33 @@ def assemble(
     wanted: Wanted,
     faults: Faults,
 ) -> Assembled:
-    """Whatever has a fault is added to `faults` and left out, so that the rest is still checked."""
+    """Check a table against its spec, and make a Survey of it; of a census, of a sample.
+
+    Whatever has a fault is added to `faults` and left out, so that the rest is still checked.
+    """
     questionnaire = _questionnaire(document, outline, table, wanted, faults)
     earlier_faults = len(faults.messages)
-    sampling = sampling_of(document, outline, questionnaire.table, faults)
-    lines = _lines(document, outline, questionnaire.table, sampling, faults)
+    table_scope = questionnaire.table_scope
+    sampling = sampling_of(document, outline, table_scope, faults)
+    lines = _lines(document, outline, table_scope, sampling, faults)
     flags = {}
     for name, (tree, place) in wanted.flags.items():
         with faults.collect(place):
-            flags[name] = _checked_flag(questionnaire.table, tree)
+            flags[name] = _checked_flag(table_scope, tree)
     columns = _Columns(questionnaire, sampling, lines, flags)
     if table.is_census:
-        survey, scope = _sample_of_census(
-            columns, Lots(table, sampling, document.spec.validation.seed)
-        )
+        lots = Lots(table, sampling, document.spec.validation.seed)
+        survey, scope = _sample_of_census(columns, lots)
         order = np.arange(len(survey))
     else:
-        scope = next(questionnaire.table.scopes())
+        scope = next(table_scope.scopes())
         order, design = order_and_design(sampling, source, table)
-        survey = columns.of(scope, questionnaire.questions, design).mapped(
-            lambda c: c[order], design
-        )
+        in_file_order = columns.of(scope, questionnaire.questions, design)
+        survey = in_file_order.mapped(itemgetter(order), design)
     if lines and not faults.messages:
         survey = replace(survey, line_errors=_line_errors(lines, scope, order, survey))
     # An indicator's refusals are counted once, though its formulas may meet them too.
-    overview = overview_of(
-        survey, table.ledger + (questionnaire.table.ledger | questionnaire.ledger)
-    )
+    overview = overview_of(survey, table.ledger + (table_scope.ledger | questionnaire.ledger))
     if len(faults.messages) == earlier_faults:
         _check_official_rates(document, overview, faults)
     return Assembled(survey, overview, scope, order)
@@ -116,9 +117,12 @@ class _Columns:
         return [*asked, *self.sampling.trees, *lines, *self.flags.values()]
 
     def of(self, scope: Scope, questions: Collection[str], design: Design) -> Survey:
-        welfare, lines, poor = None, {}, {}
+        """The scope's households as a Survey, with their answers to these questions."""
+        welfare = None
+        lines, poor = {}, {}
         if self.lines:
-            welfare, lines = scope.numbers(self.lines.welfare), self.lines.values(scope)
+            welfare = scope.numbers(self.lines.welfare)
+            lines = self.lines.values(scope)
             poor = {name: status(welfare, line) for name, line in lines.items()}
         return Survey(
             questions=self.questionnaire.questions,
@@ -133,24 +137,25 @@ class _Columns:
 
 
 def _sample_of_census(columns: _Columns, lots: Lots) -> tuple[Survey, Scope]:
-    table = columns.questionnaire.table
+    table_scope = columns.questionnaire.table_scope
+    table = table_scope.table
 
     def parts(questions: Collection[str]) -> Iterator[Survey]:
-        scopes = table.scopes(*columns.trees(questions))
-        for span, scope in zip(table.table.spans, scopes, strict=True):
+        scopes = table_scope.scopes(*columns.trees(questions))
+        for span, scope in zip(table.spans, scopes, strict=True):
             design = Design(np.arange(len(scope.frame)), lots.strata(span))
             yield replace(columns.of(scope, questions, design), draws=lots.clusters(span))
 
     census = Census(
         parts=parts,
-        database=table.table.database,
-        households=table.table.rows,
+        database=table.database,
+        households=table.rows,
         stratum_sizes=lots.stratum_sizes,
         has_clusters=columns.sampling.cluster is not None,
         variance_factor=lots.share if lots.draws_whole_clusters else 1.0,
     )
     rows, draws, design = lots.sample()
-    scope = table.scope_of(table.table.take(rows))
+    scope = table_scope.scope_of(table.take(rows))
     sample = columns.of(scope, columns.questionnaire.questions, design)
     return replace(sample, census=census, draws=draws), scope
 
@@ -175,14 +180,18 @@ def _questionnaire(
 
 
 def _lines(
-    document: Document, outline: Outline, table: TableScope, sampling: Sampling, faults: Faults
+    document: Document,
+    outline: Outline,
+    table_scope: TableScope,
+    sampling: Sampling,
+    faults: Faults,
 ) -> Lines | None:
     lines = None
     with faults.collect(document.where("welfare")):
         if outline.welfare:
-            if not (table.profile(outline.welfare).numbers() > 0).any():
+            if not (table_scope.profile(outline.welfare).numbers() > 0).any():
                 raise PovspecError("no household has welfare above zero")
-            lines = Lines(table, outline.welfare, sampling)
+            lines = Lines(table_scope, outline.welfare, sampling)
     for position, (name, tree) in enumerate(outline.lines.items()):
         with faults.collect(document.where("lines", name)):
             earlier = set(list(outline.lines)[:position])
@@ -203,9 +212,10 @@ def _check_official_rates(document: Document, overview: Overview, faults: Faults
 def _line_errors(
     lines: Lines, scope: Scope, order: Ints, survey: Survey
 ) -> dict[str, list[LineError]]:
-    """For each estimated line, one for each of its quantiles."""
+    """For each estimated line, the error from each quantile that it is built on."""
     assert survey.welfare is not None
-    errors, welfare, weight = defaultdict(list), survey.welfare, survey.weight
+    welfare, weight = survey.welfare, survey.weight
+    errors = defaultdict(list)
     for call, quantile in lines.quantiles.items():
         among = lines.among(scope, call)[order]
         below = np.where(among, welfare < quantile.value, np.nan)
@@ -220,9 +230,9 @@ def _line_errors(
     return dict(errors)
 
 
-def _checked_flag(table: TableScope, tree: Tree) -> Tree:
+def _checked_flag(table_scope: TableScope, tree: Tree) -> Tree:
     """A target that is a column must say who is poor with 0 and 1, or the like."""
-    column = table.profile(tree)
+    column = table_scope.profile(tree)
     try:
         truth(column)
     except PovspecError:

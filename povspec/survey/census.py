@@ -10,15 +10,15 @@ from numpy.typing import NDArray
 from povspec.arrays import Ints
 from povspec.tables.database import Database
 
-Part = TypeVar("Part")
+SurveyT = TypeVar("SurveyT")  # always Survey, whose module imports this one
 Hashes = NDArray[np.uint64]
 
 
 @dataclass(frozen=True, eq=False)
-class Census(Generic[Part]):
+class Census(Generic[SurveyT]):
     """All the households behind a Survey that holds only a sample. `everyone` sums over them."""
 
-    parts: Callable[[Collection[str]], Iterator[Part]]  # with the answers to these questions
+    parts: Callable[[Collection[str]], Iterator[SurveyT]]  # with the answers to these questions
     database: Database
     households: int
     stratum_sizes: Ints  # in clusters

@@ -12,13 +12,15 @@ from povspec.survey import variance
 
 @dataclass(frozen=True)
 class Estimate:
+    """A point estimate and its standard error, in the same units."""
+
     estimate: float
     se: float
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """Without declared clusters, each household is its own."""
+    """A stratified cluster design. Without declared clusters, each household is one."""
 
     cluster: Ints  # of each household
     stratum: Ints  # of each cluster
@@ -27,7 +29,7 @@ class Design:
 
     @classmethod
     def of(cls, stratum: Ints, cluster: Ints) -> "Design":
-        """From each household's stratum and its cluster, which must lie within that stratum."""
+        """The design with each household's stratum and cluster. Clusters nest within strata."""
         _, first, number = np.unique(cluster, return_index=True, return_inverse=True)
         return cls(number, dense_ranks(stratum[first]))
 
@@ -63,9 +65,14 @@ class Design:
         return variance.covariance_of_totals([(self.stratum[clusters], totals)], self.sizes)
 
     def mean(self, values: Floats, weights: Floats) -> Estimate:
-        """The weighted mean of the values that are not missing, which form a domain."""
+        """The weighted mean sum(w y) / sum(w), with its standard error by linearisation.
+
+        The values that are not missing form a domain. The standard error is that of the total of
+        w (y - mean) / sum(w).
+        """
         weights = np.where(np.isnan(values), 0, weights)
-        total, values = weights.sum(), np.nan_to_num(values)
+        values = np.nan_to_num(values)
+        total = weights.sum()
         if not total > 0:
             return Estimate(np.nan, np.nan)
         mean = float(weights @ values / total)
@@ -79,9 +86,10 @@ class Design:
     ) -> variance.GroupMeans:
         """The weighted mean in each group, from 0. A missing value or a group of -1 is left out."""
         used = (group >= 0) & (weights > 0) & ~np.isnan(values)
-        w = weights[used] / weights.max()
+        scaled = weights[used] / weights.max()
         pair = self.cluster[used].astype(np.int64) * groups + group[used]
-        pairs, totals = _summed(pair, np.array([np.ones(len(w)), w, w * values[used]]).T)
+        terms = np.array([np.ones(len(scaled)), scaled, scaled * values[used]])
+        pairs, totals = _summed(pair, terms.T)
         cluster, member = np.divmod(pairs, groups)
         cell = self.stratum[cluster].astype(np.int64) * groups + member
         cells, sums = _summed(cell, variance.cluster_terms(*totals.T))

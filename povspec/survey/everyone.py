@@ -16,7 +16,7 @@ from povspec import limits
 from povspec.arrays import Flags, Floats, Ints
 from povspec.sorting import totals_by_value
 from povspec.survey import variance
-from povspec.survey.census import Census
+from povspec.survey.census import Census, Hashes
 from povspec.survey.design import Design
 from povspec.survey.survey import Survey
 from povspec.tables.ordering import merged_totals
@@ -34,9 +34,9 @@ def mean(survey: Survey, values: Callable[[Survey], Floats]) -> float:
     """The weighted mean of the values that are not missing; NaN if there are none."""
 
     def sums(part: Survey) -> Floats:
-        y = values(part)
-        given = ~np.isnan(y)
-        return np.array([part.weight[given] @ y[given], part.weight[given].sum()])
+        column = values(part)
+        given = ~np.isnan(column)
+        return np.array([part.weight[given] @ column[given], part.weight[given].sum()])
 
     amount, weight = total(survey, sums)
     return float(amount / weight) if weight > 0 else np.nan
@@ -70,11 +70,12 @@ def covariance(survey: Survey, scores: Callable[[Survey], Floats]) -> Floats:
 def where(
     survey: Survey, test: Callable[[Survey], Flags], questions: Collection[str] = ()
 ) -> Survey:
-    """The households that pass, as a domain. Of a census, so few that they fit come whole.
+    """The households that pass, as a domain. A census's come into memory if few enough.
 
     `questions` are those whose answers the test reads.
     """
-    census, passing = survey.census, test(survey)
+    census = survey.census
+    passing = test(survey)
     if census is None:
         return survey if passing.all() else survey.domain(passing)
     households = total(survey.asking(questions), lambda part: int(np.count_nonzero(test(part))))
@@ -83,7 +84,8 @@ def where(
 
     def parts(wanted: Collection[str]) -> Iterator[Survey]:
         for part in census.parts({*wanted, *questions}):
-            if (rows := test(part)).any():
+            rows = test(part)
+            if rows.any():
                 yield part.domain(rows)
 
     narrowed = replace(census, parts=parts, households=households)
@@ -101,25 +103,30 @@ def in_memory(survey: Survey) -> Survey:
     draws = np.concatenate([part.draws for part in parts])
     order = np.argsort(draws, kind="stable")
 
-    def joined(column: Callable[[Survey], Any]) -> Any:
-        return None if column(survey) is None else np.concatenate(list(map(column, parts)))[order]
+    def stacked(column: Callable[[Survey], Any]) -> Any:
+        if column(survey) is None:
+            return None
+        return np.concatenate([column(part) for part in parts])[order]
 
-    def joined_each(columns: Callable[[Survey], Any]) -> dict[str, Any]:
-        return {n: np.concatenate([columns(p)[n] for p in parts])[order] for n in columns(survey)}
+    def stacked_each(columns: Callable[[Survey], Any]) -> dict[str, Any]:
+        return {
+            name: np.concatenate([columns(part)[name] for part in parts])[order]
+            for name in columns(survey)
+        }
 
-    stratum = joined(lambda part: part.design.stratum[part.design.cluster])
+    stratum = stacked(lambda part: part.design.stratum[part.design.cluster])
     # Clusters with none of these households still count. Strata with none are numbered last.
     sizes, occupied = survey.census.stratum_sizes, np.unique(stratum)
     census_sizes = np.append(sizes[occupied], np.delete(sizes, occupied))
     return Survey(
         questions=survey.questions,
-        answers=joined_each(lambda part: part.answers),
-        weight=joined(lambda part: part.weight),
+        answers=stacked_each(lambda part: part.answers),
+        weight=stacked(lambda part: part.weight),
         design=replace(Design.of(stratum, draws[order]), census_sizes=census_sizes),
-        size=joined(lambda part: part.size),
-        welfare=joined(lambda part: part.welfare),
-        lines=joined_each(lambda part: part.lines),
-        poor=joined_each(lambda part: part.poor),
+        size=stacked(lambda part: part.size),
+        welfare=stacked(lambda part: part.welfare),
+        lines=stacked_each(lambda part: part.lines),
+        poor=stacked_each(lambda part: part.poor),
     )
 
 
@@ -129,7 +136,7 @@ def _each_part(survey: Survey, work: Callable[[Survey], Sum]) -> Iterator[Sum]:
     return Workers().map(work, survey.census.parts(survey.answers))
 
 
-def _cluster_totals(part: Survey, scores: Floats) -> tuple[Ints, Any, Floats]:
+def _cluster_totals(part: Survey, scores: Floats) -> tuple[Ints, Hashes, Floats]:
     """For each cluster of a census's part: its stratum, its draw, and its totals in this part."""
     assert part.draws is not None
     draws, first, cluster = np.unique(part.draws, return_index=True, return_inverse=True)
@@ -139,10 +146,11 @@ def _cluster_totals(part: Survey, scores: Floats) -> tuple[Ints, Any, Floats]:
 
 
 def _whole_clusters(
-    census: Census[Survey], parts: Iterator[tuple[Ints, Any, Floats]]
+    census: Census[Survey], parts: Iterator[tuple[Ints, Hashes, Floats]]
 ) -> Iterator[tuple[Ints, Floats]]:
-    """A cluster's households may lie in several parts."""
-    database, fields = census.database, list[str]()
+    """Batches of clusters' strata and totals, each added up over the parts that it lies in."""
+    database = census.database
+    fields: list[str] = []
     name = database.new_name()
     for stratum, draws, totals in parts:
         fields = [f"z{number}" for number in range(totals.shape[1])]

@@ -37,9 +37,11 @@ class LineError:
     changes: Floats  # g(d), centred too: shifts by powers
 
     def slope(self, power: int) -> float:
+        """The least-squares slope of g(d) on d, through the origin."""
         return float(self.shifts @ self.changes[:, power] / (self.shifts @ self.shifts))
 
     def remainders(self, power: int) -> Floats:
+        """g(d) less its linear part, at each of the `shifts`."""
         return self.changes[:, power] - self.slope(power) * self.shifts
 
     def change(self, power: int, error: Floats) -> Floats:
@@ -50,7 +52,7 @@ class LineError:
 def line_error(
     below: Floats, shifts: Floats, welfare: Floats, weight: Floats, lines: Sequence[Floats]
 ) -> LineError:
-    """`lines` has each household's line under each of the `shifts`."""
+    """The change g(d) in each poverty measure, given households' `lines` at each shift d."""
     totals = np.array([_poverty_totals(welfare, line, weight) for line in lines])
     measures = totals[:, :-1] / totals[:, -1:]
     return LineError(below, shifts, measures - measures.mean(axis=0))
@@ -62,8 +64,9 @@ def likely_shifts(below: Floats, weight: Floats, design: Design) -> Floats:
 
 
 def _poverty_totals(welfare: Floats, line: Floats, weight: Floats) -> Floats:
-    """Of the poor, their gaps, their squared gaps, and all who can be judged."""
-    poor, known = (welfare < line) & (line > 0), ~np.isnan(welfare - line)
+    """Weighted totals of the poor, their gaps, their squared gaps, and all of known status."""
+    poor = (welfare < line) & (line > 0)
+    known = ~np.isnan(welfare - line)
     gap = 1 - welfare[poor].clip(min=0) / line[poor]
     return np.array([*(weight[poor] @ gap**power for power in range(3)), weight[known].sum()])
 
@@ -84,6 +87,6 @@ def headcount(
 
 
 def _influence(values: Floats, weight: Floats) -> Floats:
-    """What has, over all households, the error that the mean of the known values has."""
-    share_known = weighted.mean(1.0 * ~np.isnan(values), weight)
+    """Each household's influence on the mean of the known values; 0 for a missing one."""
+    share_known = weighted.mean((~np.isnan(values)).astype(float), weight)
     return np.nan_to_num(values - weighted.mean(values, weight)) / share_known

@@ -30,8 +30,10 @@ class Quantile:
 class Lines:
     """A spec's lines, each worked out from the table's columns and the lines before it."""
 
-    def __init__(self, table: TableScope, welfare: Tree, sampling: Sampling) -> None:
-        self.table, self.welfare, self.sampling = table, welfare, sampling
+    def __init__(self, table_scope: TableScope, welfare: Tree, sampling: Sampling) -> None:
+        self.table_scope = table_scope
+        self.welfare = welfare
+        self.sampling = sampling
         self.trees: dict[str, Tree] = {}
         self.quantiles: dict[Call, Quantile] = {}  # each taken over every household
 
@@ -46,7 +48,7 @@ class Lines:
         for call in _quantiles_in(tree):
             if call not in self.quantiles:
                 self.quantiles[call] = Quantile(_share(call), self._estimate(call))
-        for scope in self.table.scopes(tree):
+        for scope in self.table_scope.scopes(tree):
             not_positive = self._evaluate(scope, tree, self._estimates) <= 0
             if not_positive.any():
                 rows = "" if not_positive.all() else f" ({scope.frame.origin.cite(not_positive)})"
@@ -57,7 +59,9 @@ class Lines:
 
     def values(self, scope: Scope) -> dict[str, Floats]:
         """Each line, for each of these households."""
-        return {n: self._evaluate(scope, tree, self._estimates) for n, tree in self.trees.items()}
+        return {
+            name: self._evaluate(scope, tree, self._estimates) for name, tree in self.trees.items()
+        }
 
     def among(
         self, scope: Scope, call: Call, estimates: Mapping[Call, float] | None = None
@@ -90,11 +94,12 @@ class Lines:
 
     def _estimate(self, call: Call) -> float:
         def totals(scope: Scope) -> tuple[Floats, ...]:
-            among, weight = self.among(scope, call), self.sampling.weights(scope)
+            among = self.among(scope, call)
+            weight = self.sampling.weights(scope)
             return totals_by_value(scope.numbers(self.welfare)[among], weight[among])
 
-        table = self.table.table
-        parts = map(totals, self.table.scopes(call, self.welfare, *self.sampling.trees))
+        table = self.table_scope.table
+        parts = map(totals, self.table_scope.scopes(call, self.welfare, *self.sampling.trees))
         values, _, weights = (
             merged_totals(table.database, parts) if table.is_census else next(parts)
         )
@@ -110,8 +115,8 @@ class Lines:
 
 
 def _quantiles_in(tree: Tree) -> list[Call]:
-    """Each comes after those inside it."""
-    return [n for n in walk(tree) if isinstance(n, Call) and n.op in _QUANTILES][::-1]
+    """The quantiles in a tree, each after those inside it."""
+    return [node for node in walk(tree) if isinstance(node, Call) and node.op in _QUANTILES][::-1]
 
 
 def _share(call: Call) -> float:
@@ -130,7 +135,7 @@ def _constant(call: Call) -> float:
 
 
 def status(welfare: Floats, line: Floats) -> Floats:
-    """1 strictly below the line, 0 at or above it, NaN where either is missing."""
+    """Poverty status: 1 strictly below the line, 0 at or above it, NaN if either is missing."""
     return np.where(np.isnan(welfare) | np.isnan(line), np.nan, welfare < line)
 
 

@@ -18,7 +18,10 @@ _FEWEST_SAMPLED_CLUSTERS = 500  # with fewer, households are drawn from every cl
 
 @dataclass(frozen=True, eq=False)
 class Lots:
-    """Each lot is a hash of a key, so with an id or clusters the order of the rows is no matter."""
+    """Random numbers for households and clusters; the lowest make the census's sample.
+
+    Each lot is a seeded hash of a key, so with an id or clusters, row order plays no part.
+    """
 
     table: Table
     sampling: Sampling
@@ -48,11 +51,12 @@ class Lots:
 
     @property
     def share(self) -> float:
-        """Of the clusters, or else of the households, that the sample takes."""
+        """The sampling fraction: of the clusters, or else of the households."""
         return min(limits.CENSUS_SAMPLE / self.table.rows, 1.0)
 
     @property
     def draws_whole_clusters(self) -> bool:
+        """Whether the sample takes whole clusters. With too few, it takes households from all."""
         has_enough = self.share * self.stratum_sizes.sum() >= _FEWEST_SAMPLED_CLUSTERS
         return bool(has_enough or not self.sampling.cluster)
 
@@ -75,14 +79,15 @@ class Lots:
 
     @cached_property
     def _strata(self) -> tuple[Hashes, Ints]:
-        """Their hashes in ascending order, and their numbers of clusters."""
+        """The strata's hashes in ascending order, and their numbers of clusters."""
         strata, cluster = self.sampling.strata, self.sampling.cluster
-        source = f"(SELECT 0::UBIGINT AS stratum FROM {self.table.name})"
-        source = _hashed(strata, "stratum") if strata else source
+        if strata:
+            source = _hashed(strata, "stratum")
+        else:
+            source = f"(SELECT 0::UBIGINT AS stratum FROM {self.table.name})"
         if cluster:
-            source = (
-                f"(SELECT DISTINCT * FROM {source} POSITIONAL JOIN {_hashed(cluster, 'cluster')})"
-            )
+            clusters = _hashed(cluster, "cluster")
+            source = f"(SELECT DISTINCT * FROM {source} POSITIONAL JOIN {clusters})"
         sizes = self.table.database.fetch(
             f"SELECT stratum, count(*) AS clusters FROM {source} GROUP BY stratum ORDER BY stratum"
         )

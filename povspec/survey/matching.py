@@ -7,7 +7,7 @@ from povspec.survey import weighted
 
 
 def cross_table(one: Ints, other: Ints, weight: Floats, k: int) -> Floats:
-    """Shares of all the weight. Classes count from 0."""
+    """The k by k table of two groupings, in shares of all the weight. Classes count from 0."""
     table = weighted.joint_totals([one, other], (k, k), weight)
     return table / table.sum()
 
@@ -21,11 +21,12 @@ def matched(one: Ints, other: Ints, weight: Floats, k: int) -> Floats:
 
 
 def kappa(table: Floats) -> float:
-    """Cohen's."""
+    """Cohen's kappa of a cross-table of shares: (agreement - chance) / (1 - chance)."""
     chance = table.sum(axis=0) @ table.sum(axis=1)
     return float((np.trace(table) - chance) / (1 - chance)) if chance < 1 else np.nan
 
 
 def spearman(table: Floats) -> float:
+    """Spearman's rank correlation between the rows and the columns of a cross-table."""
     rows, columns = np.indices(table.shape).reshape(2, -1).astype(float)
     return weighted.rank_correlation(rows, columns, table.ravel())

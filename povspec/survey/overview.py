@@ -17,7 +17,7 @@ from povspec.survey.survey import Survey
 
 @dataclass(frozen=True)
 class Overview:
-    """Of every household, on a census too."""
+    """Counts and poverty rates over every household, on a census too."""
 
     households: int
     rates: Mapping[str, Estimate]  # the percent poor, by target
@@ -25,7 +25,7 @@ class Overview:
 
 
 def overview_of(survey: Survey, reading: Ledger) -> Overview:
-    """`reading` is the ledger of the files, joins and expressions."""
+    """Count a survey's households and its poor. `reading` is the ledger of its files."""
     survey = survey.asking([])
     left_out = +everyone.total(survey, _left_out)
     ledger = {entry("households"): survey.households, **reading, **left_out}
@@ -51,4 +51,4 @@ def _left_out(survey: Survey) -> Ledger:
     for name, poor in survey.poor.items():
         missing = np.isnan(poor) & ~no_welfare if name in survey.lines else np.isnan(poor)
         flags[entry("no_target", target=name)] = missing
-    return Counter({what: int(np.count_nonzero(rows)) for what, rows in flags.items()})
+    return Counter({reason: int(np.count_nonzero(rows)) for reason, rows in flags.items()})

@@ -17,14 +17,16 @@ def rao_wu_factors(design: Design, count: int, seed: int) -> tuple[Ints, Floats,
     and `count` follow it; none do if the design has a single cluster.
     """
     rng = np.random.default_rng([seed, 1])
-    stratum, unit = design.stratum, np.arange(len(design.stratum))
+    stratum = design.stratum
+    unit = np.arange(len(stratum))
     if len(unit) > MOST_UNITS:
         unit, stratum = _grouped(_bounded_strata(design), rng)
     count = count if len(stratum) > 1 else 0
     factors = np.ones((len(stratum), count + 1))
     order = np.argsort(stratum, kind="stable")
-    for members in np.split(order, np.cumsum(np.bincount(stratum))[:-1]) if count else ():
-        factors[members, 1:] = variance.replicate_factors(len(members), count, rng)
+    if count:
+        for members in np.split(order, np.cumsum(np.bincount(stratum))[:-1]):
+            factors[members, 1:] = variance.replicate_factors(len(members), count, rng)
     # Lonely clusters may all be dropped. Keeping them all moves a ratio just as little.
     factors[:, ~factors.any(axis=0)] = 1
     return unit[design.cluster], factors, stratum

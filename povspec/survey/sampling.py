@@ -18,7 +18,7 @@ from povspec.tables.table_scope import TableScope
 
 @dataclass
 class Sampling:
-    """Whatever the spec does not declare, or declares with a fault, is None."""
+    """A survey's weights, sizes and keys. One that is undeclared or faulty is None."""
 
     weight: Tree | None = None
     size: Tree | None = None
@@ -34,7 +34,7 @@ class Sampling:
         return [tree for tree in (self.weight, self.size) if tree]
 
     def weights(self, scope: Scope) -> Floats:
-        """Of households or of people, as `count` says. Only their ratios mean anything.
+        """Sampling weights, times size under `count: people`. Only their ratios mean anything.
 
         They are rescaled so that their sums and squares stay in range. The factor is a power of
         four, which changes no binary digit of a weight or of its square root.
@@ -50,30 +50,30 @@ class Sampling:
 
 
 def sampling_of(
-    document: Document, outline: Outline, table: TableScope, faults: Faults
+    document: Document, outline: Outline, table_scope: TableScope, faults: Faults
 ) -> Sampling:
     """Checks each key of the block on every row, and adds what is wrong to `faults`."""
-    trees, sampling = outline.sampling, Sampling()
-    sampling.counts_people = document.spec.survey.count == "people"
+    trees = outline.sampling
+    sampling = Sampling(counts_people=document.spec.survey.count == "people")
     with faults.collect(document.where("survey", "weight")):
         for tree in trees["weight"]:
-            sampling.largest_weight = _largest_weight(table, tree, "weight")
+            sampling.largest_weight = _largest_weight(table_scope, tree, "weight")
             sampling.weight = tree
     with faults.collect(document.where("survey", "size")):
         if sampling.counts_people and not document.spec.survey.size:
             raise PovspecError("count: people needs size, the number of members")
         for tree in trees["size"]:
             if sampling.counts_people:
-                _largest_weight(table, tree, "size")
+                _largest_weight(table_scope, tree, "size")
             else:
-                table.profile(tree).numbers()  # stray text is a fault
+                table_scope.profile(tree).numbers()  # stray text is a fault
             sampling.size = tree
     with faults.collect(document.where("survey", "id")):
-        sampling.id = _unique(_keys(table, trees["id"]))
+        sampling.id = _unique(_keys(table_scope, trees["id"]))
     with faults.collect(document.where("survey", "strata")):
-        sampling.strata = _keys(table, trees["strata"])
+        sampling.strata = _keys(table_scope, trees["strata"])
     with faults.collect(document.where("survey", "cluster")):
-        sampling.cluster = _keys(table, trees["cluster"])
+        sampling.cluster = _keys(table_scope, trees["cluster"])
     return sampling
 
 
@@ -88,20 +88,20 @@ def checked_weights(values: Floats, origin: Origin, tree: Tree, noun: str) -> Fl
     return values
 
 
-def _largest_weight(table: TableScope, tree: Tree, noun: str) -> float:
+def _largest_weight(table_scope: TableScope, tree: Tree, noun: str) -> float:
     largest = max(
         checked_weights(scope.numbers(tree), scope.frame.origin, tree, noun).max()
-        for scope in table.scopes(tree)
+        for scope in table_scope.scopes(tree)
     )
     if not largest:
         raise PovspecError(f"the {noun} {text(tree)} is zero for every household")
     return float(largest)
 
 
-def _keys(table: TableScope, trees: tuple[Tree, ...]) -> Keys | None:
+def _keys(table_scope: TableScope, trees: tuple[Tree, ...]) -> Keys | None:
     if not trees:
         return None
-    keys = Keys.of(table, trees)
+    keys = Keys.of(table_scope, trees)
     keys.refuse_blanks()
     return keys
 

@@ -20,8 +20,9 @@ _KEYS = 255
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    """Rows are in an order that neither the file's order nor the models change: see `row_order`.
+    """Households with their answers, weights, design, welfare and poverty status.
 
+    Rows are in an order that neither the file's order nor the models change: see `row_order`.
     Every column is a plain array. Of a census they hold a sample, and `everyone` reaches the rest.
     """
 
@@ -62,7 +63,9 @@ class Survey:
         """
         narrowed = replace(
             self,
-            questions={name: q for name, q in self.questions.items() if name in questions},
+            questions={
+                name: question for name, question in self.questions.items() if name in questions
+            },
             answers={name: stored for name, stored in self.answers.items() if name in questions},
             welfare=self.welfare if with_welfare else None,
             lines={name: line for name, line in self.lines.items() if name == target},
@@ -78,7 +81,7 @@ class Survey:
         return replace(self, answers={name: self.answers[name] for name in questions})
 
     def mapped(self, change: Callable[[Any], Any], design: Design) -> "Survey":
-        """With each column changed alike."""
+        """A survey with `change` applied to each column, and with this design."""
         answers, lines, poor = (
             {name: change(column) for name, column in columns.items()}
             for columns in (self.answers, self.lines, self.poor)
@@ -99,22 +102,26 @@ class Survey:
             draws=draws,
         )
 
-    def fingerprints(self) -> Any:
+    def fingerprints(self) -> Hashes:
         """A number for each household that only an identical household shares."""
         salts = {name: salt for salt, name in enumerate(sorted(self.answers), 1)}
-        listed = {name: q for name in salts if (q := self.questions[name]).kind != "number"}
-        targets = [*([] if self.welfare is None else [self.welfare]), *self.poor.values()]
-        numbers = {salts[name]: self.answers[name] for name in salts if name not in listed}
-        numbers |= dict(enumerate(targets, len(salts) + 1))
-        tables = {
-            pack: sum(
-                _scrambled(listed[n].values(own), salts[n]) for n, own in pack.answers.items()
-            )
-            for pack in packs_of({name: own.levels for name, own in listed.items()}, _KEYS)
+        questions = {name: self.questions[name] for name in salts}
+        levels = {
+            name: question.levels
+            for name, question in questions.items()
+            if question.kind != "number"
         }
+        targets = list(self.poor.values())
+        if self.welfare is not None:
+            targets.insert(0, self.welfare)
+        numbers = {salts[name]: self.answers[name] for name in salts if name not in levels}
+        numbers |= dict(enumerate(targets, len(salts) + 1))
         prints = np.zeros(len(self), np.uint64)
-        for pack, table in tables.items():
-            prints += np.take(table, pack.keys(self.answers))
+        for pack in packs_of(levels, _KEYS):
+            by_key = np.zeros(len(pack), np.uint64)
+            for name, stored in pack.answers.items():
+                by_key += _scrambled(questions[name].values(stored), salts[name])
+            prints += np.take(by_key, pack.keys(self.answers))
         for salt, column in numbers.items():
             prints += _scrambled(column, salt)
         return prints
@@ -124,10 +131,10 @@ class Survey:
 
         Without welfare, many households look alike, so their clusters tell them apart too.
         """
-        own = self.domain(rows)
-        apart = own.design.cluster.astype(np.uint64) if own.welfare is None else 0
-        return int(starts_of_runs(np.sort(own.fingerprints() + apart)).sum())
+        domain = self.domain(rows)
+        apart = domain.design.cluster.astype(np.uint64) if domain.welfare is None else 0
+        return int(starts_of_runs(np.sort(domain.fingerprints() + apart)).sum())
 
 
-def _scrambled(values: Floats, salt: int) -> Any:
+def _scrambled(values: Floats, salt: int) -> Hashes:
     return scrambled(np.nan_to_num(values + 0.0, nan=-1e300).view(np.uint64), salt)

@@ -18,19 +18,20 @@ _CELLS = 20_000  # in a table that stays in the processor's cache
 def tally(
     survey: Survey, names: Sequence[str], weight: Floats | None, group: Any = None, groups: int = 1
 ) -> Mapping[str, Floats]:
-    """For each question with answers to choose from: groups by answers.
+    """For each categorical question, the weight of each answer in each group.
 
-    Blanks, and a group of -1, are left out.
+    Each table is groups by answers. Without `weight`, it counts households. `group` numbers each
+    household's group from 0. Blanks, and a group of -1, are left out.
     """
-    found = {}
+    tallies = {}
     levels = {name: survey.questions[name].levels for name in names}
     for pack in packs_of(levels, _CELLS // (groups + 1)):
         table = _table(pack, groups, survey.answers, weight, group)
         table = table.reshape(groups, *map(len, pack.levels.values()))
-        for axis, (name, own) in enumerate(pack.levels.items(), 1):
-            sums = np.moveaxis(table, axis, 1).reshape(groups, len(own), -1).sum(axis=2)
-            found[name] = sums[:, -own.start :].astype(float)
-    return found
+        for axis, (name, answer_levels) in enumerate(pack.levels.items(), 1):
+            sums = np.moveaxis(table, axis, 1).reshape(groups, len(answer_levels), -1).sum(axis=2)
+            tallies[name] = sums[:, -answer_levels.start :].astype(float)
+    return tallies
 
 
 def _table(pack: Pack, groups: int, answers: Any, weight: Floats | None, group: Any) -> Floats:
@@ -53,29 +54,34 @@ class AnswerTotals:
 def answer_totals(
     survey: Survey, names: Collection[str], weigh: Callable[[Survey], Floats]
 ) -> dict[str, AnswerTotals]:
-    """`weigh` gives the weights of any part of the survey."""
+    """Totals of these questions over every household. `weigh` gives any part's weights."""
     names = sorted(names)
     listed = [name for name in names if survey.questions[name].kind != "number"]
 
-    def sums(part: Survey) -> Any:
+    def sums(part: Survey) -> Floats:
         """For each question, rows of households, weight and total; and last, for everyone."""
-        w = weigh(part)
+        weight = weigh(part)
         households = tally(part, listed, None)
-        weights = tally(part, listed, w) if np.ptp(w) else {n: w[0] * households[n] for n in listed}
-        tables = {
-            name: np.vstack([households[name], weights[name], 0 * weights[name]]) for name in listed
-        }
-        for name in set(names) - set(listed):
-            given = ~np.isnan(part.answers[name])
-            tables[name] = np.vstack(
-                [given.sum(), w[given].sum(), w[given] @ part.answers[name][given]]
-            )
-        return np.hstack([*map(tables.__getitem__, names), [[len(w)], [w.sum()], [0]]])
+        if np.ptp(weight):
+            weights = tally(part, listed, weight)
+        else:  # equal weights need no second count
+            weights = {name: weight[0] * households[name] for name in listed}
+        tables = []
+        for name in names:
+            if name in households:
+                no_total = np.zeros_like(weights[name])
+                tables.append(np.vstack([households[name], weights[name], no_total]))
+            else:
+                given = ~np.isnan(part.answers[name])
+                total = weight[given] @ part.answers[name][given]
+                tables.append(np.vstack([given.sum(), weight[given].sum(), total]))
+        return np.hstack([*tables, [[len(weight)], [weight.sum()], [0]]])
 
     # The models of a spec mostly ask the same questions with the same weights, and share the pass.
-    w, key = weigh(survey), ("answer totals", *names)
-    if key not in survey.worked_out or np.any(survey.worked_out[key][0] != w):
-        survey.worked_out[key] = w, everyone.total(survey.asking(names), sums)
+    weight = weigh(survey)
+    key = ("answer totals", *names)
+    if key not in survey.worked_out or np.any(survey.worked_out[key][0] != weight):
+        survey.worked_out[key] = weight, everyone.total(survey.asking(names), sums)
     widths = [len(survey.questions[name].answers) if name in listed else 1 for name in names]
     *tables, whole = np.split(survey.worked_out[key][1], np.cumsum(widths, dtype=int), axis=1)
     return {

@@ -35,7 +35,7 @@ def stratum_factors(sizes: Ints) -> tuple[Floats, Floats]:
 
 
 def covariance_of_totals(clusters: Iterable[tuple[Ints, Floats]], sizes: Ints) -> Floats:
-    """From batches of clusters, each with its stratum and a row of totals.
+    """The design covariance of totals, from batches of clusters' strata and rows of totals.
 
     `sizes` counts each stratum's clusters. Those that never come have totals of zero.
     """
@@ -66,7 +66,10 @@ def replicate_factors(size: int, count: int, rng: np.random.Generator) -> Floats
 
 
 def design_degrees(stratum: Ints) -> int:
-    """For tests of coefficients, as in R and Stata: clusters less strata, given each's stratum."""
+    """Design degrees of freedom, as in R and Stata: clusters less strata, and at least 1.
+
+    `stratum` has an entry for each cluster.
+    """
     return max(len(stratum) - len(np.unique(stratum)), 1)
 
 
@@ -101,7 +104,7 @@ def cluster_terms(households: Floats, w: Floats, y: Floats) -> Floats:
 
 
 def group_means(sums: Floats, group: Ints, size: Ints, groups: int) -> GroupMeans:
-    """From the sums of `cluster_terms` over each group's clusters in each stratum.
+    """Each group's mean, from the sums of `cluster_terms` over its clusters in each stratum.
 
     For each row of `sums`, `group` numbers its group, and `size` counts all the clusters of its
     stratum, in the group or not.

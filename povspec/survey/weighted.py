@@ -22,7 +22,7 @@ def quantile(values: Floats, weights: Floats, share: float | Floats) -> Floats:
 
 
 def mean(values: Floats, weights: Floats) -> float:
-    """Over the values that are not missing; NaN if there are none."""
+    """The weighted mean of the values that are not missing; NaN if there are none."""
     given = ~np.isnan(values)
     weight = weights[given].sum()
     return float(weights[given] @ values[given] / weight) if weight > 0 else np.nan
@@ -35,20 +35,26 @@ def midranks(values: Floats, weights: Floats) -> Floats:
 
 
 def correlation(one: Floats, other: Floats, weights: Floats) -> float:
-    """Pearson's, over complete pairs; 0 where either is constant."""
-    there = ~np.isnan(one) & ~np.isnan(other) & (weights > 0)
-    w = weights[there]
-    if not w.sum() > 0 or not np.ptp(one[there]) or not np.ptp(other[there]):
+    """Pearson's weighted correlation over complete pairs; 0 where either is constant.
+
+    With x and y centred on their weighted means, it is sum(w x y) / sqrt(sum(w x^2) sum(w y^2)).
+    """
+    complete = ~np.isnan(one) & ~np.isnan(other) & (weights > 0)
+    w = weights[complete]
+    if not w.sum() > 0 or not np.ptp(one[complete]) or not np.ptp(other[complete]):
         return 0.0
-    a, b = one[there] - mean(one[there], w), other[there] - mean(other[there], w)
-    return float(w @ (a * b) / np.sqrt((w @ a**2) * (w @ b**2)))
+    x = one[complete] - mean(one[complete], w)
+    y = other[complete] - mean(other[complete], w)
+    return float(w @ (x * y) / np.sqrt((w @ x**2) * (w @ y**2)))
 
 
 def rank_correlation(one: Floats, other: Floats, weights: Floats) -> float:
-    """Spearman's, over complete pairs."""
-    there = ~np.isnan(one) & ~np.isnan(other)
-    w = weights[there]
-    return correlation(midranks(one[there], w), midranks(other[there], w), w) if w.sum() else 0.0
+    """Spearman's weighted correlation over complete pairs: Pearson's of the `midranks`."""
+    complete = ~np.isnan(one) & ~np.isnan(other)
+    one, other, weights = one[complete], other[complete], weights[complete]
+    if not weights.sum():
+        return 0.0
+    return correlation(midranks(one, weights), midranks(other, weights), weights)
 
 
 def quantile_groups(values: Floats, weights: Floats, groups: int) -> Floats:
