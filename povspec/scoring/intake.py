@@ -74,7 +74,7 @@ class Intake:
 
     def summary(self) -> list[str]:
         """In sentences, what the pass over the file found of its answers."""
-        return answer_summary(self.tool.expected, self.audit or Audit())
+        return list(map(str, answer_summary(self.tool.expected, self.audit or Audit())))
 
     def ids(self, scope: Scope) -> pa.Array | None:
         """The ids of a part's households, if the data has any."""

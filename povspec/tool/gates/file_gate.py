@@ -5,6 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from povspec.errors import PovspecError
+from povspec.messages import Message, message
 from povspec.questions.question import NO_ANSWER
 from povspec.tool.gates.audit import Audit
 from povspec.tool.gates.baseline import Expected
@@ -14,6 +15,11 @@ from povspec.tool.gates.reasons import allowed_answers
 _MOST_ANSWERS_SHOWN = 10
 _MOST_EXAMPLES_SHOWN = 4
 _MOST_DIFFERENCES_SHOWN = 3
+_FORMAT_1 = message(
+    "tool.format_1",
+    "This tool was saved in format 1. It knows neither the range of each number nor its "
+    "survey's answers, so most miscoding goes unseen. Fit it again to have them checked.",
+)
 
 
 def refuse_miscoded_file(
@@ -75,7 +81,7 @@ def _side_by_side(expected: Expected, audit: Audit, name: str) -> list[str]:
     return lines
 
 
-def answer_summary(expected: Expected, audit: Audit) -> list[str]:
+def answer_summary(expected: Expected, audit: Audit) -> list[Message]:
     """In sentences: each question's blanks and refusals, and the answers that differ most."""
 
     def by_question(kind: str) -> str:
@@ -83,23 +89,35 @@ def answer_summary(expected: Expected, audit: Audit) -> list[str]:
         ranked = sorted(counts.items(), key=lambda item: -item[1])
         return "; ".join(f"{name} {count:,}" for name, count in ranked if count)
 
+    none, pooled = message("answers.none", "none"), by_question("pooled")
     sentences = [
-        f"Blank answers: {by_question('blank') or 'none'}.",
-        f"Refused answers: {by_question('refused') or 'none'}.",
+        message("answers.blank", "Blank answers: {counts}.", counts=by_question("blank") or none),
+        message(
+            "answers.refused", "Refused answers: {counts}.", counts=by_question("refused") or none
+        ),
     ]
-    if pooled := by_question("pooled"):
-        sentences.append(f"Rare or unknown answers, given the pooled effect: {pooled}.")
+    if pooled:
+        template = "Rare or unknown answers, given the pooled effect: {counts}."
+        sentences.append(message("answers.pooled", template, counts=pooled))
     if not expected.baseline.households:
-        sentences.append(
-            "This tool was saved in format 1. It knows neither the range of each number nor its "
-            "survey's answers, so most miscoding goes unseen. Fit it again to have them checked."
-        )
-    elif differences := _largest_differences(expected, audit):
-        sentences.append(f"The answers that differ most from the survey's: {differences}.")
+        return [*sentences, _FORMAT_1]
+    differences = _largest_differences(expected, audit)
+    if differences:
+        template = "The answers that differ most from the survey's: {differences}."
+        sentences.append(message("answers.differ_most", template, differences=_joined(differences)))
     return sentences
 
 
-def _largest_differences(expected: Expected, audit: Audit) -> str:
+def _joined(clauses: list[Message]) -> Message:
+    first, *rest = clauses
+    return (
+        message("list.clauses", "{first}; {rest}", first=first, rest=_joined(rest))
+        if rest
+        else first
+    )
+
+
+def _largest_differences(expected: Expected, audit: Audit) -> list[Message]:
     """In words, the questions whose shares are furthest from the survey's, in total variation."""
     distances = []
     for name, survey in expected.baseline.distributions.items():
@@ -109,9 +127,14 @@ def _largest_differences(expected: Expected, audit: Audit) -> str:
         in_file = counts.known / counts.known.sum()
         gaps = in_file - np.array(survey.shares)
         at = int(np.argmax(gaps))
-        text = (
-            f'{name} ("{survey.names(question)[at]}" is {in_file[at]:.0%} here, and '
-            f"{survey.shares[at]:.0%} in the survey)"
+        difference = message(
+            "answers.difference",
+            '{question} ("{answer}" is {in_file:.0%} here, and {in_survey:.0%} in the survey)',
+            question=name,
+            answer=survey.names(question)[at],
+            in_file=float(in_file[at]),
+            in_survey=survey.shares[at],
         )
-        distances.append((-np.abs(gaps).sum(), text))
-    return "; ".join(text for _, text in sorted(distances)[:_MOST_DIFFERENCES_SHOWN])
+        distances.append((-np.abs(gaps).sum(), difference))
+    distances.sort(key=lambda pair: (pair[0], str(pair[1])))
+    return [difference for _, difference in distances[:_MOST_DIFFERENCES_SHOWN]]

@@ -13,6 +13,7 @@ import numpy as np
 
 from povspec.arrays import Floats
 from povspec.language import words
+from povspec.messages import Message, message
 from povspec.questions.question import Question
 from povspec.tool.gates.audit import AnswerCounts, Audit
 from povspec.tool.gates.baseline import Distribution, Expected, Relation
@@ -25,17 +26,27 @@ _TOLERATED_UNKNOWN_ANSWER = 0.01  # the share of any one answer that may take th
 _FEWEST_SHARING_CODES = 4
 _LARGE_SHIFT = 0.2
 
-_RECODE = "Give the answers the survey's codes and units"
-_FILL_IN = "Fill in the answers"
-_SWAP = "Check whether the codes are swapped, such as 1 and 2 for yes and no"
-_SWAP_OR_GROUP = f"{_SWAP}. A special group, such as one occupation, can truly differ in this way"
+_SHIFTED = message(
+    "miscoding.shifted", "its codes seem to be the survey's, moved up or down by one"
+)
+_MIRRORED = message(
+    "miscoding.mirrored", "the survey's common answers are rare, and its rare answers common"
+)
+_RECODE = message("cure.recode", "Give the answers the survey's codes and units")
+_FILL_IN = message("cure.fill_in", "Fill in the answers")
+_SWAP = message("cure.swap", "Check whether the codes are swapped, such as 1 and 2 for yes and no")
+_SWAP_OR_GROUP = message(
+    "cure.swap_or_group",
+    "{swap}. A special group, such as one occupation, can truly differ in this way",
+    swap=_SWAP,
+)
 
 
 @dataclass(frozen=True)
 class Miscoding:
     columns: tuple[str, ...]
-    cause: str
-    cure: str
+    cause: Message
+    cure: Message
 
 
 def find_miscodings(
@@ -58,33 +69,60 @@ def find_miscodings(
     return not_accepted(_mirrored_sets(expected, audit) or _reversed_relations(expected, audit))
 
 
-def _odd_answers(expected: Expected, audit: Audit, name: str) -> Iterator[tuple[str, str]]:
+def _odd_answers(expected: Expected, audit: Audit, name: str) -> Iterator[tuple[Message, Message]]:
     """The cause and the cure, for each kind of answer of which there are too many."""
     question, survey = expected.questions[name], expected.baseline.distributions.get(name)
     counts, households = audit.counts[name], audit.households
 
-    def share_of(count: int) -> str:
-        return f"{count:,} of {households:,} answers ({count / households:.0%})"
+    def share_of(count: int) -> Message:
+        return message(
+            "miscoding.answers",
+            "{count:,} of {households:,} answers ({share:.0%})",
+            count=count,
+            households=households,
+            share=count / households,
+        )
 
     if clearly_over(counts.refused, households, _TOLERATED_SHARE):
-        cause = f"{share_of(counts.refused)} are unknown or impossible, and the survey had none"
+        cause = message(
+            "miscoding.refused",
+            "{answers} are unknown or impossible, and the survey had none",
+            answers=share_of(counts.refused),
+        )
         yield cause, _RECODE
     if survey and _codes_are_shifted(question, survey, counts):
-        yield "its codes seem to be the survey's, moved up or down by one", _RECODE
+        yield _SHIFTED, _RECODE
     if survey and question.withheld is not None:
         rare = survey.shares[question.withheld]
         if clearly_over(counts.pooled, households, _tolerated(rare, _TOLERATED_SHARE)):
-            yield f"{share_of(counts.pooled)} are unknown, and the survey had {rare:.1%}", _RECODE
+            cause = message(
+                "miscoding.unknown",
+                "{answers} are unknown, and the survey had {in_survey:.1%}",
+                answers=share_of(counts.pooled),
+                in_survey=rare,
+            )
+            yield cause, _RECODE
         for _, count in counts.unknown_cells.most_common(1):
             # One that two of the survey's households gave could truly be some times as common.
             most = _TOLERATED_UNKNOWN_ANSWER + 6 / expected.baseline.households
             if clearly_over(count, households, most):
-                yield f"{share_of(count)} are one and the same unknown answer", _RECODE
+                cause = message(
+                    "miscoding.same_unknown",
+                    "{answers} are one and the same unknown answer",
+                    answers=share_of(count),
+                )
+                yield cause, _RECODE
     if survey or not question.blanks:  # a tool of format 1 knows only whether it had any
         usual, most = (survey.blank, survey.most_blank) if survey else (0.0, 0.0)
         margin = _TOLERATED_BLANKS if survey else _TOLERATED_SHARE
         if clearly_over(counts.blank, households, _tolerated(most, margin)):
-            yield f"{share_of(counts.blank)} are blank, and the survey had {usual:.1%}", _FILL_IN
+            cause = message(
+                "miscoding.blank",
+                "{answers} are blank, and the survey had {in_survey:.1%}",
+                answers=share_of(counts.blank),
+                in_survey=usual,
+            )
+            yield cause, _FILL_IN
     if survey:
         is_like_country = _is_like_country(expected, audit, name)
         yield from odd_numbers(question, survey, counts.numbers, is_like_country=is_like_country)
@@ -143,8 +181,13 @@ def _reversed_relations(expected: Expected, audit: Audit) -> list[Miscoding]:
     return [
         Miscoding(
             relation.questions,
-            f"the relation to the other answers has reversed (a correlation of "
-            f"{correlations[relation]:+.2f}, and {relation.correlation:+.2f} in the survey)",
+            message(
+                "miscoding.reversed",
+                "the relation to the other answers has reversed (a correlation of "
+                "{in_file:+.2f}, and {in_survey:+.2f} in the survey)",
+                in_file=correlations[relation],
+                in_survey=relation.correlation,
+            ),
             _SWAP_OR_GROUP,
         )
         for relation in (single if clearest in single else [clearest])
@@ -226,8 +269,7 @@ def _mirrored_sets(expected: Expected, audit: Audit) -> list[Miscoding]:
         shifts = np.subtract(after, before)
         both_ways = shifts.max() > _LARGE_SHIFT and shifts.min() < -_LARGE_SHIFT
         if len(names) >= _FEWEST_SHARING_CODES and both_ways and _opposite(before, after):
-            cause = "the survey's common answers are rare, and its rare answers common"
-            found.append(Miscoding(names, cause, _SWAP))
+            found.append(Miscoding(names, _MIRRORED, _SWAP))
     return found
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from povspec.language import words
 from povspec.limits import FEWEST_HOUSEHOLDS
+from povspec.messages import Message, message
 from povspec.questions.question import Question
 from povspec.tool.gates.baseline import RARE_SHARE, Distribution, NumberProfile
 from povspec.tool.gates.excess import LARGE_FILE, clearly_over
@@ -20,16 +21,21 @@ _TOLERATED_HEAP_IN_A_TAIL = 0.02
 _SHORT_CODES = (9, 88, 97, 98, 99)  # for no answer, which one household may truly give
 _HIGHEST_LEVEL = 9
 
-_CONVERT = "Give the answers the survey's units"
-_RESTORE = "Check whether the column was filled in with a default, and restore the answers"
-_BLANK = (
-    "If that is a code for no answer, empty those cells or list it under the indicator's missing"
+_CONVERT = message("cure.convert", "Give the answers the survey's units")
+_RESTORE = message(
+    "cure.restore", "Check whether the column was filled in with a default, and restore the answers"
 )
+_BLANK = message(
+    "cure.blank",
+    "If that is a code for no answer, empty those cells or list it under the indicator's missing",
+)
+_LOW_TAIL = message("miscoding.below", "below")
+_HIGH_TAIL = message("miscoding.above", "above")
 
 
 def odd_numbers(
     question: Question, survey: Distribution, counts: NumberCounts, *, is_like_country: bool
-) -> Iterator[tuple[str, str]]:
+) -> Iterator[tuple[Message, Message]]:
     """The cause and the cure, for each way in which a number's column is unlike the survey's.
 
     `is_like_country` says that the file's other answers are neither poorer nor richer.
@@ -39,13 +45,22 @@ def odd_numbers(
         return
     if counts.answered >= LARGE_FILE and counts.least == counts.greatest:
         if not _may_be_constant(question, survey, counts.least, is_like_country):
-            yield f"every answer is {words.code(counts.least)}, and the survey's varied", _RESTORE
+            cause = message(
+                "miscoding.constant",
+                "every answer is {value}, and the survey's varied",
+                value=words.code(counts.least),
+            )
+            yield cause, _RESTORE
         return
     yield from _heavy_tails(profile, counts)
     yield from _heaps(profile, counts)
     if _holds_levels(question, survey, counts):
-        greatest = words.code(counts.greatest)
-        yield f"no answer is above {greatest}, and most of the survey's were", _CONVERT
+        cause = message(
+            "miscoding.levels",
+            "no answer is above {greatest}, and most of the survey's were",
+            greatest=words.code(counts.greatest),
+        )
+        yield cause, _CONVERT
 
 
 def _may_be_constant(
@@ -58,7 +73,7 @@ def _may_be_constant(
     return not is_like_country or survey.shares[band] > 0.9
 
 
-def _heaps(profile: NumberProfile, counts: NumberCounts) -> Iterator[tuple[str, str]]:
+def _heaps(profile: NumberProfile, counts: NumberCounts) -> Iterator[tuple[Message, Message]]:
     """Values that many in the file gave, and hardly any in the survey.
 
     A short file may be one village, whose households share values, so only codes count there.
@@ -74,12 +89,16 @@ def _heaps(profile: NumberProfile, counts: NumberCounts) -> Iterator[tuple[str, 
             continue  # the end of a slope, as with large households in a list of the poorest
         margin = _TOLERATED_HEAP if low <= value <= high else _TOLERATED_HEAP_IN_A_TAIL
         if clearly_over(households, counts.answered, 3 * most_in_survey + margin):
-            share = min(households / counts.answered, 1)
-            cause = f"{share:.0%} of the answers are {words.code(value)}"
-            yield f"{cause}, which the survey never or hardly had", _BLANK
+            cause = message(
+                "miscoding.heap",
+                "{share:.0%} of the answers are {value}, which the survey never or hardly had",
+                share=min(households / counts.answered, 1),
+                value=words.code(value),
+            )
+            yield cause, _BLANK
 
 
-def _heavy_tails(profile: NumberProfile, counts: NumberCounts) -> Iterator[tuple[str, str]]:
+def _heavy_tails(profile: NumberProfile, counts: NumberCounts) -> Iterator[tuple[Message, Message]]:
     """Zeros are left out, as they are the same in any units.
 
     A tail that is nearly all one value is left to the test for heaps.
@@ -89,12 +108,20 @@ def _heavy_tails(profile: NumberProfile, counts: NumberCounts) -> Iterator[tuple
     low, high = profile.tails
     lowest = [times for value, times in counts.commonest.items() if value < low and value != 0]
     highest = [times for value, times in counts.commonest.items() if value > high and value != 0]
-    tails = ((counts.below, lowest, "below", low), (counts.above, highest, "above", high))
+    tails = ((counts.below, lowest, _LOW_TAIL, low), (counts.above, highest, _HIGH_TAIL, high))
     for households, by_value, side, end in tails:
         is_one_value = max(by_value, default=0) > 0.9 * households
         if not is_one_value and clearly_over(households, counts.not_zero, _TOLERATED_IN_A_TAIL):
-            cause = f"{households:,} of {counts.answered:,} answers are {side} {words.code(end)}"
-            yield f"{cause}, and hardly any of the survey's were", _CONVERT
+            cause = message(
+                "miscoding.tail",
+                "{count:,} of {answered:,} answers are {side} {end}, "
+                "and hardly any of the survey's were",
+                count=households,
+                answered=counts.answered,
+                side=side,
+                end=words.code(end),
+            )
+            yield cause, _CONVERT
 
 
 def _holds_levels(question: Question, survey: Distribution, counts: NumberCounts) -> bool:

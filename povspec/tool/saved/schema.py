@@ -97,7 +97,9 @@ class Opaque(Saved):
 
 
 def _kind_of_rule(rule: Any) -> str:
-    return "opaque" if isinstance(rule, dict) and "columns" in rule else "additive"
+    """Pydantic asks this of a document when it reads, and of a model when it writes."""
+    is_opaque = "columns" in rule if isinstance(rule, dict) else isinstance(rule, Opaque)
+    return "opaque" if is_opaque else "additive"
 
 
 class Curve(Saved):
