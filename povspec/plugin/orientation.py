@@ -4,6 +4,7 @@ import numpy as np
 
 from povspec.arrays import Floats, Ints
 from povspec.errors import PovspecError
+from povspec.messages import Message, message
 from povspec.plugin.fit import Score
 from povspec.plugin.matrix import Matrix
 from povspec.survey import weighted
@@ -15,15 +16,17 @@ UNSETTLED = (
 )
 
 
-def yardstick(m: Matrix) -> tuple[str, Floats]:
+def yardstick(m: Matrix) -> tuple[Message, Floats]:
     """What orients this matrix, and the direction that it gives each column."""
-    if m.welfare is not None or m.poor is not None:
-        return "welfare" if m.welfare is not None else "the target", np.zeros(len(m.features))
+    if m.welfare is not None:
+        return message("orientation.welfare", "welfare"), np.zeros(len(m.features))
+    if m.poor is not None:
+        return message("orientation.target", "the target"), np.zeros(len(m.features))
     if any(feature.sign for feature in m.features):
-        return "the declared signs", np.array([float(feature.sign) for feature in m.features])
-    return "taking yes to mean better off", np.array(
-        [float(f.kind == "binary") for f in m.features]
-    )
+        signs = np.array([float(feature.sign) for feature in m.features])
+        return message("orientation.signs", "the declared signs"), signs
+    signs = np.array([float(feature.kind == "binary") for feature in m.features])
+    return message("orientation.yes", "taking yes to mean better off"), signs
 
 
 def _better_off(m: Matrix) -> Floats | None:
