@@ -121,7 +121,9 @@ class Questionnaire:
         if question.kind != "number":
             if not is_one_of:  # its answers are the names of columns
                 by_answer = np.bincount(stored[~blank], households[~blank], len(question.answers))
-                question = withhold_rare_answers(question, by_answer, column, self.expressions)
+                question = withhold_rare_answers(
+                    question, by_answer.astype(int), column, self.expressions
+                )
         elif isinstance(factor, Name):  # a term such as age^2 is possible if its inputs are
             question = replace(question, allowed=self._range(indicator, column, stored, households))
         if formula is None:
@@ -133,7 +135,8 @@ class Questionnaire:
         self, indicator: Indicator, column: Column, values: Floats, households: Ints
     ) -> Range:
         given = ~np.isnan(values)
-        distinct, _, by_value = totals_by_value(values[given], households[given])
+        distinct, _, by_value = totals_by_value(values[given], households[given].astype(float))
+        by_value = by_value.astype(int)
         if indicator.range is None:
             if not given.any():
                 raise PovspecError(f"{column.name} has no answers at all")

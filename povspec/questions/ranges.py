@@ -55,7 +55,7 @@ class Range:
             refused |= values > self.high
         if self.whole:
             refused |= values > np.floor(values)
-        if self.ends_only:
+        if self.ends_only and self.low is not None and self.high is not None:
             refused |= (values > self.low) & (values < self.high)
         if self.refused_codes:
             suspect = np.flatnonzero((values < 0) | (values >= POSITIVE_CODES[0]))

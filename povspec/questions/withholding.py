@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from povspec.arrays import Floats
+from povspec.arrays import Ints
 from povspec.files.column import Column
 from povspec.language import words
 from povspec.language.tree import Call, Name, Number, Text, Tree, names, walk
@@ -17,7 +17,7 @@ _EQUALITIES = ("==", "!=", "in")
 
 
 def withhold_rare_answers(
-    question: Question, households: Floats, column: Column, expressions: Iterable[Tree]
+    question: Question, households: Ints, column: Column, expressions: Iterable[Tree]
 ) -> Question:
     """The question without the text of its rare answers, given how many households gave each.
 

@@ -86,7 +86,7 @@ def assemble(
     if table.is_census:
         lots = Lots(table, sampling, document.spec.validation.seed)
         survey, scope = _sample_of_census(columns, lots)
-        order = np.arange(len(survey))
+        order: Ints = np.arange(len(survey))
     else:
         scope = next(table_scope.scopes())
         order, design = order_and_design(sampling, source, table)

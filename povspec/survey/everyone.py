@@ -142,7 +142,7 @@ def _cluster_totals(part: Survey, scores: Floats) -> tuple[Ints, Hashes, Floats]
     draws, first, cluster = np.unique(part.draws, return_index=True, return_inverse=True)
     columns = scores.reshape(len(scores), -1).T
     totals = np.column_stack([np.bincount(cluster, column) for column in columns])
-    return part.design.stratum[part.design.cluster[first]], draws, totals
+    return part.design.stratum[part.design.cluster[first]], draws, np.asarray(totals, float)
 
 
 def _whole_clusters(

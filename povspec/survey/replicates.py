@@ -18,7 +18,7 @@ def rao_wu_factors(design: Design, count: int, seed: int) -> tuple[Ints, Floats,
     """
     rng = np.random.default_rng([seed, 1])
     stratum = design.stratum
-    unit = np.arange(len(stratum))
+    unit: Ints = np.arange(len(stratum))
     if len(unit) > MOST_UNITS:
         unit, stratum = _grouped(_bounded_strata(design), rng)
     count = count if len(stratum) > 1 else 0

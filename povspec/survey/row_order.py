@@ -27,7 +27,7 @@ _CELLS_A_READ, _FEWEST_COLUMNS_A_READ = 2_000_000, 8
 def order_and_design(sampling: Sampling, source: Source, table: Table) -> tuple[Ints, Design]:
     """The table's row numbers in the survey's order, and the design of the rows in that order."""
     stratum = sampling.strata.ranks() if sampling.strata else np.zeros(table.rows, np.intp)
-    cluster = np.zeros(table.rows, np.intp)
+    cluster: Ints = np.zeros(table.rows, np.intp)
     if sampling.cluster:
         cluster = _refined(stratum, sampling.cluster.ranks())
     if sampling.id:

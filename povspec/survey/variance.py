@@ -59,7 +59,7 @@ def replicate_factors(size: int, count: int, rng: np.random.Generator) -> Floats
     1992). A stratum's only cluster is dropped or doubled, which adds z^2 as linearisation does.
     """
     if size == 1:
-        return 2.0 * rng.integers(2, size=(1, count))
+        return 2 * rng.integers(2, size=(1, count)).astype(np.float64)
     draws = rng.integers(size, size=(count, size - 1)) * count + np.arange(count)[:, None]
     times = np.bincount(draws.ravel(), minlength=size * count).reshape(size, count)
     return times * size / (size - 1)
@@ -112,7 +112,7 @@ def group_means(sums: Floats, group: Ints, size: Ints, groups: int) -> GroupMean
     terms = dict(zip(TERMS, sums.T, strict=True))
 
     def by_group(values: Floats) -> Floats:
-        return np.bincount(group, values, groups)
+        return np.asarray(np.bincount(group, values, groups), float)
 
     weight = np.where(by_group(terms["w"]) > 0, by_group(terms["w"]), np.nan)
     terms = {name: terms[name] / weight[group] ** power for name, power in TERMS.items()}
@@ -151,7 +151,7 @@ def _satterthwaite(
     scale, centring = stratum_factors(size)
 
     def by_group(values: Floats) -> Floats:
-        return np.bincount(group, values, groups)
+        return np.asarray(np.bincount(group, values, groups), float)
 
     s = by_group(a2)
     aqa = by_group(scale * a2 - centring * a1 * a1)

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from itertools import pairwise
 from math import prod
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from povspec.arrays import Floats, Ints
 from povspec.sorting import starts_of_runs, totals_by_value
@@ -72,7 +74,9 @@ def quantile_spans(values: Floats, weights: Floats, groups: int) -> list[range]:
     return [range(first, after) for first, after in pairwise([*firsts, groups + 1])]
 
 
-def joint_totals(codes: Sequence[Ints], shape: Sequence[int], weights: Floats | None) -> Floats:
+def joint_totals(
+    codes: Sequence[Ints], shape: Sequence[int], weights: Floats | None
+) -> NDArray[Any]:
     """The weight of each combination of codes, which count from 0. Without weights, the rows."""
     cell = codes[0].astype(np.intp)
     for code, size in zip(codes[1:], shape[1:], strict=True):
