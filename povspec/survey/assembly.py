@@ -10,6 +10,7 @@ import numpy as np
 from povspec.arrays import Floats, Ints
 from povspec.errors import AlreadyReported, Faults, PovspecError, some
 from povspec.files.frame import Source
+from povspec.files.ledger import Ledger
 from povspec.language.document import Document
 from povspec.language.tree import Name, Tree, name_of, names, text
 from povspec.questions.questionnaire import Questionnaire
@@ -94,8 +95,12 @@ def assemble(
         survey = in_file_order.mapped(itemgetter(order), design)
     if lines and not faults.messages:
         survey = replace(survey, line_errors=_line_errors(lines, scope, order, survey))
-    # An indicator's refusals are counted once, though its formulas may meet them too.
-    overview = overview_of(survey, table.ledger + (table_scope.ledger | questionnaire.ledger))
+
+    def reading() -> Ledger:
+        """An indicator's refusals are counted once, though its formulas may meet them too."""
+        return table.ledger + (table_scope.ledger | questionnaire.ledger)
+
+    overview = overview_of(survey, reading)
     if len(faults.messages) == earlier_faults:
         _check_official_rates(document, overview, faults)
     return Assembled(survey, overview, scope, order)

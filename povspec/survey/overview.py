@@ -1,7 +1,7 @@
 """What can be said of all a table's households before any fit: how many, and how many are poor."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from math import sqrt
 
@@ -24,11 +24,14 @@ class Overview:
     ledger: Mapping[Message, int]  # what happened to the rows: read, left out and why, or changed
 
 
-def overview_of(survey: Survey, reading: Ledger) -> Overview:
-    """Count a survey's households and its poor. `reading` is the ledger of its files."""
+def overview_of(survey: Survey, reading: Callable[[], Ledger]) -> Overview:
+    """Count a survey's households and its poor.
+
+    `reading` gives the ledger of its files, which is whole once every household has been read.
+    """
     survey = survey.asking([])
     left_out = +everyone.total(survey, _left_out)
-    ledger = {entry("households"): survey.households, **reading, **left_out}
+    ledger = {entry("households"): survey.households, **reading(), **left_out}
     return Overview(survey.households, {name: _rate(survey, name) for name in survey.poor}, ledger)
 
 

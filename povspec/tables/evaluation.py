@@ -18,6 +18,7 @@ from povspec.errors import PovspecError
 from povspec.files.column import Column
 from povspec.files.frame import Frame
 from povspec.files.ledger import Ledger, entry
+from povspec.language import words
 from povspec.language.tree import Call, Name, Number, Text, Tree, names, text, walk
 from povspec.tables import comparison
 
@@ -187,6 +188,8 @@ class Scope:
         if np.nansum(same) or (left.mostly_numbers and not isinstance(right, Text)):
             return same
         everyone = left.everyone
+        if self.is_partial and everyone is left and words.is_numeral(str(right.value)):
+            return same  # plain numbers have no profile, and this one may be in another part
         if everyone is left or not np.nansum(comparison.is_answer(everyone, right.value)):
             if self.strict:
                 comparison.refuse_near_miss(everyone, right.value)

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from povspec.arrays import Ints
 from povspec.errors import PovspecError, located
 from povspec.files.column import Column
+from povspec.files.numerals import matching
 from povspec.language.tree import Tree, text
 from povspec.tables.database import Database
 from povspec.tables.evaluation import Scope
@@ -155,6 +156,8 @@ def folded_entries(column: Column) -> pa.Array:
     is_whole = (np.abs(entries.values) < 2**53) & (entries.values == np.floor(entries.values))
     if not pa.types.is_integer(entries.cells.type):
         is_whole &= ~pc.ascii_is_decimal(texts).fill_null(False).to_numpy(zero_copy_only=False)
+        if column.is_text and is_whole.any():  # 12e3 is a code, though R's 1e+05 is a number
+            is_whole &= ~matching(texts, r"[eE][0-9]")
         if is_whole.any():  # such as 7.0 or 1 000
             digits = pa.array(np.where(is_whole, entries.values, 0).astype(np.int64))
             texts = pc.if_else(is_whole, digits.cast(pa.string()), texts)

@@ -5,13 +5,13 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from povspec.files.reading import read_all
 
 from povspec import PovspecError
 from povspec.files.formats.memory import source_of
 from povspec.language.expressions import parse
 from povspec.language.tree import text
 from povspec.tables.evaluation import Scope
+from povspec.tables.table import read_whole
 
 NAN = np.nan
 DATA = {
@@ -23,7 +23,7 @@ LABELS = {"roof": {1: "Thatch", 2: "Iron", 9: "Refused"}}
 
 def evaluate(source):
     data = source_of(pd.DataFrame(DATA), labels=LABELS)
-    return Scope(read_all(data, list(DATA)), strict=True).evaluate(data.names.expression(source))
+    return Scope(read_whole(data, list(DATA)), strict=True).evaluate(data.names.expression(source))
 
 
 @pytest.mark.parametrize(

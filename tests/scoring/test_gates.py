@@ -94,7 +94,8 @@ def test_a_number_beyond_the_surveys_may_be_possible(change):
 
 def test_a_long_tailed_amount_has_far_more_room_and_its_limit_is_nobodys_own():
     survey = households(2000, 1).assign(land=lambda d: (d["y"] / 200).round(2) ** 3)
-    survey.loc[0, "land"] = largest = 987_654.32
+    survey.loc[:3, "land"] = [987_654.32, 900_000, 800_000, 700_000]
+    largest = survey["land"].max()
     saved = json.loads(Path(save(fitted(survey))).read_text())
     assert "987654" not in json.dumps(saved)
     high = next(q for q in saved["questions"] if q["name"] == "land")["allowed"]["high"]

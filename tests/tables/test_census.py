@@ -344,3 +344,17 @@ def test_one_score_a_household_has_a_covariance(as_census):
         with as_census(410, 500):
             fit("~ tv + fan, method=pca", DATA, weight="weight")
     assert variances[-1] == approx(variances[0])
+
+
+def test_the_ledger_is_that_of_a_run_in_memory(as_census):
+    data = DATA.assign(consumption=DATA["consumption"].mask(DATA.index % 50 == 1, 99))
+    settings = {
+        "welfare": "consumption",
+        "line": 1000,
+        "indicators": {"consumption": {"labels": {99: "Refused"}}},
+        "derive": {"first": 'hhid == "1"'},
+    }
+    with as_census(210):
+        ledger = fit("poor ~ tv + I(tv + first), method=lpm", data, **settings)["ledger"]
+    assert [rows for what, rows in ledger.items() if "refused" in what] == [30]
+    assert not [what for what in ledger if "in vain" in what]

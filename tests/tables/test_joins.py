@@ -71,7 +71,11 @@ def test_where_comes_after_joins_and_is_counted():
 
 
 def test_keys_that_differ_only_by_zeros_or_late_digits_stay_apart():
-    for one, other in (("01", "1"), ("12345678901234567890", "12345678901234567891")):
+    for one, other in (
+        ("01", "1"),
+        ("12e3", "12000"),
+        ("12345678901234567890", "12345678901234567891"),
+    ):
         write("hh.csv", f"hid,y\n{one},1\n{other},2\n")
         write("more.csv", f"hid,z\n{other},20\n{one},10\n")
         frame = read(["z"], join=[{"path": "more.csv", "key": "hid"}])
