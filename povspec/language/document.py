@@ -16,12 +16,14 @@ from povspec.language.spec import Indicator, Join, Keys, Spec
 from povspec.language.yaml_text import Place
 
 _BLOCKS: list[type[Keys]] = [Join, *Keys.__subclasses__()]
-_KEYS = sorted({f.alias or name for block in _BLOCKS for name, f in block.model_fields.items()})
+_KEYS = sorted(set[str]().union(*(block.key_names() for block in _BLOCKS)))
 _NOUNS = {"models": "model", "lines": "line", "indicators": "indicator", "waves": "wave"}
 
 
 @dataclass(frozen=True)
 class Document:
+    """A validated spec, with the folder that its paths start from and the line of each key."""
+
     spec: Spec
     folder: Path
     path: Path | None = None
@@ -30,7 +32,7 @@ class Document:
     wave: str | None = None
 
     def where(self, *place: str | int) -> str:
-        """Such as `peru.yaml:14: model pmt`."""
+        """The place of a key, to begin a message: `peru.yaml:14: model pmt`."""
         if self.wave is None:
             return _where(self.path, self.lines, place)
         if ("waves", self.wave, *place[:2]) in self.lines:
@@ -38,6 +40,7 @@ class Document:
         return f"{_where(self.path, self.lines, place)} (in wave {self.wave})"
 
     def for_wave(self, name: str) -> "Document":
+        """The document with a wave's keys in place of the first survey's."""
         return replace(self, spec=self.spec.for_wave(name), wave=name, faults=())
 
     def words(self) -> frozenset[str]:
@@ -49,11 +52,14 @@ class Document:
             *(indicator.valid or "" for indicator in spec.indicators.values()),
             *_texts(spec.survey.model_dump()), *_texts(spec.data.model_dump(exclude={"path"})),
         ]  # fmt: skip
-        found = [word for text in texts for word in (text, *re.findall(r"(?<=`)[^`]+|\w+", text))]
-        return frozenset(word for word in found if word and not word.isdigit())
+        words = set(texts)
+        for text in texts:
+            words.update(re.findall(r"(?<=`)[^`]+|\w+", text))
+        return frozenset(word for word in words if word and not word.isdigit())
 
 
 def read_document(path: Path, data_dir: Path | None = None) -> Document:
+    """Read a YAML spec. Its paths start from `data_dir`, or else from the spec's folder."""
     try:
         with path.open("rb") as file:
             raw = file.read(limits.SPEC_BYTES + 1)
@@ -71,6 +77,11 @@ def read_document(path: Path, data_dir: Path | None = None) -> Document:
 def build_document(
     given: Any, folder: Path, path: Path | None = None, lines: Mapping[Place, int] | None = None
 ) -> Document:
+    """Validate a spec given as a mapping.
+
+    Faults in keys that nothing else depends on are kept in `Document.faults`, to be reported
+    together with any faults in the data. Other faults are raised.
+    """
     lines = lines or {}
     if not isinstance(given, dict):
         raise PovspecError(f"{path or 'spec'}: a spec is a mapping with the keys data and models")
@@ -78,7 +89,7 @@ def build_document(
         return Document(Spec.model_validate(given), folder, path, lines)
     except ValidationError as invalid:
         errors: list[Any] = invalid.errors()
-    faults = tuple(f"{_where(path, lines, e['loc'])}: {_explain(e)}" for e in errors)
+    faults = tuple(f"{_where(path, lines, error['loc'])}: {_explain(error)}" for error in errors)
     # Without the keys that nothing else depends on, the data can still be checked.
     for error in errors:
         place = error["loc"]
@@ -93,14 +104,16 @@ def build_document(
 
 
 def _explain(error: Any) -> str:
-    key, given = str(error["loc"][-1]) if error["loc"] else "", error["input"]
+    """A pydantic validation error in plain words."""
+    key = str(error["loc"][-1]) if error["loc"] else ""
+    given = error["input"]
     if error["type"] == "extra_forbidden":
         inside_indicator = error["loc"][0] == "indicators"
         close = nearest(key, Indicator.model_fields if inside_indicator else _KEYS, 0.6)
         if close and close != key:
             return f"unknown key. Did you mean {close}?"
-        cut = " Inside { }, text that holds a comma needs quotes." if given is None else ""
-        return f"unknown key here.{cut} See docs/reference.md for the keys."
+        hint = " Inside { }, text that holds a comma needs quotes." if given is None else ""
+        return f"unknown key here.{hint} See docs/reference.md for the keys."
     if error["type"] == "missing":
         return "this key is required"
     if error["type"] in ("model_type", "dict_type"):
@@ -120,11 +133,13 @@ def _where(path: Path | None, lines: Mapping[Place, int], place: Place) -> str:
         words[:2] = [f"{_NOUNS[words[0]]} {words[1]}"]
     if path is None:
         return ": ".join(words)
-    line = next(lines[place[:n]] for n in range(len(place), -1, -1) if place[:n] in lines)
-    return ": ".join([f"{path}:{line}", *words])
+    while place and place not in lines:  # a missing key is cited at its parent
+        place = place[:-1]
+    return ": ".join([f"{path}:{lines[place]}", *words])
 
 
 def _without(given: Any, place: Place) -> Any:
+    """A copy of nested mappings and lists, without the key in this place."""
     step, *rest = place
     if isinstance(given, list) and isinstance(step, int) and rest:
         return [_without(item, tuple(rest)) if i == step else item for i, item in enumerate(given)]

@@ -9,7 +9,8 @@ _CANDIDATES = (
 
 
 def encoding_of(sample: bytes) -> str:
+    """The likeliest encoding of these bytes, or UTF-8 if none fits."""
     import chardet
 
-    found = chardet.detect(sample, max_bytes=len(sample) + 1, include_encodings=_CANDIDATES)
-    return found["encoding"] or "utf-8"
+    guess = chardet.detect(sample, max_bytes=len(sample) + 1, include_encodings=_CANDIDATES)
+    return guess["encoding"] or "utf-8"

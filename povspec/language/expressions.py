@@ -1,11 +1,11 @@
-"""The expression parser."""
+"""Parses expressions by precedence climbing."""
 
 from collections.abc import Mapping
 
 from povspec import limits
 from povspec.errors import PovspecError, unknown
 from povspec.language.tokens import TokenStream
-from povspec.language.tree import COMPARISONS, POWER, Call, Name, Number, Text, Tree
+from povspec.language.tree import COMPARISONS, PRECEDENCE, Call, Name, Number, Text, Tree
 
 Functions = Mapping[str, tuple[int, int]]  # the fewest and the most arguments
 
@@ -34,6 +34,7 @@ SUMMARY_FUNCTIONS: Functions = {
 
 
 def parse(source: str, functions: Functions = ROW_FUNCTIONS) -> Tree:
+    """The tree of an expression that may call only these functions."""
     tokens = TokenStream(source)
     tree = read_expression(tokens, functions)
     if tokens.sees(",") and tokens.peek(1).kind == "number":
@@ -42,9 +43,9 @@ def parse(source: str, functions: Functions = ROW_FUNCTIONS) -> Tree:
     return tree
 
 
-def read_expression(tokens: TokenStream, functions: Functions, floor: int = 0) -> Tree:
-    """One expression from the current position, with operators of power `floor` and above."""
-    tree = _expression(tokens, functions, floor, 0)
+def read_expression(tokens: TokenStream, functions: Functions, min_precedence: int = 0) -> Tree:
+    """Read one expression, up to the first operator of less than `min_precedence`."""
+    tree = _expression(tokens, functions, min_precedence, 0)
     level = [tree]
     for _ in range(limits.EXPRESSION_DEPTH):
         level = [arg for node in level if isinstance(node, Call) for arg in node.args]
@@ -55,16 +56,18 @@ def read_expression(tokens: TokenStream, functions: Functions, floor: int = 0) -
     )
 
 
-def _expression(tokens: TokenStream, functions: Functions, floor: int, depth: int) -> Tree:
+def _expression(tokens: TokenStream, functions: Functions, min_precedence: int, depth: int) -> Tree:
     if depth > 3 * limits.EXPRESSION_NESTING:
         raise PovspecError("operators nest past the limit; split the expression in derive")
     left = _operand(tokens, functions, depth + 1)
     while True:
         negated = tokens.sees("not") and tokens.sees("in", ahead=1)
-        op = tokens.peek(negated).value
-        if not tokens.sees(*POWER, ahead=negated) or op == "not" or POWER[op] < floor:
+        ahead = 1 if negated else 0
+        op = tokens.peek(ahead).value
+        is_binary = tokens.sees(*PRECEDENCE, ahead=ahead) and op != "not"
+        if not is_binary or PRECEDENCE[op] < min_precedence:
             return left
-        tokens.at += 1 + negated
+        tokens.position += ahead + 1
         if op == "in":
             tokens.expect("[")
             left = Call("in", (left, *_arguments(tokens, functions, "]", depth + 1)))
@@ -72,7 +75,9 @@ def _expression(tokens: TokenStream, functions: Functions, floor: int, depth: in
                 raise PovspecError("in [] lists nothing")
             left = Call("not", (left,)) if negated else left
             continue
-        right = _expression(tokens, functions, POWER[op] + (op != "^"), depth + 1)
+        # Only ^ groups from the right.
+        right_precedence = PRECEDENCE[op] if op == "^" else PRECEDENCE[op] + 1
+        right = _expression(tokens, functions, right_precedence, depth + 1)
         left = Call(op, (left, right))
         if op in COMPARISONS and tokens.sees(*COMPARISONS):
             raise PovspecError("comparisons do not chain: write a < b and b < c")
@@ -80,11 +85,11 @@ def _expression(tokens: TokenStream, functions: Functions, floor: int, depth: in
 
 def _operand(tokens: TokenStream, functions: Functions, depth: int) -> Tree:
     if tokens.take("not"):
-        return Call("not", (_expression(tokens, functions, POWER["not"], depth),))
+        return Call("not", (_expression(tokens, functions, PRECEDENCE["not"], depth),))
     if tokens.take("+"):
-        return _expression(tokens, functions, POWER["neg"], depth)
+        return _expression(tokens, functions, PRECEDENCE["neg"], depth)
     if tokens.take("-"):
-        inner = _expression(tokens, functions, POWER["neg"], depth)
+        inner = _expression(tokens, functions, PRECEDENCE["neg"], depth)
         return Number(-inner.value + 0.0) if isinstance(inner, Number) else Call("neg", (inner,))
     if tokens.take("("):
         inner = _expression(tokens, functions, 0, depth)

@@ -12,6 +12,8 @@ _EXAMPLE = "poor ~ hhsize + tv, method=probit"
 
 @dataclass(frozen=True)
 class ModelLine:
+    """The three parts of `target ~ terms, name=value`, each still as text."""
+
     target: str
     terms: str
     options: Mapping[str, str]
@@ -27,6 +29,7 @@ class PluginCall:
 
 
 def parse_model_line(line: str) -> ModelLine:
+    """Split a model line at its ~ and at the commas between its options."""
     formula, *options = _split(line, ",")
     sides = _split(formula, "~")
     if len(sides) != 2 or not sides[1]:
@@ -37,7 +40,7 @@ def parse_model_line(line: str) -> ModelLine:
             f'"{arguments[0]}" is not an option. Join terms with +, and write options '
             f"as name=value: {_EXAMPLE}"
         )
-    return ModelLine(sides[0], sides[1], keywords)
+    return ModelLine(target=sides[0], terms=sides[1], options=keywords)
 
 
 def parse_steps(source: str) -> tuple[PluginCall, ...]:
@@ -54,6 +57,7 @@ def parse_steps(source: str) -> tuple[PluginCall, ...]:
 
 
 def unquoted(value: str) -> str:
+    """An option's value without the quotes or backticks around it."""
     tokens = TokenStream(value).tokens
     return tokens[0].value if len(tokens) == 2 else value
 
@@ -78,11 +82,13 @@ def _arguments(parts: list[str]) -> tuple[tuple[str, ...], dict[str, str]]:
 
 def _split(source: str, symbol: str) -> list[str]:
     """Cut at a symbol, outside brackets and quotes."""
-    parts, start, depth = [], 0, 0
+    parts = []
+    start = 0
+    depth = 0
     for token in TokenStream(source).tokens:
         if token.kind != "symbol":
             continue
-        depth += (token.value in ("(", "[")) - (token.value in (")", "]"))
+        depth += token.nesting
         if token.value == symbol and depth == 0:
             parts.append(source[start : token.start].strip())
             start = token.start + 1

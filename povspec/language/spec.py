@@ -32,8 +32,11 @@ def _as_key(value: Any) -> Any:
 def _as_indicators(value: Any) -> Any:
     if isinstance(value, dict):
         return value
-    entries = [item if isinstance(item, dict) else {item: None} for item in _as_list(value)]
-    return {str(name): settings for entry in entries for name, settings in entry.items()}
+    indicators: dict[str, Any] = {}
+    for item in _as_list(value):
+        entry = item if isinstance(item, dict) else {item: None}
+        indicators |= {str(name): settings for name, settings in entry.items()}
+    return indicators
 
 
 def _as_codes(labels: Any) -> Any:
@@ -62,9 +65,16 @@ Codes = Annotated[
 
 
 class Keys(BaseModel):
+    """A block of a spec. An unknown key is a fault."""
+
     model_config = ConfigDict(
         extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
     )
+
+    @classmethod
+    def key_names(cls) -> set[str]:
+        """The keys of this block, as a spec spells them."""
+        return {field.alias or name for name, field in cls.model_fields.items()}
 
     @model_validator(mode="before")
     @classmethod
@@ -72,7 +82,7 @@ class Keys(BaseModel):
         """A key left empty takes its default, and a key's letter case does not matter."""
         if not isinstance(given, dict):
             return given
-        known = {field.alias or name for name, field in cls.model_fields.items()}
+        known = cls.key_names()
         tidy: dict[str, Any] = {}
         for key, value in given.items():
             name = _lower(key) if _lower(key) in known else key
@@ -84,6 +94,8 @@ class Keys(BaseModel):
 
 
 class File(Keys):
+    """A table to read, and how to read it."""
+
     path: str
     """A file, a folder or pattern of parts, or `example:NAME`."""
     sheet: Scalar | None = None
@@ -103,6 +115,8 @@ class File(Keys):
 
 
 class Join(File):
+    """A further file, matched to the households by a key."""
+
     key: Annotated[
         dict[str, str],
         BeforeValidator(_as_key, json_schema_input_type=str | list[str] | dict[str, str]),
@@ -114,6 +128,8 @@ class Join(File):
 
 
 class Sampling(Keys):
+    """The sampling design: weights, strata and clusters."""
+
     id: str | None = None
     """Identifies each household; copied to the output of `score`."""
     weight: Scalar | None = None
@@ -129,6 +145,8 @@ class Sampling(Keys):
 
 
 class Line(Keys):
+    """A poverty line, in the units of welfare."""
+
     value: Scalar
     """An expression. A household is poor when its welfare is strictly below it."""
     expect: Annotated[Scalar, Field(pattern=r"^[0-9]+(\.[0-9]+)? ?%?$")] | None = None
@@ -139,6 +157,8 @@ Kind = Literal["number", "binary", "ordinal", "category"]
 
 
 class Indicator(Keys):
+    """A question that a model may use, and how its answers are read."""
+
     question: Scalar | None = None
     """Wording for reports and forms; by default the file's variable label."""
     labels: Annotated[dict[str, Scalar], BeforeValidator(_as_codes)] = {}
@@ -178,6 +198,8 @@ class Indicator(Keys):
 
 
 class Validation(Keys):
+    """How accuracy is measured out of sample, and how its intervals are drawn."""
+
     folds: int = Field(default=5, ge=0, le=100)
     """Folds of whole clusters; 0 for no validation."""
     holdout: float | None = Field(default=None, gt=0, lt=1)
@@ -203,6 +225,8 @@ Lines = dict[str, Annotated[Line, _or_text("value")]]
 
 
 class Wave(Keys):
+    """Another survey, described by how it differs from the first."""
+
     data: Data | None = None
     """Replaces the spec's data."""
     welfare: Scalar | None = None
@@ -216,6 +240,8 @@ class Wave(Keys):
 
 
 class Reporting(Keys):
+    """The groups and the transfer budget for the report's tables."""
+
     by: Scalars = []
     """Groups to break results down by. They need not be indicators."""
     budget: float | None = Field(default=None, gt=0)
@@ -223,6 +249,8 @@ class Reporting(Keys):
 
 
 class Spec(Keys):
+    """A study: the data, the sampling design, the poverty lines and the models."""
+
     title: Scalar | None = None
     """The report's title."""
     data: Data

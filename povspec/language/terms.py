@@ -10,14 +10,19 @@ from povspec import limits
 from povspec.errors import PovspecError
 from povspec.language.expressions import TERM_FUNCTIONS, read_expression
 from povspec.language.tokens import TokenStream
-from povspec.language.tree import POWER, Call, Name, Number, Tree, names
+from povspec.language.tree import PRECEDENCE, Call, Name, Number, Tree, names
 
-Product = tuple[Tree, ...]  # a product of factors
+Product = tuple[Tree, ...]  # the factors of one term; none for the intercept
 Bind = Callable[[Tree], Tree]
 
 
 def parse_terms(source: str, dot: Sequence[str] | None, bind: Bind) -> list[Product]:
-    """Expand `a * b + .` into terms. `bind` gives each factor's names their true spelling."""
+    """Expand a formula's right side, such as `a * b + .`, into terms, as R does.
+
+    Args:
+        dot: The indicators that `.` stands for.
+        bind: Gives the names in a factor the spelling that the data has.
+    """
     parser = _Parser(TokenStream(source), dot, bind)
     algebra, _ = parser.sum()
     if parser.tokens.sees("/"):
@@ -38,7 +43,7 @@ def parse_weighted_terms(source: str, bind: Bind) -> dict[Product, float]:
     tokens = TokenStream(source)
     waiting = [(1.0, bind(read_expression(tokens, TERM_FUNCTIONS)))]
     tokens.finish()
-    given: dict[Product, float] = {}
+    coefficients: dict[Product, float] = {}
     while waiting:
         scale, tree = waiting.pop()
         match tree:
@@ -51,30 +56,34 @@ def parse_weighted_terms(source: str, bind: Bind) -> dict[Product, float]:
             case Call("*", (Call("*", (Number(value), left)), right)):
                 waiting.append((scale * value, Call("*", (left, right))))
             case Number(value):
-                given[()] = given.get((), 0.0) + scale * value
+                coefficients[()] = coefficients.get((), 0.0) + scale * value
             case _ if not names(tree):
                 raise PovspecError("write each coefficient as a plain number")
             case _:
-                given[tree,] = given.get((tree,), 0.0) + scale
-    return given
+                coefficients[tree,] = coefficients.get((tree,), 0.0) + scale
+    return coefficients
 
 
 class _Parser:
     """Each rule gives the algebra it read, and a ceiling on the terms that this expands to."""
 
     def __init__(self, tokens: TokenStream, dot: Sequence[str] | None, bind: Bind) -> None:
-        self.tokens, self.dot, self.bind = tokens, dot, bind
+        self.tokens = tokens
+        self.dot = dot
+        self.bind = bind
         self.factors: dict[Tree, str] = {}
 
     def sum(self) -> tuple[str, int]:
-        parts, size, sign = [], 0, "-" if self.tokens.take("-") else "+"
+        parts = []
+        size = 0
+        sign = "-" if self.tokens.take("-") else "+"
         while True:
             if self.tokens.peek().kind == "number" and not self.tokens.sees("*", ahead=1):
                 self._intercept(sign)
             else:
-                algebra, more = self.product()
+                algebra, other_size = self.product()
                 parts.append(f"{sign} {algebra}")
-                size = _within_limit(size + more)
+                size = _within_limit(size + other_size)
             if not self.tokens.sees("+", "-"):
                 return " ".join(parts).removeprefix("+ ") or "1", size
             sign = self.tokens.next().value
@@ -89,15 +98,17 @@ class _Parser:
     def product(self) -> tuple[str, int]:
         algebra, size = self.interaction()
         while self.tokens.take("*"):
-            other, more = self.interaction()
-            algebra, size = f"{algebra} * {other}", _within_limit(size + more + size * more)
+            other, other_size = self.interaction()
+            algebra = f"{algebra} * {other}"
+            size = _within_limit(size + other_size + size * other_size)
         return algebra, size
 
     def interaction(self) -> tuple[str, int]:
         algebra, size = self.atom()
         while self.tokens.take(":"):
-            other, more = self.atom()
-            algebra, size = f"{algebra} : {other}", _within_limit(size * more)
+            other, other_size = self.atom()
+            algebra = f"{algebra} : {other}"
+            size = _within_limit(size * other_size)
         return algebra, size
 
     def atom(self) -> tuple[str, int]:
@@ -105,7 +116,8 @@ class _Parser:
         if tokens.take("."):
             if not self.dot:
                 raise PovspecError('"." means the spec\'s indicators, and it lists none')
-            return self._crossed(" + ".join(self._factor(Name(n)) for n in self.dot), len(self.dot))
+            placeholders = [self._factor(Name(name)) for name in self.dot]
+            return self._crossed(" + ".join(placeholders), len(self.dot))
         if tokens.take("("):
             algebra, size = self.sum()
             tokens.expect(")")
@@ -116,7 +128,7 @@ class _Parser:
             raise PovspecError("terms take no coefficients, except under method=fixed")
         if tokens.peek().kind != "name":
             raise tokens.unexpected("an indicator")
-        return self._factor(read_expression(tokens, TERM_FUNCTIONS, POWER["^"])), 1
+        return self._factor(read_expression(tokens, TERM_FUNCTIONS, PRECEDENCE["^"])), 1
 
     def _crossed(self, algebra: str, size: int) -> tuple[str, int]:
         """`(a + b + c)^2` is all terms and their pairs, as in R."""
@@ -125,7 +137,7 @@ class _Parser:
         degree = self.tokens.next().value
         if degree not in ("2", "3", "4") or size == 1:
             raise PovspecError("(a + b)^n crosses terms, for n of 2 to 4. For a power, use I(...)")
-        crossed = sum(math.comb(size, k + 1) for k in range(int(degree)))
+        crossed = sum(math.comb(size, order) for order in range(1, int(degree) + 1))
         return f"({algebra})^{degree}", _within_limit(crossed)
 
     def _factor(self, tree: Tree) -> str:

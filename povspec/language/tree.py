@@ -7,16 +7,22 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Number:
+    """A numeric constant."""
+
     value: float
 
 
 @dataclass(frozen=True)
 class Text:
+    """A constant in quotes."""
+
     value: str
 
 
 @dataclass(frozen=True)
 class Name:
+    """A reference to a column or a poverty line."""
+
     name: str
 
 
@@ -32,13 +38,14 @@ Tree = Number | Text | Name | Call
 
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 KEYWORDS = frozenset({"and", "or", "not", "in", "true", "false", "TRUE", "FALSE", "True", "False"})
-POWER = {
+PRECEDENCE = {
     "or": 1, "and": 2, "not": 3, "in": 4, **dict.fromkeys(COMPARISONS, 4),
     "+": 5, "-": 5, "*": 6, "/": 6, "//": 6, "%": 6, "neg": 7, "^": 8,
 }  # fmt: skip
 
 
 def walk(tree: Tree) -> Iterator[Tree]:
+    """Every node of the tree, parents first and from left to right."""
     waiting = [tree]
     while waiting:
         node = waiting.pop()
@@ -65,28 +72,35 @@ def quoted(name: str) -> str:
     return name if plain else "`" + name.replace("`", "``") + "`"
 
 
-def text(tree: Tree, around: int = 0) -> str:
-    """Text that parses back to the same tree. `around` is the enclosing operator's power."""
+def text(tree: Tree, enclosing: int = 0) -> str:
+    """Text that parses back to the same tree. `enclosing` is the outer operator's precedence."""
     if isinstance(tree, Number):
         digits = repr(tree.value).removesuffix(".0")
-        return f"({digits})" if tree.value < 0 and around > POWER["neg"] else digits
+        return f"({digits})" if tree.value < 0 and enclosing > PRECEDENCE["neg"] else digits
     if isinstance(tree, Text):
         return '"' + tree.value.replace('"', '""') + '"'
     if isinstance(tree, Name):
         return quoted(tree.name)
-    if tree.op not in POWER:
+    if tree.op not in PRECEDENCE:
         return f"{tree.op}({', '.join([text(arg) for arg in tree.args])})"
-    power, (first, *rest) = POWER[tree.op], tree.args
-    if tree.op in ("neg", "not"):
-        body = ("-" if tree.op == "neg" else "not ") + text(first, power)
-    elif tree.op == "in":
-        body = f"{text(first, power + 1)} in [{', '.join([text(arg) for arg in rest])}]"
-    elif tree.op == "^":
-        body = f"{text(first, power + 1)}^{text(rest[0], power)}"
-    else:
-        left = power + (tree.op in COMPARISONS)
-        body = f"{text(first, left)} {tree.op} {text(rest[0], power + 1)}"
-    return f"({body})" if power < around else body
+    body = _operation_text(tree)
+    return f"({body})" if PRECEDENCE[tree.op] < enclosing else body
+
+
+def _operation_text(call: Call) -> str:
+    precedence = PRECEDENCE[call.op]
+    tighter = precedence + 1
+    first, *rest = call.args
+    if call.op == "neg":
+        return f"-{text(first, precedence)}"
+    if call.op == "not":
+        return f"not {text(first, precedence)}"
+    if call.op == "in":
+        return f"{text(first, tighter)} in [{', '.join([text(arg) for arg in rest])}]"
+    if call.op == "^":
+        return f"{text(first, tighter)}^{text(rest[0], precedence)}"
+    left = text(first, tighter if call.op in COMPARISONS else precedence)
+    return f"{left} {call.op} {text(rest[0], tighter)}"
 
 
 def name_of(tree: Tree) -> str:

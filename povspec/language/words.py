@@ -33,22 +33,28 @@ def fold(text: str) -> str:
 def code(value: str | float) -> str:
     """The one spelling of an answer's code: 1, 1.0 and "01" are all "1"."""
     text = fold(value) if isinstance(value, str) else repr(float(value))
-    if whole := _WHOLE.fullmatch(text):
-        return whole[2] if whole[1] != "-" or whole[2] == "0" else f"-{whole[2]}"
+    whole = _WHOLE.fullmatch(text)
+    if whole:
+        sign, digits = whole.groups()
+        return f"-{digits}" if sign == "-" and digits != "0" else digits
     return repr(float(text)).removesuffix(".0") if is_numeral(text) else text
 
 
 def is_numeral(text: str) -> bool:
+    """Whether the text is a number, with a decimal point and no thousands marks."""
     return re.fullmatch(NUMERAL, text) is not None
 
 
 def gist(label: str) -> str:
     """A label without its numbering, and with one word each for yes and no."""
     text = _NUMBERING.sub("", fold(label))
-    return "yes" if text in YES else "no" if text in NO else text
+    if text in YES:
+        return "yes"
+    return "no" if text in NO else text
 
 
 def truth(label: str) -> bool | None:
+    """True for a word that means yes, False for one that means no, and otherwise None."""
     return {"yes": True, "no": False}.get(gist(label))
 
 

@@ -30,14 +30,16 @@ def load(text: str, file: str) -> tuple[Any, dict[Place, int]]:
         ) from None
     except yaml.YAMLError:
         raise PovspecError(f"{file}: not a text file, so not a YAML spec") from None
-    return (None if root is None else _plain(root, (), lines, file)), lines
+    return (None if root is None else _to_python(root, (), lines, file)), lines
 
 
 def _check_shape(text: str, file: str) -> None:
     depth = 0
     for event in yaml.parse(text, yaml.BaseLoader):
-        depth += isinstance(event, yaml.CollectionStartEvent)
-        depth -= isinstance(event, yaml.CollectionEndEvent)
+        if isinstance(event, yaml.CollectionStartEvent):
+            depth += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            depth -= 1
         where = f"{file}:{event.start_mark.line + 1 if event.start_mark else 1}"
         if isinstance(event, yaml.AliasEvent):
             raise PovspecError(f"{where}: aliases are not supported; put a leading * in quotes")
@@ -45,12 +47,12 @@ def _check_shape(text: str, file: str) -> None:
             raise PovspecError(f"{where}: nests past the limit of {limits.SPEC_NESTING} levels")
 
 
-def _plain(node: yaml.Node, place: Place, lines: dict[Place, int], file: str) -> Any:
+def _to_python(node: yaml.Node, place: Place, lines: dict[Place, int], file: str) -> Any:
     lines.setdefault(place, node.start_mark.line + 1)
     if isinstance(node, yaml.ScalarNode):
         return None if node.value in _NOTHING and not node.style else node.value
     if isinstance(node, yaml.SequenceNode):
-        return [_plain(item, (*place, i), lines, file) for i, item in enumerate(node.value)]
+        return [_to_python(item, (*place, i), lines, file) for i, item in enumerate(node.value)]
     mapping: dict[str, Any] = {}
     for key, value in node.value:
         line = key.start_mark.line + 1
@@ -61,5 +63,5 @@ def _plain(node: yaml.Node, place: Place, lines: dict[Place, int], file: str) ->
             first = lines[*place, name]
             raise PovspecError(f"{file}:{line}: {name} is given twice (first on line {first})")
         lines[*place, name] = line
-        mapping[name] = _plain(value, (*place, name), lines, file)
+        mapping[name] = _to_python(value, (*place, name), lines, file)
     return mapping
