@@ -21,41 +21,57 @@ _WORDS = {
 
 
 def catalogue(registry: Registry) -> list[Table]:
-    def table(title: str, second: str, kind: Any, describe: Callable[[Any], list[str]]) -> Table:
+    """One table for each kind of plugin, as `povspec methods` prints them."""
+
+    def table(title: str, heading: str, kind: Any, describe: Callable[[Any], list[str]]) -> Table:
         records = sorted(registry.all(kind), key=lambda pair: pair[0].name)
         rows = [[record.name, *describe(record), source] for record, source in records]
-        return Table(title, ["Name", second, "What it does", "From"], rows)
+        return Table(title, ["Name", heading, "What it does", "From"], rows)
 
     return [
-        table("Methods", "Options", Method, lambda r: _described(r.fit)),
-        table("Selectors", "Arguments", Selector, lambda r: _described(r.select)),
-        table("Cut-offs", "Arguments", Cutoff, lambda r: _described(r.cut)),
-        table("Readers", "Suffixes", Reader, lambda r: [" ".join(r.suffixes), _help(r.open)]),
-        table("Exporters", "Options", Exporter, lambda r: _described(r.write, skip=2)),
-        table("Report sections", "Title", Section, lambda r: [r.title, _help(r.build)]),
-        table("Report formats", "File", Format, lambda r: [r.file, _help(r.write)]),
+        table("Methods", "Options", Method, lambda record: _options_and_help(record.fit)),
+        table("Selectors", "Arguments", Selector, lambda record: _options_and_help(record.select)),
+        table("Cut-offs", "Arguments", Cutoff, lambda record: _options_and_help(record.cut)),
+        table(
+            "Readers",
+            "Suffixes",
+            Reader,
+            lambda record: [" ".join(record.suffixes), _summary(record.open)],
+        ),
+        table(
+            "Exporters", "Options", Exporter, lambda record: _options_and_help(record.write, skip=2)
+        ),
+        table(
+            "Report sections",
+            "Title",
+            Section,
+            lambda record: [record.title, _summary(record.build)],
+        ),
+        table(
+            "Report formats", "File", Format, lambda record: [record.file, _summary(record.write)]
+        ),
     ]
 
 
-def _help(function: Callable[..., Any]) -> str:
+def _summary(function: Callable[..., Any]) -> str:
     return " ".join((inspect.getdoc(function) or "").partition("\n\n")[0].split())
 
 
-def _described(function: Callable[..., Any], skip: int = 1) -> list[str]:
-    return ["; ".join(map(_option, options_of(function, skip))), _help(function)]
+def _options_and_help(function: Callable[..., Any], skip: int = 1) -> list[str]:
+    return ["; ".join(map(_option, options_of(function, skip))), _summary(function)]
 
 
 def _option(option: Option) -> str:
     shown = "" if option.required or option.default in (None, "") else f"={option.default}"
-    return f"{option.name}{shown.replace('=False', '=false')} ({_kind(option.type)})"
+    return f"{option.name}{shown.replace('=False', '=false')} ({_type_name(option.type)})"
 
 
-def _kind(kind: Any) -> str:
+def _type_name(kind: Any) -> str:
     origin, parts = get_origin(kind), get_args(kind)
     if origin is Annotated:
-        return _kind(parts[0])
+        return _type_name(parts[0])
     if origin is Literal:
         return ", ".join(map(str, parts))
     if origin in (Union, UnionType):
-        return ", ".join(_kind(part) for part in parts if part is not type(None))
+        return ", ".join(_type_name(part) for part in parts if part is not type(None))
     return _WORDS.get(kind, getattr(kind, "__name__", "value"))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from povspec.arrays import Floats
 from povspec.authoring import roles
 from povspec.errors import PovspecError, printable, some
 from povspec.files.column import Column
@@ -28,108 +29,151 @@ def _yaml(text: str) -> str:
 
 
 def draft_spec(data: str, folder: Path | None, sheet: str | None, plugins: Iterable[Plugin]) -> str:
-    """`folder` is where the spec will be saved; without one, it names the data's full path."""
+    """A spec in YAML that guesses the design, welfare and indicators of a data file.
+
+    Args:
+        data: The path of the file.
+        folder: Where the spec will be saved. Without one, the spec gives the data's full path.
+        sheet: The sheet to read, if the file is a workbook.
+    """
     source = open_files(File(path=data, sheet=sheet), Path(), frozenset(), Registry(plugins).reader)
     names = source.names.all
     columns = read_whole(source, [name for name in names if names.count(name) == 1]).columns
-    design = roles.design_roles(columns)
-    found = roles.likely_welfare(columns, design.get("size"))
-    size = roles.numbers_of(columns[design["size"]]) if "size" in design else None
     path = data
     if source.paths:
         path = Path(os.path.relpath(data, folder) if folder else Path(data).absolute()).as_posix()
+
+    design = roles.design_roles(columns)
+    size = roles.numbers_of(columns[design["size"]]) if "size" in design else None
+    taken = {name for role, name in design.items() if role != "size"}
+    guess = roles.likely_welfare(columns)
+    welfare = None
+    formula = None
+    if guess:
+        taken.add(guess.column.name)
+        welfare = guess.column.numbers()
+        formula = quoted(guess.column.name)
+        if guess.is_logged:
+            welfare = np.exp(welfare)
+            formula = f"exp({formula})"
+        if size is not None and not guess.is_per_capita:
+            welfare = welfare / size
+            formula = f"{formula} / {quoted(design['size'])}"
+
+    candidates = {name: column for name, column in columns.items() if name not in taken}
     lines = [
-        f"# Drafted by povspec init from {printable(source.file)}. Every line is a guess: confirm "
-        "welfare",
+        *_heading(source.file, path, sheet),
+        *_survey(design),
+        *_welfare(formula),
+        *_derive_and_indicators(candidates, names, welfare, size),
+        *_models(with_welfare=guess is not None),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _heading(file: str, path: str, sheet: str | None) -> list[str]:
+    data = f"{{path: {_yaml(path)}, sheet: {_yaml(sheet)}}}" if sheet else _yaml(path)
+    return [
+        f"# Drafted by povspec init from {printable(file)}. Every line is a guess: confirm welfare",
         "# and the line, then see what was understood with povspec check.",
-        f"title: {_yaml(Path(source.file).name.partition('.')[0])}",
-        f"data: {{path: {_yaml(path)}, sheet: {_yaml(sheet)}}}"
-        if sheet
-        else f"data: {_yaml(path)}",
+        f"title: {_yaml(Path(file).name.partition('.')[0])}",
+        f"data: {data}",
+    ]
+
+
+def _survey(design: Mapping[str, str]) -> list[str]:
+    absent = [role for role in ("id", "weight", "size", "strata", "cluster") if role not in design]
+    return [
         "survey:",
         *(f"  {role}: {_yaml(name)}" for role, name in design.items()),
-        *(
-            f"  # {role}: none found"
-            for role in ("id", "weight", "size", "strata", "cluster")
-            if role not in design
-        ),
+        *(f"  # {role}: none found" for role in absent),
         "  count: households  # or people, which needs size",
     ]
-    welfare, taken = None, {name for role, name in design.items() if role != "size"}
-    if found:
-        column, logged, divided = found
-        welfare = np.exp(column.numbers()) if logged else column.numbers()
-        formula = f"exp({quoted(column.name)})" if logged else quoted(column.name)
-        if divided and size is not None:
-            welfare, formula = welfare / size, f"{formula} / {quoted(design['size'])}"
-        taken.add(column.name)
-        lines += [
-            f"welfare: {_yaml(formula)}  # CONFIRM: per person, in the units of the line",
-            "lines:",
-            "  poor: percentile(40)  # CONFIRM: a stand-in for the official line",
-        ]
-    else:
-        lines += [
+
+
+def _welfare(formula: str | None) -> list[str]:
+    if formula is None:
+        return [
             "# welfare: none found. With it and a line, regressions can be fitted.",
             "# lines: {poor: 1000}",
         ]
-    candidates = {name: column for name, column in columns.items() if name not in taken}
-    reasons = {n: roles.reason_to_leave_out(c, welfare, size) for n, c in candidates.items()}
-    families = _families(
-        {name: own for name, own in candidates.items() if not reasons[name]}, names
-    )
-    if families:
-        lines += [
-            "derive:",
-            *(f"  {_yaml(f'{p}answer')}: {_yaml(f'one_of({text(Text(p))})')}" for p in families),
-        ]
-    single = {name: own for name, own in candidates.items() if not name.startswith(tuple(families))}
-    heading, *entries = _indicators(single, reasons)
-    merged = [f"  {_yaml(f'{prefix}answer')}: {{type: category}}" for prefix in families]
-    return "\n".join([*lines, heading, *merged, *entries, *_models(bool(found)), ""])
+    return [
+        f"welfare: {_yaml(formula)}  # CONFIRM: per person, in the units of the line",
+        "lines:",
+        "  poor: percentile(40)  # CONFIRM: a stand-in for the official line",
+    ]
+
+
+def _derive_and_indicators(
+    candidates: Mapping[str, Column],
+    names: Iterable[str],
+    welfare: Floats | None,
+    size: Floats | None,
+) -> list[str]:
+    """Each family of dummies is derived as one question. Other columns stand alone."""
+    reasons = {
+        name: roles.reason_to_leave_out(column, welfare, size)
+        for name, column in candidates.items()
+    }
+    usable = {name: column for name, column in candidates.items() if not reasons[name]}
+    prefixes = tuple(_families(usable, names))
+    derive = ["derive:"] if prefixes else []
+    indicators = ["indicators:"]
+    for prefix in prefixes:
+        question = _yaml(f"{prefix}answer")
+        expression = f"one_of({text(Text(prefix))})"
+        derive.append(f"  {question}: {_yaml(expression)}")
+        indicators.append(f"  {question}: {{type: category}}")
+    single = {name: column for name, column in candidates.items() if not name.startswith(prefixes)}
+    return [*derive, *indicators, *_indicators(single, reasons)]
 
 
 def _families(columns: Mapping[str, Column], names: Iterable[str]) -> list[str]:
     """The prefixes of three or more 0/1 columns that exclude each other."""
-    found = []
+    prefixes = []
     for prefix in dict.fromkeys(name.rpartition("_")[0] + "_" for name in columns if "_" in name):
         members = [name for name in names if name.lower().startswith(prefix.lower())]
         values = [roles.numbers_of(columns[name]) if name in columns else None for name in members]
-        dummies = [own for own in values if own is not None and np.isin(own, (0, 1)).all()]
+        dummies = [
+            column for column in values if column is not None and np.isin(column, (0, 1)).all()
+        ]
         if len(dummies) == len(members) > 2 and np.sum(dummies, axis=0).max() == 1:
-            found.append(prefix)
-    return found
+            prefixes.append(prefix)
+    return prefixes
 
 
 def _indicators(columns: Mapping[str, Column], reasons: Mapping[str, str]) -> list[str]:
-    listed, left_out = [], []
+    listed = []
+    left_out = []
     for name, column in columns.items():
-        try:
-            entry = "" if reasons[name] else _entry(column)
-        except PovspecError as error:
-            left_out.append(f"  # {printable(name)}: {printable(str(error).partition('. ')[0])}")
-        else:
-            listed += [entry] if entry else []
-            left_out += [] if entry else [f"  # {printable(name)}: {reasons[name]}"]
-    return ["indicators:", *listed, *(["  # Left out:"] if left_out else []), *left_out]
+        reason = reasons[name]
+        if not reason:
+            try:
+                listed.append(_entry(column))
+                continue
+            except PovspecError as error:
+                reason = printable(str(error).partition(". ")[0])
+        left_out.append(f"  # {printable(name)}: {reason}")
+    return [*listed, "  # Left out:", *left_out] if left_out else listed
 
 
 def _entry(column: Column) -> str:
     question = infer(column, Indicator(), dict(column.labels))
-    settings, remark = [f"type: {question.kind}"], some(question.answer_names(), 5)
+    settings = [f"type: {question.kind}"]
+    remark = some(question.answer_names(), 5)
     if question.kind == "number":
         values = np.unique(column.numbers())
         values = values[~np.isnan(values)]
         remark = "codes? Then say type: category" if question.count and len(values) <= 12 else ""
         if values.tolist() == [1, 2]:
-            settings, remark = ["yes: 1"], "CONFIRM: coded 1 and 2"
+            settings = ["yes: 1"]
+            remark = "CONFIRM: coded 1 and 2"
     elif len(question.answers) > _MOST_ANSWERS:
         raise PovspecError(f"{len(question.answers):,} different answers")
     if column.question and column.question != column.name:
         settings.append(f"question: {_yaml(column.question)}")
-    return f"  {_yaml(column.name)}: {{{', '.join(settings)}}}" + (
-        f"  # {printable(remark)}" if remark else ""
-    )
+    entry = f"  {_yaml(column.name)}: {{{', '.join(settings)}}}"
+    return f"{entry}  # {printable(remark)}" if remark else entry
 
 
 def _models(with_welfare: bool) -> list[str]:

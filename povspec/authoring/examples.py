@@ -13,13 +13,16 @@ def _examples() -> dict[str, str]:
 
 
 def example_text(name: str) -> str:
-    examples, stem = _examples(), name.removesuffix(".yaml")
+    """The YAML of the example spec with this name."""
+    examples = _examples()
+    stem = name.removesuffix(".yaml")
     if stem not in examples:
         raise unknown("example", name, examples)
     return examples[stem]
 
 
 def example_table() -> Table:
+    """The example specs, each with the first sentence of its opening comment."""
     rows = []
     for name, text in _examples().items():
         comment = " ".join(takewhile(lambda line: line.startswith("#"), text.splitlines()))

@@ -24,13 +24,15 @@ _BLOCKS: dict[str, type[spec.Keys]] = {
 
 
 def _table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
-    lines = [header, ["---"] * len(header), *rows]
-    return "\n".join(
-        "| " + " | ".join(str(c).replace("|", "\\|") for c in row) + " |" for row in lines
-    )
+    lines = []
+    for row in [header, ["---"] * len(header), *rows]:
+        cells = [str(cell).replace("|", "\\|") for cell in row]
+        lines.append(f"| {' | '.join(cells)} |")
+    return "\n".join(lines)
 
 
 def reference() -> str:
+    """The reference page in Markdown: spec keys, built-in plugins and limits."""
     parts = [
         "# Reference",
         "`make reference` generates this page from the code. [The language](language.md) explains "
@@ -61,10 +63,13 @@ def reference() -> str:
 
 
 def _default(required: bool, value: object) -> str:
-    return "required" if required else f"`{value}`" if isinstance(value, str | int | float) else ""
+    if required:
+        return "required"
+    return f"`{value}`" if isinstance(value, str | int | float) else ""
 
 
 def generated() -> dict[str, str]:
+    """The text of each generated file, by its name within docs/."""
     return {
         "reference.md": reference(),
         "spec.schema.json": json.dumps(spec_schema(), indent=1) + "\n",

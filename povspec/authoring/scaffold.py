@@ -13,6 +13,7 @@ from povspec.resources import resource_dir
 
 
 def scaffold(name: str, folder: Path | None = None) -> Path:
+    """Write a plugin package for a method of this name, and return its folder."""
     method = name.lower().replace("-", "_")
     if (
         not re.fullmatch(r"[a-z][a-z0-9_]{0,39}", method)

@@ -8,6 +8,7 @@ _SCALAR = {"type": ["string", "number", "boolean", "null"]}
 
 
 def spec_schema() -> dict[str, Any]:
+    """The JSON Schema with which an editor can check and complete a spec."""
     schema = _tidy(Spec.model_json_schema(by_alias=True))
     indicators = schema["properties"]["indicators"]
     mapping = {key: indicators.pop(key) for key in ("type", "additionalProperties")}
@@ -33,7 +34,11 @@ def _tidy(node: Any) -> Any:
         return [_tidy(item) for item in node]
     if not isinstance(node, dict):
         return node
-    node = {k: _tidy(v) for k, v in node.items() if k != "title" or isinstance(v, dict)}
+    node = {
+        key: _tidy(value)
+        for key, value in node.items()
+        if key != "title" or isinstance(value, dict)
+    }
     if isinstance(node.get("default"), dict):
         del node["default"]
     if node.get("$ref", "").rpartition("/")[2] in ("File", "Line", "Indicator"):
