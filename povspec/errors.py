@@ -11,11 +11,12 @@ class PovspecError(Exception):
 
     @property
     def faults(self) -> tuple[str, ...]:
+        """One message for each fault."""
         return self.args
 
     @property
     def tracebacks(self) -> list[str]:
-        """Those of the unexpected exceptions behind these faults. Python prints them as notes."""
+        """The tracebacks of any unexpected exceptions behind the faults, kept as notes."""
         return getattr(self, "__notes__", [])
 
     def with_tracebacks(self, tracebacks: Iterable[str]) -> Self:
@@ -54,6 +55,7 @@ class Faults:
             self._tracebacks += [text for text in error.tracebacks if text not in self._tracebacks]
 
     def stop(self) -> None:
+        """Raise all the faults gathered so far, if there are any."""
         if self.messages:
             raise PovspecError(*self.messages).with_tracebacks(self._tracebacks)
 
@@ -71,6 +73,7 @@ def located(place: str) -> Iterator[None]:
 
 
 def nearest(word: str, choices: Iterable[str], cutoff: float = 0.7) -> str | None:
+    """The choice most like `word`, ignoring case, if its similarity (0 to 1) reaches `cutoff`."""
     spelled = {choice.casefold(): choice for choice in choices}
     close = difflib.get_close_matches(word.casefold()[:200], spelled, n=1, cutoff=cutoff)
     return spelled[close[0]] if close else None
@@ -79,7 +82,8 @@ def nearest(word: str, choices: Iterable[str], cutoff: float = 0.7) -> str | Non
 def unknown(kind: str, word: str, choices: Iterable[str]) -> PovspecError:
     """The fault for a misspelt name, with the likeliest cure."""
     known = list(choices)
-    if close := nearest(word, known):
+    close = nearest(word, known)
+    if close:
         return PovspecError(f"no {kind} {word}. Did you mean {close}?")
     cure = f" There are: {some(known, 14)}." if known else ""
     return PovspecError(f"no {kind} {word}.{cure}")
@@ -93,8 +97,10 @@ def some(examples: Iterable[object], most: int = 3) -> str:
 
 
 def printable(text: str, keep: str = "") -> str:
-    """With a space for each control character."""
-    return "".join(c if c.isprintable() or c in keep else " " for c in text)
+    """The text with a space for each control character that is not in `keep`."""
+    return "".join(
+        character if character.isprintable() or character in keep else " " for character in text
+    )
 
 
 def one_line(error: BaseException) -> str:

@@ -30,10 +30,12 @@ class Figure:
 
     @property
     def text(self) -> str:
+        """The rounded value, followed by its mark."""
         return self._text(self.value) + self.mark
 
     @property
     def spread(self) -> str:
+        """The interval as `low to high`, or else the standard error in brackets, or nothing."""
         if self.low is not None and self.high is not None and math.isfinite(self.low):
             return f"{self._text(self.low)} to {self._text(self.high)}"
         if self.se is not None and math.isfinite(self.se):
@@ -71,6 +73,8 @@ Cell = str | int | float | Figure
 
 @dataclass(frozen=True)
 class Table:
+    """Rows of text and numbers under column headings, with a note beneath."""
+
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
@@ -116,6 +120,8 @@ class Chart:
 
 @dataclass(frozen=True)
 class Note:
+    """A paragraph: plain text, the answer to the question of a section, or a warning."""
+
     text: str
     kind: Literal["plain", "answer", "warning"] = "plain"
 
@@ -133,4 +139,7 @@ Exhibit = Table | Chart | Note | Part
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    """A count with its noun, such as `1 household` or `2,400 households`."""
+    if number != 1:
+        noun = plural or f"{noun}s"
+    return f"{number:,} {noun}"

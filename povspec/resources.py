@@ -5,10 +5,12 @@ from pathlib import Path
 
 
 def resource_dir(name: str) -> Path:
+    """The folder of shipped files with this name: `templates` or `specs`."""
     here = Path(__file__).resolve().parent
     packaged = here / "_data" / name
     return packaged if packaged.is_dir() else here.parent / name
 
 
 def release() -> str:
+    """The installed version of povspec."""
     return version("povspec")

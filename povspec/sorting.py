@@ -10,16 +10,19 @@ from povspec.arrays import Flags, Floats, Ints
 
 def starts_of_runs(ordered: NDArray[Any]) -> Flags:
     """Whether each value of a sorted array is the first of its kind."""
-    return np.append(np.ones(min(len(ordered), 1), bool), ordered[1:] != ordered[:-1])
+    starts = np.ones(len(ordered), bool)
+    starts[1:] = ordered[1:] != ordered[:-1]
+    return starts
 
 
 def totals_by_value(values: Floats, *amounts: Floats) -> tuple[NDArray[Any], ...]:
-    """The distinct values in ascending order, the rows that hold each, and each amount's total."""
+    """The distinct values in ascending order, the count of each, and each amount's totals."""
     if len(values) and not any(map(np.ptp, amounts)):  # equal amounts need no reordering
         values = np.sort(values)
     else:
         order = np.argsort(values)
-        values, amounts = values[order], tuple(amount[order] for amount in amounts)
+        values = values[order]
+        amounts = tuple(amount[order] for amount in amounts)
     starts = np.flatnonzero(starts_of_runs(values))
     totals = (np.add.reduceat(amount, starts) for amount in amounts)
     return values[starts], np.diff(starts, append=len(values)), *totals

@@ -16,25 +16,26 @@ from povspec.resources import release
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-Progress = Callable[
-    [str, int, int | None], None
-]  # the work in hand, how much is done, and of how much
+# Called with the name of the task, the amount done, and the total if it is known.
+Progress = Callable[[str, int, int | None], None]
 
 _WAIT_SECONDS = 5
 _THREADS = min(os.cpu_count() or 1, 4)
 
 
 def no_progress(work: str, done: int, total: int | None) -> None:
-    """Progress that nobody hears."""
+    """The default Progress, which shows nothing."""
 
 
 @dataclass(frozen=True)
 class Workers:
+    """A Dask cluster, or else local threads, that runs about `width` tasks at a time."""
+
     cluster: Executor | None = None
     width: int = _THREADS
 
     def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-        """Only a few items are in flight at once, so memory stays flat."""
+        """Apply `work` to each item, in order. Few are in flight at once, so memory stays flat."""
         with ExitStack() as stack:
             executor = self.cluster or stack.enter_context(ThreadPoolExecutor(self.width))
             running: deque[Future[Result]] = deque()
@@ -46,12 +47,12 @@ class Workers:
                 yield running.popleft().result()
 
 
-_in_use: ContextVar[Workers | None] = ContextVar("workers", default=None)
+_current: ContextVar[Workers | None] = ContextVar("workers", default=None)
 
 
 def current_workers() -> Workers:
-    """Those of the `using_workers` that we are inside, or else threads."""
-    return _in_use.get() or Workers()
+    """The workers of the enclosing `using_workers` block, or else local threads."""
+    return _current.get() or Workers()
 
 
 @contextmanager
@@ -59,7 +60,8 @@ def using_workers(scheduler: str | None) -> Iterator[Workers]:
     """Threads by default; `local` starts a Dask cluster, and an address joins one."""
     with ExitStack() as stack:
         workers = Workers() if scheduler is None else _on_dask(scheduler, stack)
-        stack.callback(_in_use.reset, _in_use.set(workers))
+        token = _current.set(workers)
+        stack.callback(_current.reset, token)
         yield workers
 
 
@@ -74,17 +76,18 @@ def _on_dask(scheduler: str, stack: ExitStack) -> Workers:
     except (OSError, ValueError) as error:
         raise PovspecError(f"no Dask scheduler at {scheduler}: {one_line(error)}") from None
     _check_cluster(client, scheduler)
-    return Workers(client.get_executor(pure=False), 2 * max(sum(client.nthreads().values()), 1))
+    threads = max(sum(client.nthreads().values()), 1)
+    return Workers(cluster=client.get_executor(pure=False), width=2 * threads)
 
 
 def _check_cluster(client: Any, scheduler: str) -> None:
     """Without workers a task would wait for ever, and other versions fail obscurely or differ."""
     versions = client.get_versions()
-    ours = versions["client"]["packages"]["distributed"]
+    local_version = versions["client"]["packages"]["distributed"]
     for process in (versions["scheduler"], *versions["workers"].values()):
-        theirs = process["packages"]["distributed"]
-        if theirs != ours:
-            raise _other_version(scheduler, "Dask", theirs, ours)
+        remote_version = process["packages"]["distributed"]
+        if remote_version != local_version:
+            raise _other_version(scheduler, "Dask", remote_version, local_version)
     try:
         client.wait_for_workers(1, timeout=_WAIT_SECONDS)
     except TimeoutError:
@@ -93,21 +96,26 @@ def _check_cluster(client: Any, scheduler: str) -> None:
             f"`dask worker {scheduler}`, or leave out --scheduler"
         ) from None
     # The standard library's own function, which a worker without povspec can still run.
-    for theirs in client.run(version, "povspec", on_error="return").values():
-        if theirs != release():
-            raise _other_version(scheduler, "povspec", theirs, release())
+    for remote_version in client.run(version, "povspec", on_error="return").values():
+        if remote_version != release():
+            raise _other_version(scheduler, "povspec", remote_version, release())
 
 
-def _other_version(scheduler: str, package: str, theirs: object, ours: str) -> PovspecError:
-    has = f"{package} {theirs}" if isinstance(theirs, str) else f"no {package}"
+def _other_version(
+    scheduler: str, package: str, remote_version: object, local_version: str
+) -> PovspecError:
+    has = f"{package} {remote_version}" if isinstance(remote_version, str) else f"no {package}"
     return PovspecError(
-        f"the cluster at {scheduler} has {has}, and this machine has {ours}. "
+        f"the cluster at {scheduler} has {has}, and this machine has {local_version}. "
         "Install the same version on its scheduler and on every worker"
     )
 
 
 def local_cluster(processes: int | None = None) -> Any:
-    """Dask opens an HTTP port even without a dashboard, so that too is held to loopback."""
+    """A Dask cluster of processes on this machine.
+
+    Dask opens an HTTP port even without a dashboard, so that too is held to loopback.
+    """
     from distributed import LocalCluster
 
     return LocalCluster(

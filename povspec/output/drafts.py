@@ -60,7 +60,7 @@ def _remove_abandoned(parent: Path) -> None:
 
 
 def is_disk_full(error: OSError) -> bool:
-    """A user's quota and a limit on a file's size count too."""
+    """Whether a write failed for lack of room: on the disk, in a quota or in a file's size."""
     return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 

@@ -10,6 +10,7 @@ from povspec.output.drafts import draft_folder, writing
 
 
 def refuse_inputs(path: Path, inputs: Iterable[Path]) -> None:
+    """Raise a fault if writing to `path` would destroy one of the inputs."""
     if path.exists() and any(other.exists() and path.samefile(other) for other in inputs):
         raise PovspecError(f"{path} is an input of this command. Write to another file")
 

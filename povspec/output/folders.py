@@ -60,7 +60,8 @@ def write_folders(*outputs: Output) -> None:
                 _refuse_users_files(output.folder, output.files, output.inputs)
                 with writing(output.folder):
                     drafts = stack.enter_context(draft_folder(output.folder))
-                    old, new = _old_files(output, drafts), _new_files(output, drafts)
+                    old = _old_files(output, drafts)
+                    new = _new_files(output, drafts)
                 stack.callback(_remove_empty_folders, output.folder, old + new)
                 leaving += old
                 arriving += new
@@ -117,7 +118,7 @@ def _digest(content: bytes) -> str:
 
 
 def _unchanged(path: Path, digest: str | None) -> bool:
-    """A file that the user has edited since is theirs."""
+    """Whether the file is still as povspec wrote it. Once edited, it belongs to the user."""
     with writing(path):
         return path.is_file() and _digest(path.read_bytes()) == digest
 
@@ -125,12 +126,12 @@ def _unchanged(path: Path, digest: str | None) -> bool:
 def _old_files(output: Output, drafts: Path) -> list[_Move]:
     """The last run's files, with its manifest last. Nothing outside the folder counts as stale."""
     folder = output.folder
-    paths = [
-        folder / name
-        for name, digest in _manifest(folder).items()
-        if name in output.files or (folder / name).resolve().is_relative_to(folder.resolve())
-        if _unchanged(folder / name, digest)
-    ]
+    paths = []
+    for name, digest in _manifest(folder).items():
+        path = folder / name
+        belongs = name in output.files or path.resolve().is_relative_to(folder.resolve())
+        if belongs and _unchanged(path, digest):
+            paths.append(path)
     if (folder / MANIFEST).exists():
         paths.append(folder / MANIFEST)
     return [_Move(path, drafts / f"old-{number}-{path.name}") for number, path in enumerate(paths)]

@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 
 # Sent by `kill`, by a closed terminal, and by Ctrl-Break on Windows.
-_TERMINATIONS = [s for s in signal.Signals if s.name in ("SIGTERM", "SIGHUP", "SIGBREAK")]
+_TERMINATIONS = [
+    number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP", "SIGBREAK")
+]
 
 
 @contextmanager
@@ -14,7 +16,9 @@ def uninterrupted() -> Iterator[None]:
     """Let a short block finish before Ctrl-C or a termination takes effect."""
     caught: list[int] = []
     # Python gives None for the handler of a host such as R or Stata, and cannot put it back.
-    signals = [s for s in (signal.SIGINT, *_TERMINATIONS) if signal.getsignal(s) is not None]
+    signals = [
+        number for number in (signal.SIGINT, *_TERMINATIONS) if signal.getsignal(number) is not None
+    ]
     try:
         with _handling(signals, caught.append):
             yield
@@ -36,7 +40,10 @@ def on_termination(clean_up: Callable[[], None]) -> Iterator[None]:
         signal.raise_signal(number)
         raise SystemExit(128 + number)  # the first process of a container survives the signal
 
-    with _handling([s for s in _TERMINATIONS if signal.getsignal(s) == signal.SIG_DFL], terminate):
+    with _handling(
+        [number for number in _TERMINATIONS if signal.getsignal(number) == signal.SIG_DFL],
+        terminate,
+    ):
         yield
 
 
