@@ -10,7 +10,8 @@ from povspec.arrays import Floats
 from povspec.errors import PovspecError
 from povspec.export import operators
 from povspec.export.arithmetic import ONE, ZERO, Steps, flag, holds, op, pick, when
-from povspec.files.column import Column, Origin
+from povspec.files.column import Column
+from povspec.files.origin import Origin
 from povspec.language.tree import Call, Name, Number, Text, Tree, text
 from povspec.language.words import is_numeral
 from povspec.questions.question import Question

@@ -4,14 +4,14 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from povspec.arrays import Flags, Floats, Ints
-from povspec.errors import PovspecError, some
+from povspec.errors import PovspecError
+from povspec.files.entries import Entries, as_floats, decode, encode
 from povspec.files.numerals import (
     UNCLEAR,
     Marks,
@@ -21,100 +21,41 @@ from povspec.files.numerals import (
     proofs_in,
     to_numbers,
 )
+from povspec.files.origin import Origin
 from povspec.language import words
 
-ROWS_PER_FILE = 2**40  # a row's place is its file's position times this, plus its row number
-_FEW = 12  # entries that are quicker counted one by one
 _PADDING = " \t\r\n\xa0\u200b\ufeff"
-_ANSWERS_TOO = {"na", "n/a"}  # among words, these may be Namibia or "not applicable"
-_DRESSED = re.compile(r"[-+($€£¥ ]*[0-9.,][0-9., ']*[-)%$€£¥ ]*")
-_WITH_UNIT = re.compile(
+_BLANK_OR_ANSWER = {"na", "n/a"}  # among words, these may be Namibia or "not applicable"
+_FORMATTED_NUMBER = re.compile(r"[-+($€£¥ ]*[0-9.,][0-9., ']*[-)%$€£¥ ]*")
+_NUMBER_WITH_UNIT = re.compile(
     r"-?[0-9][0-9., ]*?(?<![. ]) ?[^\W\d]{1,7}[23]?|[a-z]{1,3} ?[0-9,]+\.[0-9]+"
 )
 
 
 @dataclass(frozen=True, eq=False)
-class Origin:
-    """Where each row came from."""
-
-    files: tuple[str, ...]
-    rows: Ints
-
-    def take(self, rows: Ints) -> "Origin":
-        return Origin(self.files, self.rows[rows])
-
-    def cite(self, flagged: Flags) -> str:
-        """Such as `hh.csv, rows 4, 9, 12 and 5 more`."""
-        places = self.rows[flagged]
-        return Origin(self.files, places[:3]).cite_first(len(places))
-
-    def cite_first(self, rows: int) -> str:
-        """As `cite`, where these are the first of so many rows."""
-        file = self.rows[0] // ROWS_PER_FILE
-        shown = [place % ROWS_PER_FILE for place in self.rows if place // ROWS_PER_FILE == file]
-        more = f" and {rows - len(shown):,} more" if rows > len(shown) else ""
-        return f"{self.files[file]}, {'rows' if rows > 1 else 'row'} {some(shown)}{more}"
-
-
-@dataclass(frozen=True, eq=False)
-class Entries:
-    """A column's different cells. The last is the blank, which rows point to as -1."""
-
-    index: Ints
-    cells: pa.Array
-    values: Floats  # NaN where the cell is not a number
-    frequencies: Ints | None
-
-    @cached_property
-    def spellings(self) -> list[str]:
-        cells = self.cells.to_pylist()
-        return [cell if isinstance(cell, str) else _spelled(cell) for cell in cells]
-
-    @cached_property
-    def codes(self) -> list[str]:
-        exact = (np.abs(self.values) < 2**53).tolist()
-        triples = zip(self.spellings, self.values.tolist(), exact, strict=True)
-        return [words.code(value if is_exact else text) for text, value, is_exact in triples]
-
-    @cached_property
-    def counts(self) -> Ints:
-        """How many households have each."""
-        if self.frequencies is not None:
-            return np.roll(
-                np.bincount(self.index + 1, self.frequencies, len(self.values)), -1
-            ).astype(int)
-        if len(self.values) <= _FEW:
-            return np.array(
-                [np.count_nonzero(self.index == i) for i in [*range(len(self.values) - 1), -1]]
-            )
-        blocks = np.array_split(self.index, len(self.index) // max(100_000, len(self.values)) + 1)
-        counts = sum(np.bincount(block + 1, minlength=len(self.values)) for block in blocks)
-        return np.roll(counts, -1)
-
-    @cached_property
-    def words(self) -> dict[int, str]:
-        """The folded text of each entry that is not a number."""
-        at = np.flatnonzero(np.isnan(self.values))
-        texts = [str(cell or "") for cell in self.cells.take(at).to_pylist()]
-        return {int(i): words.fold(text) for i, text in zip(at, texts, strict=True)}
-
-
-def _spelled(number: float | None) -> str:
-    return "" if number is None or number != number else repr(number).removesuffix(".0")
-
-
-@dataclass(frozen=True, eq=False)
 class Column:
+    """One variable as its file stores it, with what is needed to interpret its cells.
+
+    Attributes:
+        labels: Value labels, by code.
+        question: The variable label.
+        missing: The codes and texts that the spec declares to mean no answer.
+        marks: What is known of the decimal mark.
+        yes: The answers that the spec declares to mean yes.
+        frequencies: The number of households that each row stands for, if not one.
+        profile: Set when these are only some rows of a table. It holds the distinct cells of
+            all the rows, so that every part of the table is interpreted alike.
+    """
+
     name: str
     cells: pa.Array
     origin: Origin
-    labels: Mapping[str, str] = field(default_factory=dict)  # by code
+    labels: Mapping[str, str] = field(default_factory=dict)
     question: str = ""
-    missing: frozenset[str] = frozenset()  # codes and texts declared to mean no answer
+    missing: frozenset[str] = frozenset()
     marks: Marks = field(default_factory=Marks)
-    yes: tuple[str, ...] = ()  # the answers declared to mean yes
-    frequencies: Ints | None = None  # the households that each row stands for, if not one
-    # Where these are only some of the rows: all their different cells, which say what kind it is.
+    yes: tuple[str, ...] = ()
+    frequencies: Ints | None = None
     profile: "Column | None" = None
 
     def __len__(self) -> int:
@@ -127,14 +68,17 @@ class Column:
 
     @property
     def is_text(self) -> bool:
+        """Whether the file stores the cells as text, even if they spell numbers."""
         kind = self.cells.type
         return bool(pa.types.is_string(kind.value_type if pa.types.is_dictionary(kind) else kind))
 
     @cached_property
     def entries(self) -> Entries:
+        """The distinct cells, each with its value as a number."""
         index, cells = encode(self.cells)
         if self.is_text:
-            cells = pc.utf8_trim(pa.concat_arrays([cells.fill_null(""), pa.array([""])]), _PADDING)
+            cells = pa.concat_arrays([cells.fill_null(""), pa.array([""])])
+            cells = pc.utf8_trim(cells, _PADDING)
             return Entries(index, cells, to_numbers(cells, self.marks), self.frequencies)
         cells = pa.concat_arrays([cells, pa.nulls(1, cells.type)])
         values = as_floats(cells)
@@ -148,20 +92,20 @@ class Column:
         codes |= {code for code, label in self.labels.items() if words.code(label) in codes}
         blank = np.isin(entries.values, [float(code) for code in codes if words.is_numeral(code)])
         for i, text in entries.words.items():
-            blank[i] = text in codes or text in words.BLANKS - _ANSWERS_TOO
+            blank[i] = text in codes or text in words.BLANKS - _BLANK_OR_ANSWER
         return blank
 
     @cached_property
     def blank(self) -> Flags:
         """Entries that mean no answer. Among numbers or yes and no, "NA" does too."""
         blank = self.declared_blank.copy()
-        either = [i for i, text in self.entries.words.items() if text in _ANSWERS_TOO]
-        if either and (self.mostly_numbers or self.yes_or_no):
-            blank[either] = True
+        ambiguous = [i for i, text in self.entries.words.items() if text in _BLANK_OR_ANSWER]
+        if ambiguous and (self.mostly_numbers or self.yes_or_no):
+            blank[ambiguous] = True
         return blank
 
     @cached_property
-    def _worded(self) -> list[int]:
+    def _text_entries(self) -> list[int]:
         """Entries in use that are neither numbers nor any kind of blank."""
         entries = self.entries
         return [
@@ -172,27 +116,29 @@ class Column:
 
     @cached_property
     def mostly_numbers(self) -> bool:
+        """Whether this is a numeric variable, in which any text is likely to be a typing error."""
         if self.profile is not None:
             return self.profile.mostly_numbers
         entries = self.entries
-        amounts = [i for i in self._worded if _WITH_UNIT.fullmatch(entries.words[i])]
-        spoilt = set(amounts if len(amounts) > 12 else ())  # a few may be bands: "5 years"
-        worded = [
-            i for i in self._worded if i not in spoilt and not _DRESSED.fullmatch(entries.words[i])
-        ]
-        if not worded:
+        with_unit = {i for i in self._text_entries if _NUMBER_WITH_UNIT.fullmatch(entries.words[i])}
+        numeric = {i for i in self._text_entries if _FORMATTED_NUMBER.fullmatch(entries.words[i])}
+        if len(with_unit) > 12:  # a few may be bands, such as "5 years"
+            numeric |= with_unit
+        texts = [i for i in self._text_entries if i not in numeric]
+        if not texts:
             return True
-        numbers = np.isfinite(entries.values) & ~self.declared_blank
-        numbers[list(set(self._worded) - set(worded))] = True
-        many = np.count_nonzero(entries.counts[numbers]) > 10 * len(worded)
-        return bool(many or entries.counts[numbers].sum() >= entries.counts[worded].sum())
+        is_number = np.isfinite(entries.values) & ~self.declared_blank
+        is_number[list(numeric)] = True
+        counts = entries.counts[is_number]
+        many_distinct = np.count_nonzero(counts) > 10 * len(texts)
+        return bool(many_distinct or counts.sum() >= entries.counts[texts].sum())
 
     @cached_property
     def letters(self) -> frozenset[str]:
-        """Its answers that are a single letter, in lower case."""
+        """The answers that are a single letter, in lower case."""
         if self.profile is not None:
             return self.profile.letters
-        texts = (self.entries.words[i] for i in self._worded)
+        texts = (self.entries.words[i] for i in self._text_entries)
         return frozenset(text for text in texts if len(text) == 1)
 
     def meaning(self, code: str) -> str:
@@ -206,7 +152,7 @@ class Column:
 
     @property
     def _truths(self) -> list[bool | None]:
-        return [words.truth(self.meaning(self.entries.words[i])) for i in self._worded]
+        return [words.truth(self.meaning(self.entries.words[i])) for i in self._text_entries]
 
     @cached_property
     def yes_or_no(self) -> bool:
@@ -214,7 +160,7 @@ class Column:
         if self.profile is not None:
             return self.profile.yes_or_no
         entries = self.entries
-        if not self._worded or None in self._truths:
+        if not self._text_entries or None in self._truths:
             return False
         numbers = entries.values[np.isfinite(entries.values) & ~self.declared_blank]
         return bool(np.isin(numbers, (0, 1)).all())
@@ -238,18 +184,19 @@ class Column:
         return self.entry_numbers()[self.entries.index]
 
     def entry_numbers(self) -> Floats:
+        """As `numbers`, with one number for each distinct cell. Yes is 1 and no is 0."""
         entries = self.entries
         refused = [float(code) for code in self.refusals if words.is_numeral(code)]
         values = np.where(self.blank | np.isin(entries.values, refused), np.nan, entries.values)
-        if self._worded:
+        if self._text_entries:
             if not self.yes_or_no:
-                raise self.everyone._stray()
-            values[self._worded] = self._truths
+                raise self.everyone._not_a_number()
+            values[self._text_entries] = self._truths
         return values
 
-    def _stray(self) -> PovspecError:
+    def _not_a_number(self) -> PovspecError:
         entries = self.entries
-        flagged = np.isin(entries.index, self._worded)
+        flagged = np.isin(entries.index, self._text_entries)
         text = str(entries.cells[int(entries.index[flagged][0])].as_py())
         where = f"{self.origin.cite(flagged)}, column {self.name}"
         if re.fullmatch(UNCLEAR, text) or re.fullmatch(r"[-+]?\d*[.,]\d+", text):
@@ -263,10 +210,11 @@ class Column:
         )
 
     def proofs(self) -> Proofs:
-        """What its cells show of the decimal mark."""
+        """The evidence that the cells give of the decimal mark."""
         if not self.is_text:
             return Proofs()
-        return proofs_in(pc.utf8_trim(encode(self.cells)[1].fill_null(""), _PADDING), self.marks)
+        _, distinct = encode(self.cells)
+        return proofs_in(pc.utf8_trim(distinct.fill_null(""), _PADDING), self.marks)
 
     @property
     def guessed_mark(self) -> str | None:
@@ -275,9 +223,11 @@ class Column:
             return None
         cells = self.entries.cells
         unclear = matching(cells, UNCLEAR) & np.isfinite(self.entries.values)
-        return likeliest_mark(cells) or ("." if unclear.any() else None)
+        default = "." if unclear.any() else None
+        return likeliest_mark(cells) or default
 
     def is_blank(self) -> Flags:
+        """Whether each row has no answer."""
         return self.blank[self.entries.index]
 
     def texts(self) -> pa.Array:
@@ -287,7 +237,7 @@ class Column:
         return cells.take(pa.array(entries.index, mask=self.is_blank()))
 
     def take(self, rows: Ints, origin: Origin) -> "Column":
-        """Those rows; -1 gives a blank."""
+        """The rows in these positions, where -1 gives a blank. `origin` is their origin."""
         return replace(self, cells=self.cells.take(pa.array(rows, mask=rows < 0)), origin=origin)
 
     def compact(self) -> "Column":
@@ -295,46 +245,3 @@ class Column:
         if pa.types.is_floating(self.cells.type):
             return self
         return replace(self, cells=decode(*encode(self.cells)))
-
-
-def encode(cells: pa.Array) -> tuple[Ints, pa.Array]:
-    if (characters := _single_characters(cells)) is not None:  # as in a census; spares the hashing
-        index, different = encode(characters)
-        return index, different.view(pa.binary(1)).cast(pa.string())
-    if pa.types.is_integer(cells.type) and not cells.null_count and len(cells):
-        numbers = cells.to_numpy()
-        least, greatest = int(numbers.min()), int(numbers.max())
-        if greatest - least <= 1:  # as in a census's yes/no items; spares the hashing
-            index = (numbers - numbers.dtype.type(least)).astype(np.int8, copy=False)
-            return index, pa.array(range(least, greatest + 1), cells.type)
-    coded = cells if pa.types.is_dictionary(cells.type) else pc.dictionary_encode(cells)
-    indices = coded.indices
-    if indices.null_count:
-        indices = indices.cast(pa.from_numpy_dtype(index_type(len(coded.dictionary)))).fill_null(-1)
-    index = indices.to_numpy()
-    return index.astype(index_type(len(coded.dictionary)), copy=False), coded.dictionary
-
-
-def _single_characters(cells: pa.Array) -> pa.Array | None:
-    """The bytes of a text column that has exactly one in each cell."""
-    if not pa.types.is_string(cells.type) or cells.null_count or not len(cells):
-        return None
-    _, offsets, text = cells.buffers()
-    starts = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset)
-    if starts[-1] - starts[0] != len(cells) or (np.diff(starts) != 1).any():
-        return None
-    return pa.Array.from_buffers(pa.uint8(), len(cells), [None, text], offset=starts[0])
-
-
-def decode(index: Ints, cells: pa.Array) -> pa.Array:
-    return pa.DictionaryArray.from_arrays(
-        pa.array(index, mask=index < 0 if index.min(initial=0) < 0 else None), cells, safe=False
-    )
-
-
-def index_type(size: int) -> Any:
-    return np.min_scalar_type(-size - 1)
-
-
-def as_floats(cells: pa.Array) -> Floats:
-    return np.asarray(cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))

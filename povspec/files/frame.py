@@ -9,15 +9,18 @@ import pyarrow as pa
 
 from povspec.arrays import Ints
 from povspec.errors import PovspecError
-from povspec.files.column import Column, Origin
+from povspec.files.column import Column
 from povspec.files.ledger import Ledger
 from povspec.files.names import Names
+from povspec.files.origin import Origin
 from povspec.language.spec import File
 from povspec.messages import Message
 
 
 @dataclass(frozen=True, eq=False)
 class Frame:
+    """Some rows of a table in memory, with a ledger of the rows skipped on the way."""
+
     columns: Mapping[str, Column]
     origin: Origin
     ledger: Ledger = field(default_factory=Counter)
@@ -26,13 +29,12 @@ class Frame:
         return len(self.origin.rows)
 
     def take(self, rows: Ints) -> "Frame":
+        """The rows in these positions."""
         origin = self.origin.take(rows)
-        columns = {
-            name: column.take(
-                rows, origin if column.origin is self.origin else column.origin.take(rows)
-            )
-            for name, column in self.columns.items()
-        }
+        columns = {}
+        for name, column in self.columns.items():
+            is_joined = column.origin is not self.origin
+            columns[name] = column.take(rows, column.origin.take(rows) if is_joined else origin)
         return Frame(columns, origin, self.ledger)
 
 
@@ -41,6 +43,8 @@ FrameLoader = Callable[[], Frame]  # picklable, so that a worker may run it
 
 @dataclass(frozen=True)
 class Source:
+    """A table that has been opened but not read. It gives its rows a Frame at a time."""
+
     file: str
     names: Names
     parts: Callable[[Sequence[str]], Iterator[FrameLoader]]  # given the columns wanted
@@ -74,18 +78,18 @@ def frame_of(
     origin = Origin((file,), rows)
     columns = {}
     for name, array in cells.items():
-        own = {key: values[name] for key, values in settings.items() if values.get(name)}
-        columns[name] = Column(name, _plain(array, file, name), origin, **own)  # type: ignore[arg-type]
+        fields = {key: values[name] for key, values in settings.items() if values.get(name)}
+        columns[name] = Column(name, _simplified(array, file, name), origin, **fields)  # type: ignore[arg-type]
     return Frame(columns, origin)
 
 
-def _plain(cells: pa.Array, file: str, name: str) -> pa.Array:
+def _simplified(cells: pa.Array, file: str, name: str) -> pa.Array:
     """Cells as whole numbers, doubles or text."""
     if isinstance(cells, pa.ChunkedArray):
         cells = cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
     kind = cells.type
     if pa.types.is_dictionary(kind):
-        values = _plain(cells.dictionary, file, name)
+        values = _simplified(cells.dictionary, file, name)
         if pa.types.is_dictionary(values.type):
             values = values.dictionary_decode()
         return pa.DictionaryArray.from_arrays(cells.indices, values, safe=False)
@@ -102,14 +106,15 @@ def _plain(cells: pa.Array, file: str, name: str) -> pa.Array:
     return text.cast(pa.float64()) if pa.types.is_floating(kind) else text
 
 
-def renamed(part: FrameLoader, names: Mapping[str, str]) -> Frame:
-    """`names` gives the present name of each column wanted."""
-    frame = part()
-    return replace(
-        frame, columns={n: replace(frame.columns[own], name=n) for n, own in names.items()}
-    )
+def renamed(load: FrameLoader, names: Mapping[str, str]) -> Frame:
+    """Load a frame and rename its columns. `names` maps each new name to the present one."""
+    frame = load()
+    columns = {new: replace(frame.columns[old], name=new) for new, old in names.items()}
+    return replace(frame, columns=columns)
 
 
-def compacted(part: FrameLoader) -> Frame:
-    frame = part()
-    return replace(frame, columns={name: c.compact() for name, c in frame.columns.items()})
+def compacted(load: FrameLoader) -> Frame:
+    """Load a frame and dictionary-encode its columns, to save memory."""
+    frame = load()
+    columns = {name: column.compact() for name, column in frame.columns.items()}
+    return replace(frame, columns=columns)

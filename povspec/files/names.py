@@ -11,6 +11,8 @@ from povspec.language.words import fold
 
 
 class Names:
+    """The column names of a table, looked up without regard to case or spacing."""
+
     def __init__(self, names: Iterable[str], file: str = "", broken: Iterable[str] = ()) -> None:
         self.all = tuple(name for name in names if name)
         self.file = file
@@ -20,25 +22,27 @@ class Names:
             self._folded[fold(name)].append(name)
 
     def plus(self, *names: str, broken: bool = False) -> "Names":
-        """With more names, each hiding any column that it spells."""
+        """A copy with derived columns added, each hiding any column of the same name."""
         hidden = {fold(name) for name in names}
         kept = [name for name in self.all if fold(name) not in hidden]
-        return Names([*kept, *names], self.file, self.broken | set(names if broken else ()))
+        faulty = self.broken.union(names) if broken else self.broken
+        return Names([*kept, *names], self.file, faulty)
 
     def __contains__(self, name: str) -> bool:
         return fold(name) in self._folded
 
     def resolve(self, name: str) -> str:
-        found = self._folded.get(fold(name))
-        if not found:
+        """The file's spelling of a name. An unknown or ambiguous name is a fault."""
+        matches = self._folded.get(fold(name))
+        if not matches:
             raise unknown("column", name, self.all)
-        if len(found) > 1 and found.count(name) != 1:
-            places = [i + 1 for i, other in enumerate(self.all) if other in found]
+        if len(matches) > 1 and matches.count(name) != 1:
+            places = [i + 1 for i, other in enumerate(self.all) if other in matches]
             raise PovspecError(
                 f"{self.file}: the header repeats the name {name} (columns {some(places)}). "
                 "Rename all but the one that you mean"
             )
-        name = name if name in found else found[0]
+        name = name if name in matches else matches[0]
         if name in self.broken:
             raise AlreadyReported
         return name
@@ -57,6 +61,7 @@ class Names:
         return self.bind(parse(source, functions))
 
     def bind(self, tree: Tree) -> Tree:
+        """The expression with each name resolved, and each `one_of` given its columns."""
         faults: list[str] = []
         failed = False
 

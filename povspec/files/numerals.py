@@ -23,27 +23,33 @@ class Marks:
     decimal: str | None = None
     declared: bool = False
     doubt_points: bool = False  # in a semicolon file, 1.234 may well be thousands
-    thousands: bool | None = None  # whether the other mark parts them; None until settled
+    thousands: bool | None = None  # whether the other mark groups thousands; None until settled
 
     def settled(self, proofs: Proofs) -> "Marks":
-        """For one column, given all that its cells prove."""
-        point, comma = (proofs[mark, "decimal"] for mark in ".,")
-        decimal = self.decimal or (None if point == comma else "." if point > comma else ",")
+        """The marks of one column, decided by the evidence of all its cells."""
+        points = proofs[".", "decimal"]
+        commas = proofs[",", "decimal"]
+        decimal = self.decimal
+        if not decimal and points != commas:
+            decimal = "." if points > commas else ","
         thousands = self.declared or proofs[decimal or ".", "beside thousands"] > 0
         return replace(self, decimal=decimal, thousands=thousands)
 
 
 def matching(texts: pa.Array, pattern: str) -> Flags:
+    """Whether each text matches a regular expression."""
     return np.asarray(pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False))
 
 
 def proofs_in(texts: pa.Array, marks: Marks) -> Proofs:
-    telling = f"[{_OTHER[marks.decimal]}]" if marks.decimal else r"\d[.,]|[.,]\d"
-    texts = _tidied(texts.filter(matching(texts, telling)))
-    texts, proofs = texts.filter(~matching(texts, UNCLEAR)), Proofs()
+    """Count the texts that are a number under one decimal mark only."""
+    has_mark = f"[{_OTHER[marks.decimal]}]" if marks.decimal else r"\d[.,]|[.,]\d"
+    texts = _tidied(texts.filter(matching(texts, has_mark)))
+    texts = texts.filter(~matching(texts, UNCLEAR))
+    proofs = Proofs()
     for mark in _OTHER:
-        grouped = matching(texts, _grouped(mark))
-        proofs[mark, "decimal"] = int(np.sum(grouped | matching(texts, _plain(mark))))
+        grouped = matching(texts, _grouped_pattern(mark))
+        proofs[mark, "decimal"] = int(np.sum(grouped | matching(texts, _ungrouped_pattern(mark))))
         proofs[mark, "beside thousands"] = int(grouped.sum())
     return proofs
 
@@ -54,7 +60,7 @@ def likeliest_mark(texts: pa.Array) -> str | None:
 
 
 def to_numbers(texts: pa.Array, marks: Marks) -> Floats:
-    """NaN where a text is not clearly a number."""
+    """Each text as a number, or NaN where it is not clearly one."""
     values = np.full(len(texts), np.nan)
     digits = pc.ascii_is_decimal(texts).to_numpy(zero_copy_only=False)
     values[digits] = texts.filter(digits).cast(pa.float64()).to_numpy()
@@ -67,28 +73,31 @@ def to_numbers(texts: pa.Array, marks: Marks) -> Floats:
 
 def _tidied(texts: pa.Array) -> pa.Array:
     texts = pc.replace_substring(texts, "\u2212", "-")
-    if (spaced := matching(texts, _SPACED)).any():
+    spaced = matching(texts, _SPACED)
+    if spaced.any():
         texts = pc.if_else(spaced, pc.replace_substring_regex(texts, r"[^\d.,+-]", ""), texts)
     return texts
 
 
 def _marked_numbers(texts: pa.Array, marks: Marks) -> Floats:
-    marks = marks.settled(proofs_in(texts, marks)) if marks.thousands is None else marks
-    texts, mark = _tidied(texts), marks.decimal or "."
-    good = matching(texts, _plain(mark))
+    if marks.thousands is None:
+        marks = marks.settled(proofs_in(texts, marks))
+    texts = _tidied(texts)
+    mark = marks.decimal or "."
+    is_number = matching(texts, _ungrouped_pattern(mark))
     if not marks.decimal and marks.doubt_points:
-        good &= ~matching(texts, UNCLEAR)
+        is_number &= ~matching(texts, UNCLEAR)
     if marks.thousands:
-        good |= matching(texts, _grouped(mark))
-    bare = pc.replace_substring(texts.filter(good), _OTHER[mark], "")
+        is_number |= matching(texts, _grouped_pattern(mark))
+    bare = pc.replace_substring(texts.filter(is_number), _OTHER[mark], "")
     values = np.full(len(texts), np.nan)
-    values[good] = pc.replace_substring(bare, mark, ".").cast(pa.float64()).to_numpy()
+    values[is_number] = pc.replace_substring(bare, mark, ".").cast(pa.float64()).to_numpy()
     return values
 
 
-def _plain(mark: str) -> str:
+def _ungrouped_pattern(mark: str) -> str:
     return rf"^[+-]?(\d+[{mark}]?\d*|[{mark}]\d+)([eE][+-]?\d+)?$"
 
 
-def _grouped(mark: str) -> str:
+def _grouped_pattern(mark: str) -> str:
     return rf"^[+-]?[1-9]\d{{0,2}}([{_OTHER[mark]}]\d{{3}})+([{mark}]\d*)?$"

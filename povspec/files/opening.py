@@ -19,6 +19,14 @@ _PART_SUFFIXES = (".parquet", ".pq", ".csv", ".tsv", ".csv.gz", ".tsv.gz")
 
 
 def open_files(options: File, folder: Path, words: frozenset[str], find: FindReader) -> Source:
+    """Open the file or files that a spec names as one table.
+
+    Args:
+        options: The spec's `data` block, or one of its joins.
+        folder: Where a relative path starts.
+        words: Names that the header row is likely to hold.
+        find: Gives the reader for a path.
+    """
     if options.path.startswith("example:"):
         return find(Path("example:")).open(Request(Path(), options, words))
     paths = _paths(options.path, folder)
@@ -36,10 +44,10 @@ def open_files(options: File, folder: Path, words: frozenset[str], find: FindRea
             source = first if path == paths[0] else opened(path)
             file = path.name if len(paths) == 1 else f"{path.parent.name}/{path.name}"
             with located(file):
-                spelled = {name: source.names.resolve(name) for name in wanted}
+                spellings = {name: source.names.resolve(name) for name in wanted}
             with _reading(file):
-                for part in source.parts(list(spelled.values())):
-                    yield partial(_settled, part, file, spelled, options)
+                for part in source.parts(list(spellings.values())):
+                    yield partial(_load_with_options, part, file, spellings, options)
 
     rows = first.rows if len(paths) == 1 else None
     return replace(first, parts=parts, paths=tuple(paths), rows=rows)
@@ -52,23 +60,24 @@ def _paths(given: str, folder: Path) -> list[Path]:
     if path.is_file():
         return [path]
     if path.is_dir():
-        found = [p for p in path.rglob("*") if p.name.lower().endswith(_PART_SUFFIXES)]
+        paths = [p for p in path.rglob("*") if p.name.lower().endswith(_PART_SUFFIXES)]
     else:
         pattern = Path(glob.escape(str(folder))) / given.replace("\\", "/")
-        found = [Path(match) for match in glob.glob(str(pattern), recursive=True)]  # noqa: PTH207
-    if found := sorted(p for p in found if p.is_file() and not p.name.startswith((".", "_"))):
-        return found
+        paths = [Path(match) for match in glob.glob(str(pattern), recursive=True)]  # noqa: PTH207
+    paths = sorted(p for p in paths if p.is_file() and not p.name.startswith((".", "_")))
+    if paths:
+        return paths
     if path.is_dir():
         raise PovspecError(f"the folder {path} holds no Parquet or CSV files")
-    beside = [p.name for p in path.parent.iterdir()] if path.parent.is_dir() else []
-    close = nearest(path.name, beside, 0.8)
+    neighbours = [p.name for p in path.parent.iterdir()] if path.parent.is_dir() else []
+    close = nearest(path.name, neighbours, 0.8)
     cure = f"Did you mean {close}?" if close else "Paths start from the spec, or from --data-dir."
     raise PovspecError(f"no file {path}. {cure}")
 
 
 @contextmanager
 def _reading(file: str) -> Iterator[None]:
-    """Each format's library fails in its own way, and all of them mean the same to the user."""
+    """Each format's library fails in its column way, and all of them mean the same to the user."""
     try:
         yield
     except (PovspecError, MemoryError):
@@ -80,12 +89,14 @@ def _reading(file: str) -> Iterator[None]:
         ) from error
 
 
-def _settled(part: FrameLoader, file: str, spelled: dict[str, str], options: File) -> Frame:
+def _load_with_options(
+    part: FrameLoader, file: str, spellings: dict[str, str], options: File
+) -> Frame:
     with _reading(file):
-        frame = renamed(part, spelled)
+        frame = renamed(part, spellings)
     origin = replace(frame.origin, files=(file,))
-    said: dict[str, Any] = {"missing": frozenset(options.missing), "origin": origin}
+    settings: dict[str, Any] = {"missing": frozenset(options.missing), "origin": origin}
     if options.decimal:  # any format may hold numbers as text
-        said["marks"] = Marks(options.decimal, declared=True)
-    columns = {name: replace(own, **said) for name, own in frame.columns.items()}
+        settings["marks"] = Marks(options.decimal, declared=True)
+    columns = {name: replace(column, **settings) for name, column in frame.columns.items()}
     return Frame(columns, origin, frame.ledger)

@@ -10,8 +10,10 @@ import numpy as np
 import pyarrow as pa
 
 from povspec.arrays import Flags, Floats
-from povspec.files.column import Column, Origin, decode, index_type
+from povspec.files.column import Column
+from povspec.files.entries import decode, index_type
 from povspec.files.frame import Frame
+from povspec.files.origin import Origin
 from povspec.language import words
 from povspec.language.expressions import TERM_FUNCTIONS, parse
 from povspec.language.tree import Call, Tree, names

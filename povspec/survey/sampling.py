@@ -7,7 +7,7 @@ import numpy as np
 
 from povspec.arrays import Floats
 from povspec.errors import Faults, PovspecError
-from povspec.files.column import Origin
+from povspec.files.origin import Origin
 from povspec.language.document import Document
 from povspec.language.tree import Tree, text
 from povspec.tables.evaluation import Scope

@@ -8,7 +8,8 @@ import pyarrow as pa
 
 from povspec import limits
 from povspec.arrays import Ints
-from povspec.files.column import Column, Origin
+from povspec.files.column import Column
+from povspec.files.origin import Origin
 from povspec.language.words import is_numeral
 
 

@@ -11,10 +11,12 @@ import pyarrow.compute as pc
 
 from povspec.arrays import Ints
 from povspec.errors import PovspecError
-from povspec.files.column import ROWS_PER_FILE, Column, Origin, decode, encode
+from povspec.files.column import Column
+from povspec.files.entries import decode, encode
 from povspec.files.frame import Frame, Source, compacted
 from povspec.files.ledger import Ledger
 from povspec.files.numerals import Proofs
+from povspec.files.origin import ROWS_PER_FILE, Origin
 from povspec.tables import database as db
 from povspec.workers import Progress, current_workers, no_progress
 

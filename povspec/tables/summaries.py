@@ -7,9 +7,10 @@ import numpy as np
 import pyarrow as pa
 
 from povspec.errors import Faults, PovspecError, located
-from povspec.files.column import Column, Origin
+from povspec.files.column import Column
 from povspec.files.frame import Frame
 from povspec.files.ledger import Ledger, entry
+from povspec.files.origin import Origin
 from povspec.language.expressions import ROW_FUNCTIONS
 from povspec.language.tree import Call, Name, Tree, text, walk
 from povspec.tables import database as db

@@ -7,9 +7,10 @@ import pyarrow as pa
 
 from povspec import limits
 from povspec.arrays import Ints
-from povspec.files.column import Column, Origin
+from povspec.files.column import Column
 from povspec.files.frame import Frame, Source
 from povspec.files.ledger import Ledger
+from povspec.files.origin import Origin
 from povspec.tables import database as db
 from povspec.tables.profiles import profile_of
 from povspec.tables.storing import Store, StoredColumn, read_parts

@@ -12,9 +12,10 @@ import pyarrow as pa
 
 from povspec.arrays import Floats
 from povspec.errors import PovspecError, RepeatedIdsWarning
-from povspec.files.column import Column, Origin
+from povspec.files.column import Column
 from povspec.files.formats.memory import source_of
 from povspec.files.names import Names
+from povspec.files.origin import Origin
 from povspec.tables.evaluation import Scope
 from povspec.tool.gates.assurances import Assurances, Columns
 from povspec.tool.gates.audit import audit_of

@@ -5,11 +5,12 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
@@ -55,6 +56,7 @@ def open_delimited(request: Request) -> Source:
 
 
 def _layout(request: Request) -> _Layout:
+    """Detect the encoding, separator, header and decimal mark from the start of the file."""
     file, options = request.path.name, request.options
     with unpacked(request.path) as stream:
         sample = stream.read(_SAMPLE)
@@ -82,7 +84,9 @@ def _layout(request: Request) -> _Layout:
     marks = Marks(None if mark == separator else mark, doubt_points=separator == ";")
     spare = usual - len(names) if usual != len(rows[header]) else 0
     names += [""] * (usual - len(names) - spare)
-    return _Layout(file, encoding, separator, header + 1, tuple(names), spare, marks)
+    return _Layout(
+        file, encoding, separator, skip=header + 1, names=tuple(names), spare=spare, marks=marks
+    )
 
 
 def _separator(given: str | None, text: str, file: str) -> str:
@@ -111,73 +115,84 @@ def _undecodable(file: str, encoding: str) -> PovspecError:
 
 def _parts(request: Request, layout: _Layout, wanted: Sequence[str]) -> Iterator[FrameLoader]:
     """Each block waits for the next, because only the last may end in notes."""
-    held: tuple[pa.Table, Ints] | None = None
+    previous: tuple[pa.Table, Ints] | None = None
     ledger: Ledger = Counter()
     for block in _blocks(request, layout, ledger):
-        if held and block[0].num_rows < grid.HEAD:
-            block = pa.concat_tables([held[0], block[0]]), np.concatenate([held[1], block[1]])
-        elif held:
-            yield partial(_frame, layout, wanted, *held, None)
-        held = block
-    if held:
-        yield partial(_frame, layout, wanted, *held, ledger)
+        if previous and block[0].num_rows < grid.HEAD:
+            block = (
+                pa.concat_tables([previous[0], block[0]]),
+                np.concatenate([previous[1], block[1]]),
+            )
+        elif previous:
+            yield partial(_frame, layout, wanted, *previous, None)
+        previous = block
+    if previous:
+        yield partial(_frame, layout, wanted, *previous, ledger)
 
 
 def _blocks(request: Request, layout: _Layout, ledger: Ledger) -> Iterator[tuple[pa.Table, Ints]]:
     """Blocks of cells with their row numbers."""
-    places = [str(i) for i in range(len(layout.names) + layout.spare)]
+    positions = [str(i) for i in range(len(layout.names) + layout.spare)]
     skipped: list[int] = []
     ragged: list[pyarrow.csv.InvalidRow] = []
 
-    def misfit(row: pyarrow.csv.InvalidRow) -> str:
+    def on_invalid_row(row: pyarrow.csv.InvalidRow) -> str:
         cells = row.text.split(layout.separator)
-        if (
-            row.actual_columns > max(2, len(places) / 2) and "".join(cells).strip()
-        ) or not grid.is_note(cells):
+        has_text = bool("".join(cells).strip())
+        is_wide = row.actual_columns > max(2, len(positions) / 2)
+        if (has_text and is_wide) or not grid.is_note(cells):
             ragged.append(row)
         skipped.append(row.number)
-        kind = "note_rows" if "".join(cells).strip() else "blank_rows"
+        kind = "note_rows" if has_text else "blank_rows"
         ledger[entry(kind, file=layout.file)] += 1
         return "error" if ragged else "skip"
 
-    utf8 = codecs.lookup(layout.encoding).name in ("ascii", "utf-8", "utf-8-sig")
-    encoding = "utf8" if utf8 else layout.encoding
-    done = layout.skip
+    last_row = layout.skip
     with unpacked(request.path) as stream:
         try:
-            for batch in pyarrow.csv.open_csv(
-                stream,
-                pyarrow.csv.ReadOptions(
-                    use_threads=False,  # keeps row numbers
-                    block_size=_BLOCK,
-                    column_names=places,
-                    skip_rows=layout.skip,
-                    encoding=encoding,
-                ),
-                pyarrow.csv.ParseOptions(
-                    delimiter=layout.separator,
-                    newlines_in_values=True,
-                    ignore_empty_lines=False,
-                    invalid_row_handler=misfit,
-                ),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(places, pa.string())),
-            ):
-                numbers = np.arange(done + 1, done + 1 + batch.num_rows + len(skipped))
+            for batch in _batches(stream, layout, positions, on_invalid_row):
+                numbers = np.arange(last_row + 1, last_row + 1 + batch.num_rows + len(skipped))
                 numbers = numbers[~np.isin(numbers, skipped)][: batch.num_rows]
-                done = int(numbers[-1]) if len(numbers) else done
+                last_row = int(numbers[-1]) if len(numbers) else last_row
                 yield pa.Table.from_batches([batch]), numbers
         except (pa.ArrowInvalid, UnicodeError) as error:
             if ragged:
                 row = ragged[0]
-                raise _ragged(layout, row.number, row.actual_columns, len(places)) from None
+                raise _ragged(layout, row.number, row.actual_columns, len(positions)) from None
             if isinstance(error, UnicodeError) or "UTF8" in str(error):
                 raise _undecodable(layout.file, layout.encoding) from None
             if "straddl" in str(error):
                 raise PovspecError(
-                    f"{layout.file}: a quote after row {done} never closes"
+                    f"{layout.file}: a quote after row {last_row} never closes"
                 ) from None
             if "Empty CSV" not in str(error) and "Could not skip" not in str(error):
                 raise
+
+
+def _batches(
+    stream: IO[bytes],
+    layout: _Layout,
+    names: list[str],
+    on_invalid_row: Callable[[pyarrow.csv.InvalidRow], str],
+) -> pyarrow.csv.CSVStreamingReader:
+    is_utf8 = codecs.lookup(layout.encoding).name in ("ascii", "utf-8", "utf-8-sig")
+    return pyarrow.csv.open_csv(
+        stream,
+        pyarrow.csv.ReadOptions(
+            use_threads=False,  # keeps row numbers
+            block_size=_BLOCK,
+            column_names=names,
+            skip_rows=layout.skip,
+            encoding="utf8" if is_utf8 else layout.encoding,
+        ),
+        pyarrow.csv.ParseOptions(
+            delimiter=layout.separator,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=on_invalid_row,
+        ),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+    )
 
 
 def _ragged(layout: _Layout, row: int, cells: int, expected: int) -> PovspecError:
@@ -189,14 +204,14 @@ def _ragged(layout: _Layout, row: int, cells: int, expected: int) -> PovspecErro
 
 def _refuse_swallowed_rows(layout: _Layout, table: pa.Table, numbers: Ints) -> None:
     """A stray quote in the last column makes one cell of all the rows down to the next quote."""
-    cells, separator = table.columns[-1], re.escape(layout.separator).replace("\\\t", "\t")
-    if not any(
-        np.isin(np.frombuffer(own.buffers()[2] or b"", np.uint8), (10, 13)).any()
-        for own in cells.chunks
-    ):
+    cells = table.columns[-1]
+    texts = (np.frombuffer(chunk.buffers()[2] or b"", np.uint8) for chunk in cells.chunks)
+    if not any(np.isin(text, (ord("\n"), ord("\r"))).any() for text in texts):
         return
+    separator = re.escape(layout.separator).replace("\\\t", "\t")
     row = rf"[\r\n]([^\r\n{separator}]*{separator}){{{min(len(layout.names) - 1, 50)}}}"
-    if (swallowed := matching(cells.combine_chunks(), row)).any():
+    swallowed = matching(cells.combine_chunks(), row)
+    if swallowed.any():
         raise PovspecError(
             f"{layout.file}, row {numbers[swallowed][0]}: a quote opens and does not close, so it "
             "swallows the rows below. Remove or close it"
@@ -206,10 +221,12 @@ def _refuse_swallowed_rows(layout: _Layout, table: pa.Table, numbers: Ints) -> N
 def _frame(
     layout: _Layout, wanted: Sequence[str], table: pa.Table, numbers: Ints, end: Ledger | None
 ) -> Frame:
+    """One block as a Frame. `end` is the ledger of skipped rows, given with the last block only."""
     _refuse_swallowed_rows(layout, table, numbers)
     rows, ledger = grid.household_rows(table, layout.file, last=end is not None)
     for spare in table.columns[len(layout.names) :]:
-        if len(filled := np.flatnonzero([bool(cell.strip()) for cell in spare.to_pylist()])):
+        filled = np.flatnonzero([bool(cell.strip()) for cell in spare.to_pylist()])
+        if len(filled):
             raise _ragged(layout, numbers[filled[0]], table.num_columns, len(layout.names))
     table = table.select([layout.names.index(name) for name in wanted])
     table = table.take(rows) if wanted and len(rows) < len(numbers) else table

@@ -12,7 +12,7 @@ import pyarrow as pa
 from povspec import limits
 from povspec.errors import PovspecError, some, unknown
 from povspec.files.formats import grid
-from povspec.files.formats.packed import too_large
+from povspec.files.formats.packed import allowed_bytes, too_large
 from povspec.files.frame import Frame, FrameLoader, Request, Source, frame_of
 from povspec.files.names import Names
 from povspec.files.numerals import Marks, likeliest_mark
@@ -30,8 +30,8 @@ def open_workbook(request: Request) -> Source:
     if zipfile.is_zipfile(request.path):
         with zipfile.ZipFile(request.path) as archive:
             size = sum(member.file_size for member in archive.infolist())
-        ratio = max(limits.UNPACKED_FREELY, limits.UNPACKED_RATIO * request.path.stat().st_size)
-        if size > (allowed := min(ratio, limits.WORKBOOK_BYTES)):
+        allowed = allowed_bytes(request.path, limits.WORKBOOK_BYTES)
+        if size > allowed:
             raise too_large(file, allowed)
     with CalamineWorkbook.from_path(request.path) as book:
         sheets = {
@@ -58,18 +58,20 @@ def _candidates(sheets: list[str], request: Request) -> list[str]:
     wanted = request.options.sheet
     if wanted is None:
         return sheets
-    if found := [name for name in sheets if fold(name) == fold(wanted)]:
-        return found
+    matches = [name for name in sheets if fold(name) == fold(wanted)]
+    if matches:
+        return matches
     raise PovspecError(f"{request.path.name}: {unknown('sheet', wanted, sheets)}")
 
 
 def _choose(sheets: dict[str, Grid], request: Request) -> str:
+    """The one sheet whose header holds clearly the most of the spec's names."""
     if not sheets:
         raise PovspecError(f"{request.path.name}: the workbook is empty")
-    known = {
-        name: len(request.words & {fold(_text(cell)) for cell in rows[_header(rows, request)]})
-        for name, rows in sheets.items()
-    }
+    known = {}
+    for name, rows in sheets.items():
+        header = rows[_header(rows, request)]
+        known[name] = len(request.words & {fold(_text(cell)) for cell in header})
     best = [name for name in sheets if 3 * known[name] >= 2 * max(known.values())]
     if len(best) > 1:
         raise PovspecError(
@@ -89,15 +91,23 @@ def _text(cell: Any) -> str:
 
 
 def _frame(
-    file: str, names: list[str], body: Grid, first: int, decimal: str | None, wanted: Sequence[str]
+    file: str,
+    names: list[str],
+    body: Grid,
+    first_row: int,
+    decimal: str | None,
+    wanted: Sequence[str],
 ) -> Frame:
     texts = [pa.array([_text(row[i]) for row in body], pa.string()) for i in range(len(names))]
     table = pa.table(texts, names=[str(i) for i in range(len(names))])
     rows, ledger = grid.household_rows(table, file, last=True)
     typed = [cell for row in body[: grid.HEAD] for cell in row if isinstance(cell, str)]
     marks = Marks(decimal or likeliest_mark(pa.array(typed, pa.string())), bool(decimal))
-    cells = {name: _cells([body[r][names.index(name)] for r in rows], marks) for name in wanted}
-    frame = frame_of(file, first + np.asarray(rows), cells, marks=dict.fromkeys(wanted, marks))
+    cells = {}
+    for name in wanted:
+        position = names.index(name)
+        cells[name] = _cells([body[row][position] for row in rows], marks)
+    frame = frame_of(file, first_row + np.asarray(rows), cells, marks=dict.fromkeys(wanted, marks))
     return replace(frame, ledger=ledger)
 
 

@@ -23,11 +23,11 @@ def find_header(rows: Sequence[Sequence[str]], words: frozenset[str], file: str)
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     if not any(filled):
         raise PovspecError(f"{file}: the file is empty")
-    wide = int(np.median([count for count in filled if count]))
-    first = next(i for i, count in enumerate(filled) if 3 * count > 2 * wide)
+    usual_width = int(np.median([count for count in filled if count]))
+    first = next(i for i, count in enumerate(filled) if 3 * count > 2 * usual_width)
     # Above the first row of numbers, the fullest row beats a wordy title.
-    numeric = next((i for i, row in enumerate(rows) if any(is_numeral(c.strip()) for c in row)), 0)
-    first = max(range(first, numeric), key=filled.__getitem__, default=first)
+    first_numeric = next((i for i, row in enumerate(rows) if _has_number(row)), 0)
+    first = max(range(first, first_numeric), key=filled.__getitem__, default=first)
     known = [len(words & {fold(cell) for cell in row}) for row in rows]
     best = int(np.argmax(known))
     return best if known[best] > known[first] else first
@@ -38,7 +38,11 @@ def is_note(cells: Sequence[str]) -> bool:
     filled = [cell.strip() for cell in cells if cell.strip()]
     if not filled or _MARKED.search(filled[0]):
         return True
-    return len(filled[0].split()) >= 3 and not any(is_numeral(cell) for cell in filled)
+    return len(filled[0].split()) >= 3 and not _has_number(filled)
+
+
+def _has_number(cells: Sequence[str]) -> bool:
+    return any(is_numeral(cell.strip()) for cell in cells)
 
 
 def household_rows(table: pa.Table, file: str, last: bool) -> tuple[Ints, Ledger]:
@@ -60,7 +64,9 @@ def _is_empty(cells: pa.ChunkedArray) -> Flags:
 
 
 def _notes_at_end(table: pa.Table, rows: Ints) -> int:
-    run, remarked = 0, False
+    """The number of final rows that are totals or remarks."""
+    notes = 0
+    has_remark = False
     for row in rows[: -HEAD - 1 : -1].tolist():
         cells = [(column, column[row].as_py().strip()) for column in table.columns]
         filled = [(column, cell) for column, cell in cells if cell]
@@ -75,8 +81,8 @@ def _notes_at_end(table: pa.Table, rows: Ints) -> int:
             or (len(filled) == 1 and _MARKED.search(first))
             or (sparse and apart and is_note([cell for _, cell in filled]))
         ):
-            remarked = True
+            has_remark = True
         elif not sparse or any(re.search(r"\d", cell) for _, cell in filled):
             break
-        run += 1
-    return run if remarked and run < len(rows) else 0
+        notes += 1
+    return notes if has_remark and notes < len(rows) else 0

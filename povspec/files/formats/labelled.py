@@ -48,11 +48,15 @@ def _read(request: Request, **options: Any) -> tuple[dict[str, Any], Any]:
         options["encoding"] = request.options.encoding
     read = getattr(pyreadstat, _READERS[suffix])
     cells, meta = read(str(path), disable_datetime_conversion=True, output_format="dict", **options)
-    catalogues = [path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat")]
-    if suffix == ".sas7bdat" and (found := [c for c in catalogues if c.is_file()]):
-        formats = pyreadstat.read_sas7bcat(str(found[0]))[1].value_labels
-        used = meta.variable_to_label.items()
-        meta.variable_value_labels = {name: formats[f] for name, f in used if f in formats}
+    if suffix == ".sas7bdat":  # its value labels are in a catalogue beside it
+        for catalogue in (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat")):
+            if catalogue.is_file():
+                formats = pyreadstat.read_sas7bcat(str(catalogue))[1].value_labels
+                used = meta.variable_to_label.items()
+                meta.variable_value_labels = {
+                    name: formats[label_set] for name, label_set in used if label_set in formats
+                }
+                break
     return cells, meta
 
 

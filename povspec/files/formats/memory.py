@@ -24,7 +24,8 @@ def source_of(
     questions: Mapping[str, str] | None = None,
 ) -> Source:
     """A pandas frame as a Source, with any value labels and variable labels by column."""
-    if indexed := [n for n in table.index.names if n is not None and n not in table.columns]:
+    indexed = [name for name in table.index.names if name is not None and name not in table.columns]
+    if indexed:
         table = table.reset_index(indexed)
     names = [str(name) for name in table.columns]
     coded = {

@@ -10,21 +10,26 @@ from povspec import limits
 from povspec.errors import PovspecError, some
 
 
+def allowed_bytes(path: Path, ceiling: int) -> int:
+    """The most that a packed file of this size may unpack to."""
+    return min(max(limits.UNPACKED_FREELY, limits.UNPACKED_RATIO * path.stat().st_size), ceiling)
+
+
 def unpacked(path: Path) -> IO[bytes]:
-    allowed = max(limits.UNPACKED_FREELY, limits.UNPACKED_RATIO * path.stat().st_size)
-    allowed = min(allowed, limits.UNPACKED_BYTES)
+    """The bytes of a text table, unpacked if it is a .gz or a .zip."""
+    allowed = allowed_bytes(path, limits.UNPACKED_BYTES)
     if path.suffix.lower() == ".gz":
         return io.BufferedReader(_Limited(gzip.open(path), allowed, path.name))
     if path.suffix.lower() == ".zip":
         with zipfile.ZipFile(path) as archive:
-            member = table_in(archive, path.name)
+            member = _table_in(archive, path.name)
             if member.file_size > allowed:
                 raise too_large(path.name, allowed)
             return archive.open(member)
     return path.open("rb")
 
 
-def table_in(archive: zipfile.ZipFile, file: str) -> zipfile.ZipInfo:
+def _table_in(archive: zipfile.ZipFile, file: str) -> zipfile.ZipInfo:
     members = [
         member
         for member in archive.infolist()
@@ -32,8 +37,14 @@ def table_in(archive: zipfile.ZipFile, file: str) -> zipfile.ZipInfo:
         and not member.filename.startswith("__MACOSX/")
         and not Path(member.filename).name.startswith(".")
     ]
-    tables = [m for m in members if Path(m.filename).suffix.lower() in (".csv", ".tsv", ".tab")]
-    tables = tables or [m for m in members if Path(m.filename).suffix.lower() == ".txt"]
+    tables = [
+        member
+        for member in members
+        if Path(member.filename).suffix.lower() in (".csv", ".tsv", ".tab")
+    ]
+    tables = tables or [
+        member for member in members if Path(member.filename).suffix.lower() == ".txt"
+    ]
     if len(tables) != 1:
         held = some([member.filename for member in members], 6) or "nothing"
         raise PovspecError(f"{file}: a zip must hold one CSV or TSV table, not {held}. Unpack it")
@@ -43,6 +54,7 @@ def table_in(archive: zipfile.ZipFile, file: str) -> zipfile.ZipInfo:
 
 
 def too_large(file: str, allowed: int) -> PovspecError:
+    """The fault for a file that unpacks to more than `allowed` bytes."""
     return PovspecError(f"{file}: unpacks past the limit of {allowed:,} bytes for its size")
 
 
@@ -50,7 +62,9 @@ class _Limited(io.RawIOBase):
     """A gzip file does not state its true size, so the bytes are counted as they come."""
 
     def __init__(self, stream: gzip.GzipFile, allowed: int, file: str) -> None:
-        self.stream, self.allowed, self.file = stream, allowed, file
+        self.stream = stream
+        self.allowed = allowed
+        self.file = file
 
     def readable(self) -> bool:
         return True

@@ -37,9 +37,11 @@ def open_parquet(request: Request) -> Source:
     return Source(path.name, Names(names, path.name), parts, rows=sum(sizes))
 
 
-def _row_group(path: Path, meta: pq.FileMetaData, group: int, wanted: list[str], at: int) -> Frame:
+def _row_group(
+    path: Path, meta: pq.FileMetaData, group: int, wanted: list[str], start: int
+) -> Frame:
     with pq.ParquetFile(path, metadata=meta) as file:
-        return _frame(path.name, file.read_row_group(group, wanted, use_threads=False), at)
+        return _frame(path.name, file.read_row_group(group, wanted, use_threads=False), start)
 
 
 def _frame(file: str, table: pa.Table | pa.RecordBatch, start: int) -> Frame:

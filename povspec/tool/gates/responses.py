@@ -10,8 +10,10 @@ import pyarrow as pa
 
 from povspec.arrays import Flags
 from povspec.errors import Faults, PovspecError, nearest, some
-from povspec.files.column import Column, Origin, decode
+from povspec.files.column import Column
+from povspec.files.entries import decode
 from povspec.files.names import Names
+from povspec.files.origin import Origin
 from povspec.questions.question import Question
 from povspec.tool.gates import reasons as wording
 
