@@ -6,44 +6,58 @@ import povspec.plugin as pp
 _FAR_TOO_MANY = 0.25
 
 
-def below(r: pp.Ranking, cut: float, score: float) -> list[str]:
+def below(r: pp.Ranking, cut: float, score: float) -> list[pp.Message]:
     """Where higher is poorer, `below(x)` cuts minus the formula, which is easily mistaken."""
     typed, share = f"cutoff=below({_typed(score)})", r.share_below(cut)
     if r.formula_sign >= 0:
         _require_some(r, cut, typed, f"The scores run {_span(r, 1)}: give a cut between them")
         return []
     share_above = r.share_below(pp.just_below(-score))
-    effect = (
-        f"{typed} selects {_who(share)}: higher is poorer here, so the score is minus the formula, "
-        f"and this cut takes a formula above {_typed(-score)}"
+    effect = pp.message(
+        "cutoff.below_negated",
+        "{cutoff} selects {who}: higher is poorer here, so the score is minus the formula, "
+        "and this cut takes a formula above {negated}",
+        cutoff=typed,
+        who=_who(share),
+        negated=_typed(-score),
     )
-    other = f"above({_typed(score)})"
-    other_reading = (
-        f"For a formula above {_typed(score)}, write {other}, which selects {_who(share_above)}"
+    other_reading = pp.message(
+        "cutoff.above_instead",
+        "For a formula above {score}, write above({score}), which selects {who}",
+        score=_typed(score),
+        who=_who(share_above),
     )
     if _is_all_or_none(share):
         if _is_all_or_none(share_above):
-            other_reading = f"The formula runs {_span(r, -1)}: write above(x), with x between them"
+            cure = f"The formula runs {_span(r, -1)}: write above(x), with x between them"
+            raise pp.PovspecError(f"{effect}. {cure}")
         raise pp.PovspecError(f"{effect}. {other_reading}")
     if not score:
-        return [
-            f"{effect}. To keep this cut, write above(0). If a formula below 0 means poor, leave "
+        template = (
+            "{effect}. To keep this cut, write above(0). If a formula below 0 means poor, leave "
             "out scale."
-        ]
-    both_readings = f"{effect}. {other_reading}. To keep this cut, write above({_typed(-score)})"
+        )
+        return [pp.message("cutoff.below_zero", template, effect=effect)]
+    both_readings = pp.message(
+        "cutoff.two_readings",
+        "{effect}. {other_reading}. To keep this cut, write above({negated}).",
+        effect=effect,
+        other_reading=other_reading,
+        negated=_typed(-score),
+    )
     excess = share - r.rate
     if score > 0 and r.rate and excess > max(_FAR_TOO_MANY, 2 * abs(share_above - r.rate)):
-        raise pp.PovspecError(both_readings)
-    return [f"{both_readings}."]
+        raise pp.PovspecError(str(both_readings).removesuffix("."))
+    return [both_readings]
 
 
-def above(r: pp.Ranking, cut: float, score: float) -> list[str]:
+def above(r: pp.Ranking, cut: float, score: float) -> list[pp.Message]:
     cure = f"The formula runs {_span(r, -1)}: give a cut between them"
     _require_some(r, cut, f"cutoff=above({_typed(score)})", cure)
     return []
 
 
-def probability(r: pp.Ranking, cut: float, p: float) -> list[str]:
+def probability(r: pp.Ranking, cut: float, p: float) -> list[pp.Message]:
     assert r.probability is not None
     chances = r.probability(r.scores)
     span = f"from {pp.readable(float(chances.min()))} to {pp.readable(float(chances.max()))}"
@@ -52,7 +66,7 @@ def probability(r: pp.Ranking, cut: float, p: float) -> list[str]:
     return []
 
 
-def line(r: pp.Ranking, cut: float) -> list[str]:
+def line(r: pp.Ranking, cut: float) -> list[pp.Message]:
     """A fitted model that puts no one under the line is a finding; a typed one, a mistake."""
     if r.formula_sign:
         cure = (

@@ -15,12 +15,14 @@ from povspec.api.results import Shown
 from povspec.errors import PovspecError
 from povspec.failures import Failures
 from povspec.output import Output, check_folder, write_folders
+from povspec.plugin.findings import Component
 from povspec.plugin.registry import Plugin, Registry
 from povspec.plugin.report import Report
 from povspec.report.sections import countries
 from povspec.report.writers.page import lay_out
 from povspec.resources import release
 from povspec.study.plan import Plan, make_plan
+from povspec.study.results import Study
 from povspec.study.summary import FORMAT, plain
 from povspec.survey.matching import cross_table, kappa, spearman
 from povspec.tables.database import private_database
@@ -37,7 +39,16 @@ class _Settings:
 
 
 @dataclass(frozen=True)
+class _Index:
+    """A country's first index that declares a component."""
+
+    model: str
+    components: dict[str, Component]  # by the country's name, with any `by` group's
+
+
+@dataclass(frozen=True)
 class _Country:
+    index: _Index | None
     summary: dict[str, Any]
     files: dict[str, bytes]
     inputs: list[Path]
@@ -77,6 +88,7 @@ def run_countries(
     check_folder(folder, [chosen.file for chosen in chosen_formats])
     summaries, failed_specs, failed_parts = {}, Failures(), Failures()
     outputs = []
+    indices: dict[Path, _Index] = {}
     with using_workers(scheduler) as workers:
         each: Any = workers.map if scheduler else map
         progress(f"Running {paths[0].stem}", 0, len(paths))
@@ -90,17 +102,24 @@ def run_countries(
                 outputs.append(Output(folder / path.stem, found.files, found.inputs))
                 summaries[path.stem] = found.summary
                 failed_parts.include(path.stem, found.failures)
+                if found.index:
+                    indices[path] = found.index
             except PovspecError as error:
                 failed_specs.add(path.stem, error)
             progress(f"Running {paths[min(done, len(paths) - 1)].stem}", done, len(paths))
         failures = failed_specs.reasons
         if not summaries:
             raise failed_specs.as_error()
-        common, first = countries.common_assets(summaries), countries.first_indices(summaries)
-        jobs = [(path, first[path.stem]) for path in paths if path.stem in first and common]
+        components: dict[str, Component] = {}
+        if len(indices) > 1:
+            for index in indices.values():
+                components |= index.components
+        common = countries.common_assets(components)
+        jobs = [(path, index.model) for path, index in indices.items() if common]
         agreements = each(partial(_on_common_set, settings, common), jobs)
         reproduced = {job[0].stem: own for job, own in zip(jobs, agreements, strict=True) if own}
-    parts, title = countries.country_parts(summaries, failures, reproduced), "Countries compared"
+    parts = countries.country_parts(summaries, failures, components, reproduced)
+    title = "Countries compared"
     page = partial(lay_out, title, f"{len(summaries)} surveys; povspec {release()}", parts)
     summary = {
         "format": FORMAT,
@@ -125,12 +144,21 @@ def _run(settings: _Settings, path: Path) -> _Country | PovspecError:
         results = run(path, data_dir=settings.data_dir, plugins=settings.plugins)
         files = results.files(settings.formats, settings.templates)
         return _Country(
+            index=_first_index(results.study, path.stem),
             summary=results.summary,
             files=files,
             inputs=results.inputs,
             failures=Failures(results.failures, results.tracebacks),
         )
     return failed.as_error()
+
+
+def _first_index(study: Study, country: str) -> _Index | None:
+    for model in study.models.values():
+        components = model.fit.components_that_score(country)
+        if components:
+            return _Index(model.name, components)
+    return None
 
 
 def _on_common_set(

@@ -17,10 +17,12 @@ from povspec.exhibits import (
 )
 from povspec.files.formats.memory import source_of
 from povspec.files.frame import Reader, Request, Source
-from povspec.messages import Message, message
+from povspec.messages import Message, listing, message
 from povspec.plugin.areas import indicator_area
 from povspec.plugin.binary import BinaryFit, Link, fit_binary
 from povspec.plugin.coding import answer_values, coding_table, recoded
+from povspec.plugin.encodings import Encoding
+from povspec.plugin.findings import Component, Statistic
 from povspec.plugin.fit import Coefficients, Fit, Score
 from povspec.plugin.hooks import hookimpl
 from povspec.plugin.matrix import Feature, Matrix
@@ -33,7 +35,7 @@ from povspec.plugin.records import Cutoff, Exporter, Format, Method, Section, Se
 from povspec.plugin.redundancy import without_collinear, without_constants
 from povspec.plugin.report import Report, Study
 from povspec.plugin.resampling import replicate_weights
-from povspec.plugin.selection import Candidates, Selection
+from povspec.plugin.selection import Candidates, Imitation, Selection
 from povspec.questions.question import Question
 from povspec.survey.matching import matched
 from povspec.survey.weighted import mean as weighted_mean
@@ -45,18 +47,19 @@ from povspec.tool.tool import Tool
 __all__ = [  # noqa: RUF022
     # Registering
     "hookimpl", "Method", "Selector", "Cutoff", "Reader", "Exporter", "Section", "Format",
+    "Encoding",
     # The types of options, and of arrays
     "Count", "ModelName", "NotNegative", "Positive", "Share", "Floats", "Ints",
     # What a method sees, and what it returns
     "Matrix", "Feature", "Question", "Moments",
-    "Fit", "Score", "Coefficients",
+    "Fit", "Score", "Coefficients", "Statistic", "Component",
     # What the other kinds of plugin see and return
-    "Candidates", "Selection", "Ranking", "Request", "Source", "source_of", "Tool",
-    "Study", "Report",
+    "Candidates", "Selection", "Imitation", "Ranking", "Request", "Source", "source_of",
+    "Tool", "Study", "Report",
     # Exhibits
     "Exhibit", "Table", "Cell", "Figure", "precise", "Chart", "Series", "Note", "Part",
     # Words for the user
-    "PovspecError", "Message", "message", "counted", "readable", "some",
+    "PovspecError", "Message", "message", "listing", "counted", "readable", "some",
     # Columns
     "without_constants", "without_collinear", "answer_values", "recoded", "coding_table",
     # Directions, classes and cuts

@@ -12,6 +12,7 @@ from povspec.arrays import Floats
 from povspec.errors import PovspecError
 from povspec.exhibits import Exhibit
 from povspec.messages import Message
+from povspec.plugin.findings import Component, Statistic
 from povspec.tool.rule import SHAPES, Shape
 
 
@@ -80,6 +81,7 @@ class Coefficients:
     estimates: Floats
     covariance: Floats | None = None
     degrees: int = 1  # of the design
+    r_squared: float | None = None  # weighted, for the foot of the table
 
     @property
     def errors(self) -> Floats:
@@ -105,7 +107,7 @@ class Fit:
     """`coefficients` and `exhibits` are called for the reported fit only, never in the folds."""
 
     score: Score
-    details: Mapping[str, Any] = field(default_factory=dict)  # for results.json
+    details: Mapping[str, Any] = field(default_factory=dict)  # only for results.json
     notes: Sequence[Message | str] = ()
     # How the score gives a probability: it predicts log welfare with normal errors, or is a
     # negated probit or logit index. By default, a logit is fitted to it.
@@ -117,3 +119,5 @@ class Fit:
     coefficients: Callable[[], Coefficients] | None = None
     exhibits: Callable[[], Sequence[Exhibit]] = tuple
     warnings: Sequence[Message | str] = ()  # like notes, but shown on the report's first screen
+    statistics: Sequence[Statistic] = ()
+    component: Component | None = None

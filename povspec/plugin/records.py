@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from povspec.arrays import Floats
-from povspec.errors import PovspecError
+from povspec.errors import PovspecError, unknown
 from povspec.exhibits import Exhibit
 from povspec.limits import FEWEST_HOUSEHOLDS
+from povspec.messages import Message
+from povspec.plugin.encodings import ENCODINGS, Encoding, EncodingName
 from povspec.plugin.fit import Fit
 from povspec.plugin.report import Report
 from povspec.plugin.selection import Selection
 from povspec.questions.question import Question
 
-Encoding = Literal["regression", "bands", "index", "distance", "percentiles", "given"]
 Need = Literal["status", "welfare", "ranking", "classes", "tests", "index", "negated"]
 
 
@@ -29,26 +30,42 @@ class Method:
     fit: Callable[..., Fit]
     learns: Literal["welfare", "status", "nothing"] = "nothing"
     gives: Literal["ranking", "classes", "types"] = "ranking"  # of classes, the first is the poor
-    encoding: Encoding | None = None  # by default "regression", or "index" if it learns nothing
+    # By default "regression", or "index" if it learns nothing.
+    encoding: Encoding | EncodingName | None = None
     additive: bool = True  # false for Score.custom
     tests: bool = False  # whether its coefficients come with a design-based covariance
-    streams: bool = False  # whether it needs only `moments()`, and never `x`
+    streams: bool = False  # whether, of a census, `x` may hold only a sample
     check: Callable[[Sequence[Question], Mapping[str, Any]], None] | None = None  # before any fit
     restore: Callable[[Any], Callable[[Floats], Floats]] | None = None  # a saved custom score
     # Whether, with these options, higher is poorer in its typed formula, so the score is minus it.
     negates: Callable[[Mapping[str, Any]], bool] = _never
     # The fewest households that an answer, or a `by` group, needs for an effect of its own.
     fewest_households: int = FEWEST_HOUSEHOLDS
+    # Whether its direction and its order of classes stand, though it learns nothing.
+    keeps_direction: bool = False
+    # Whether the user types its coefficients. It then keeps its direction, and is no index.
+    typed_formula: bool = False
 
     def __post_init__(self) -> None:
+        if isinstance(self.encoding, str) and self.encoding not in ENCODINGS:
+            raise unknown("encoding", self.encoding, ENCODINGS)
         if self.fewest_households < FEWEST_HOUSEHOLDS:
             raise PovspecError(
                 f"method {self.name}: fewest_households must be at least {FEWEST_HOUSEHOLDS}"
             )
 
     @property
-    def style(self) -> Encoding:
-        return self.encoding or ("index" if self.learns == "nothing" else "regression")
+    def columns(self) -> Encoding:
+        """Its encoding in full, whether it gave one, a name or neither."""
+        if isinstance(self.encoding, Encoding):
+            return self.encoding
+        default = "index" if self.learns == "nothing" else "regression"
+        return ENCODINGS[self.encoding or ("given" if self.typed_formula else default)]
+
+    @property
+    def is_oriented_by_core(self) -> bool:
+        """Whether the core turns its score round, or orders its classes, where that is needed."""
+        return self.learns == "nothing" and not (self.keeps_direction or self.typed_formula)
 
 
 @dataclass(frozen=True)
@@ -72,7 +89,7 @@ class Cutoff:
     typed: bool = False  # whether the user gives the score to cut at, whatever the survey holds
     # `check(ranking, cut, argument) -> warnings` may raise a fault. It sees the whole survey
     # only, since a fold or a wave says nothing against the spec.
-    check: Callable[..., Sequence[str]] | None = None
+    check: Callable[..., Sequence[Message | str]] | None = None
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,15 @@ from typing import Any
 
 from povspec.exhibits import Exhibit
 from povspec.messages import Message
+from povspec.plugin.findings import Statistic
 from povspec.plugin.fit import Fit, Score
 from povspec.plugin.matrix import Matrix
 
 
 @dataclass(frozen=True, eq=False)
 class Candidates:
+    """The indicators that a selector chooses among, and the method that they are for."""
+
     matrix: Matrix  # the indicators still in the running, the kept ones among them
     keep: tuple[str, ...]
     parents: Mapping[str, frozenset[str]]  # the main effects that each interaction needs
@@ -36,14 +39,25 @@ class Candidates:
 
 
 @dataclass(frozen=True, eq=False)
+class Imitation:
+    """A selector's own fit, which becomes the tool, and the score whose classes it stands in for.
+
+    Both are on the candidates' columns. The report shows how often they agree, held out.
+    """
+
+    fit: Fit
+    original: Score
+
+
+@dataclass(frozen=True, eq=False)
 class Selection:
+    """The indicators that a selector chose, and what it has to report."""
+
     indicators: Sequence[str]  # the kept ones need not be listed
     notes: Sequence[Message | str] = ()
     details: Mapping[str, Any] = field(default_factory=dict)
     exhibits: Callable[[], Sequence[Exhibit]] = tuple
-    # A selector may supply the final fit itself, on the candidates' columns, and name a score
-    # whose classes that fit imitates. The report then shows their held-out agreement.
-    fit: Fit | None = None
-    imitates: Score | None = None
+    statistics: Sequence[Statistic] = ()
+    imitation: Imitation | None = None
     # Its choice at each size, so that the report can chart held-out accuracy against length.
     path: Sequence[Sequence[str]] = ()

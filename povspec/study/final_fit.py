@@ -7,8 +7,10 @@ from typing import Any
 from povspec.errors import one_line
 from povspec.exhibits import Exhibit, Note
 from povspec.messages import Message, as_message, message
+from povspec.plugin.findings import Component, Statistic, values_of
 from povspec.tool.saved.storage import can_save
 from povspec.training.equations import Equation, equations_of
+from povspec.training.learned import details_of
 from povspec.training.train import Training
 
 _NOT_SAVED = message(
@@ -17,31 +19,62 @@ _NOT_SAVED = message(
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
+class GroupFit:
+    """What the method declared about its fit on one group of `by`."""
+
+    statistics: Sequence[Statistic]
+    component: Component | None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class FinalFit:
     """Plain data, where a `Training` holds the design matrix and the plugin's functions."""
 
     chosen: tuple[str, ...]  # the indicators
     households: int  # that the method was fitted on
-    details: Mapping[str, Any]
+    details: Mapping[str, Any]  # only for results.json
+    statistics: Sequence[Statistic]
+    component: Component | None  # under `by`, the national one, which scores no household
+    groups: Mapping[str, GroupFit]  # under `by`, by names such as "urban[yes]"
+    class_shares: Sequence[float]  # percent; none for a ranking
+    has_normal_errors: bool  # whether the score predicts log welfare with normal errors
     notes: Sequence[Message]
     warnings: Sequence[Message]  # like notes, but shown on the report's first screen
     equations: Sequence[Equation]
     exhibits: Sequence[Exhibit]
+
+    def components_that_score(self, title: str) -> dict[str, Component]:
+        """Its component, under `title`; or with `by`, each group's, as "title, urban[yes]"."""
+        components = {f"{title}, {name}": group.component for name, group in self.groups.items()}
+        components = components or {title: self.component}
+        return {name: component for name, component in components.items() if component}
 
 
 def final_fit(
     training: Training,
     *,
     exhibits: Sequence[Exhibit],
-    details: Mapping[str, Any],
+    statistics: Sequence[Statistic],
+    class_shares: Sequence[float],
     warnings: Sequence[Message],
 ) -> FinalFit:
-    """`details` and `warnings` are the study's, and follow those of the method and selectors."""
+    """`statistics` and `warnings` are the study's, and follow those of the method and selectors."""
     fit = training.learned.fit
     equations = equations_of(training.recipe, training.learned)
-    all_details = dict(fit.details)
+    details = details_of(fit)
+    declared = list(fit.statistics)
     for selection in training.selections:
-        all_details |= selection.details
+        details |= details_of(selection)
+        declared += selection.statistics
+    details |= values_of(statistics)
+    if class_shares:
+        details["shares"] = class_shares
+    groups = {
+        f"{training.recipe.by}[{label}]": GroupFit(
+            statistics=group.fit.statistics, component=group.fit.component
+        )
+        for label, group in training.learned.groups.items()
+    }
     notes = list(training.notes)
     if not can_save(training.tool):
         notes.append(_NOT_SAVED)
@@ -49,7 +82,12 @@ def final_fit(
     return FinalFit(
         chosen=training.chosen,
         households=training.households,
-        details={**all_details, **details},
+        details=details,
+        statistics=[*declared, *statistics],
+        component=fit.component,
+        groups=groups,
+        class_shares=class_shares,
+        has_normal_errors=fit.link == "normal" and training.recipe.method.learns == "welfare",
         notes=notes,
         warnings=[*map(as_message, fit.warnings), *warnings],
         equations=equations,

@@ -41,8 +41,12 @@ def check_needs(recipe: Recipe, has_welfare: bool) -> None:
     if recipe.cutoff:
         needs = (*recipe.cutoff.record.needs, "ranking")
         wanted += [(f"cutoff={recipe.cutoff.text}", need) for need in needs]
-    wanted += [(name, "status")] * (method.learns == "status")
-    wanted += [("by", "ranking")] * bool(recipe.by) + [("card=true", "ranking")] * recipe.card
+    if method.learns == "status":
+        wanted.append((name, "status"))
+    if recipe.by:
+        wanted.append(("by", "ranking"))
+    if recipe.card:
+        wanted.append(("card=true", "ranking"))
     faults = [f"{who} needs {offered[need][1]}" for who, need in wanted if not offered[need][0]]
     if method.learns == "welfare" and not (target.is_line or target.logged):
         faults.append(
@@ -55,7 +59,7 @@ def check_needs(recipe: Recipe, has_welfare: bool) -> None:
         faults.append(
             "card=true gives points to single questions, so it takes no by or interaction"
         )
-    if method.style == "given" and (recipe.selectors or recipe.by or recipe.card or recipe.keep):
+    if method.typed_formula and (recipe.selectors or recipe.by or recipe.card or recipe.keep):
         faults.append(f"{name} takes its formula as typed, so it takes no select, keep, by or card")
     if not recipe.terms and method.learns == "nothing":
         faults.append(f"{name} needs at least one indicator")

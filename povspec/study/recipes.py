@@ -48,7 +48,7 @@ class RecipeReader:
 
         part("method", lambda: method_of(given.get("method"), self.registry))
         part("target", lambda: self._target(line.target))
-        typed = "method" in parts and parts["method"].style == "given"
+        typed = "method" in parts and parts["method"].typed_formula
         if "method" in parts:
             own = {
                 key: unquoted(value) for key, value in given.items() if key not in COMMON_OPTIONS

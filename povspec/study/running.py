@@ -3,13 +3,13 @@
 from collections.abc import Collection
 from dataclasses import replace
 from functools import cache, partial
-from typing import Any
 
 import numpy as np
 
 from povspec.errors import PovspecError
 from povspec.failures import Failures
 from povspec.messages import Message
+from povspec.plugin.findings import Statistic
 from povspec.study import giveaways
 from povspec.study.crossing import HeldOut, cross_validate, reach_by_length
 from povspec.study.final_fit import exhibits_of, final_fit, in_place_of_exhibits
@@ -103,11 +103,17 @@ class _Runner:
         except Exception as error:  # a plugin's exhibit must not cost its model
             self.failures.keep_traceback(f"{recipe.name}, in its exhibits", error)
             exhibits = [in_place_of_exhibits(error)]
-        details = self._details(training.tool, in_sample, held)
+        fit = final_fit(
+            training,
+            exhibits=exhibits,
+            statistics=self._class_statistics(training.tool, held),
+            class_shares=self._class_shares(training.tool, in_sample),
+            warnings=warnings,
+        )
         return ModelResult(
             recipe=without_code(recipe),
             tool=training.tool,
-            fit=final_fit(training, exhibits=exhibits, details=details, warnings=warnings),
+            fit=fit,
             in_sample=in_sample,
             held_out=held_out,
             fold_choices=held.choices if held and _is_validated(training) else (),
@@ -125,15 +131,19 @@ class _Runner:
             to_json(tool)  # a state that is not JSON fails here, with its model
         return tool
 
-    def _details(self, tool: Tool, in_sample: Judged, held: HeldOut | None) -> dict[str, Any]:
-        details: dict[str, Any] = {}
-        weight, classes = self.survey.weight, tool.decision.classes
-        if classes:
-            shares = np.bincount(in_sample.columns["class"] - 1, weight, classes)
-            details |= {"k": classes, "shares": (100 * shares / shares.sum()).tolist()}
+    def _class_statistics(self, tool: Tool, held: HeldOut | None) -> list[Statistic]:
+        statistics = [Statistic("k", tool.decision.classes)] if tool.decision.classes else []
         if held and held.agrees is not None:
-            details["held_out_agreement"] = 100 * weighted.mean(held.agrees, weight)
-        return details
+            agreement = 100 * weighted.mean(held.agrees, self.survey.weight)
+            statistics.append(Statistic("held_out_agreement", agreement, "held out (%)"))
+        return statistics
+
+    def _class_shares(self, tool: Tool, in_sample: Judged) -> list[float]:
+        classes = tool.decision.classes
+        if not classes:
+            return []
+        weights = np.bincount(in_sample.columns["class"] - 1, self.survey.weight, classes)
+        return (100 * weights / weights.sum()).tolist()
 
     def _in_sample(self, training: Training) -> Judged:
         survey, recipe = self.survey, training.recipe

@@ -36,7 +36,7 @@ def apply_to_wave(
     """
     assert wave.cells is not None
     recipe, tool = training.recipe, training.tool
-    in_any_units = recipe.method.style == "percentiles"
+    in_any_units = recipe.method.columns.numbers == "percentiles"
     read = wave.cells.responses(_without_limits_on_amounts(tool) if in_any_units else tool)
     result = replace(_frozen(training, wave, read, boot), miscodings=read.miscodings)
     if recipe.ranks or not tool.scored:

@@ -102,7 +102,7 @@ def check_cut(recipe: Recipe, decision: Decision, score: Floats, survey: Survey)
         if poor is not None:
             poor = np.where(np.isnan(poor), weighted.mean(poor, survey.weight), poor)
         ranking = Ranking.of(score, survey.weight, poor, probability=decision.probability)
-        if recipe.method.style == "given":
+        if recipe.method.typed_formula:
             sign = -1 if recipe.method.negates(recipe.options) else 1
             ranking = replace(ranking, formula_sign=sign)
         warnings += map(as_message, cutoff.record.check(ranking, decision.cut, **cutoff.arguments))

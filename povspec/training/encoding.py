@@ -10,8 +10,8 @@ import numpy as np
 from povspec import limits
 from povspec.arrays import Floats, Ints
 from povspec.errors import PovspecError
+from povspec.plugin.encodings import Encoding
 from povspec.plugin.matrix import Feature
-from povspec.plugin.records import Encoding
 from povspec.questions.question import NO_ANSWER, Question
 from povspec.survey import weighted
 from povspec.survey.anonymity import anonymous_median
@@ -33,19 +33,21 @@ class _Coded:
 
 
 class Encoder:
+    """Learns the columns for some terms from a survey. `banded` cuts numbers, as a card needs."""
+
     def __init__(
         self,
         survey: Survey,
         weigh: Callable[[Survey], Floats],
-        style: Encoding,
+        encoding: Encoding,
         banded: bool,
         fewest: int = limits.FEWEST_HOUSEHOLDS,
     ) -> None:
-        self.survey, self.weigh, self.w, self.style = survey, weigh, weigh(survey), style
+        self.survey, self.weigh, self.w = survey, weigh, weigh(survey)
+        self.encoding = encoding
         self.fewest = fewest  # households that an answer needs for an effect of its own
         self.totals: Mapping[str, AnswerTotals] = {}
-        self.banded = banded or style == "bands"
-        self.regression = style in ("regression", "bands")
+        self.banded = banded or encoding.numbers == "bands"
 
     def features(self, terms: Sequence[Term]) -> tuple[Feature, ...]:
         present = {frozenset(), *(frozenset(term.questions) for term in terms)}
@@ -58,7 +60,7 @@ class Encoder:
                 continue
             # As in R, a factor drops its reference answer only beside the term without it.
             factors = [
-                self._columns(q, self.style == "regression" and rest in present)
+                self._columns(q, self.encoding.dummies == "reference" and rest in present)
                 for q in questions
                 for rest in [frozenset(term.questions) - {q.name}]
             ]
@@ -81,24 +83,25 @@ class Encoder:
         blank, totals = question.is_blank(stored), self.totals[question.name]
         if not totals.households.any():
             return []
-        flagged = self.regression and self._estimable(blank, totals)
+        flagged = self.encoding.blanks == "flag" and self._estimable(blank, totals)
         if question.kind == "number":
             return self._number(question, stored, ~blank, flagged, reference)
         shares = totals.weights
         table = Lookup(question.name, (), 0.0)
-        if question.kind == "category" or (question.kind == "ordinal" and self.regression):
+        is_ordinal, ordinals = question.kind == "ordinal", self.encoding.ordinals
+        if question.kind == "category" or (is_ordinal and ordinals == "dummies"):
             groups = answer_groups(
                 totals.households,
-                ordered=question.kind == "ordinal",
+                ordered=is_ordinal,
                 withheld=question.withheld,
                 fewest=self.fewest,
             )
             names = [*question.answer_names(), POOLED]
             return _dummies(table, names, groups, shares, "answer", flagged, reference)
         values = np.array([answer.value for answer in question.answers])
-        if self.style != "given" and question.kind == "ordinal":
+        if is_ordinal and ordinals != "values":
             values = scale_values(question, totals.households, self.fewest)
-        if self.style == "percentiles" and question.kind == "ordinal":
+        if is_ordinal and ordinals == "percentiles":
             values = weighted.midranks(values, shares)
         fill = self._fill(values, shares)
         piece = replace(table, values=tuple(values.tolist()), blank=fill)
@@ -109,7 +112,7 @@ class Encoder:
         self, question: Question, stored: Floats, given: Any, flagged: bool, reference: bool
     ) -> list[_Coded]:
         name, values, w = question.name, stored[given], self.w[given]
-        if not self.banded and self.style != "percentiles":
+        if not self.banded and self.encoding.numbers == "values":
             flag = Bands(name, (), (0.0,), 1.0)
             fill = self._fill_of_number(values, w, self.totals[name])
             return [_Coded(name, "number", Value(name, fill)), *_flag(flag, flagged)]
@@ -117,7 +120,7 @@ class Encoder:
         table = Bands(name, edges, (), 0.0)
         band = table.band(values)
         shares = np.bincount(band, w, len(edges) + 1)
-        if self.regression:
+        if self.banded and self.encoding.ordinals == "dummies":
             names = band_names(edges, question.count)
             groups = np.arange(len(shares))
             return _dummies(table, names, groups, shares, "band", flagged, reference)
@@ -126,10 +129,10 @@ class Encoder:
         else:
             levels = (np.cumsum(shares) - shares / 2) / shares.sum()
         piece = replace(table, values=tuple(levels.tolist()), blank=self._fill(levels, shares))
-        return [_Coded(name, "number", piece)]
+        return [_Coded(name, "number", piece), *_flag(Bands(name, (), (0.0,), 1.0), flagged)]
 
     def _fill(self, values: Floats, weights: Floats) -> float:
-        if self.style == "distance":
+        if self.encoding.blanks == "median":
             return anonymous_median(values, weights)
         used = values[weights > 0]
         return float(used[0]) if np.ptp(used) == 0 else weighted.mean(values, weights)

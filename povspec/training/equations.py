@@ -63,7 +63,7 @@ def equations_of(recipe: Recipe, learned: Learned) -> list[Equation]:
         names=("Intercept", *m.names),
         coefficients=coefficients,
         households=len(m),
-        r_squared=fit.details.get("r_squared"),
+        r_squared=coefficients.r_squared,
         coding=coding_of(m),
         sign=0 if recipe.card else _sign_of(fit.score, coefficients),
         single_cluster=() if coefficients.covariance is None else single_cluster_terms(m),
@@ -81,7 +81,7 @@ def _coefficients(recipe: Recipe, fit: Fit) -> Coefficients | None:
     """Those that the method gives, or else the weights of a linear regression's score."""
     if fit.coefficients:
         return fit.coefficients()
-    if recipe.method.style == "regression" and fit.score.is_linear and recipe.ranks:
+    if recipe.method.columns.drop == "collinear" and fit.score.is_linear and recipe.ranks:
         sign = -1 if recipe.method.learns == "status" else 1
         return Coefficients(sign * np.append(fit.score.constants, fit.score.weights))
     return None

@@ -17,7 +17,7 @@ from povspec.survey import everyone
 from povspec.survey.survey import Survey
 from povspec.tool.pieces import Lookup
 from povspec.tool.rule import Additive, Effect, Sum, outputs_of
-from povspec.training.learned import ORIENTATION, Learned, in_group
+from povspec.training.learned import ORIENTATION, Learned, details_of, in_group
 from povspec.training.recipe import Recipe
 
 
@@ -75,6 +75,8 @@ def fit_by_group(recipe: Recipe, survey: Survey, learn: Callable[[Survey], Learn
     fit = replace(
         first.fit,
         details=_details(national, groups),
+        statistics=(),
+        component=national.fit.component if national else None,
         notes=_notes(national, groups, unfitted, fewest),
         exhibits=partial(_exhibits, recipe.by, national, groups),
     )
@@ -115,16 +117,16 @@ def _one_rule(by: Question, groups: Sequence[_Group]) -> Additive:
 def _details(national: Learned | None, groups: Sequence[_Group]) -> dict[str, Any]:
     """The national index scores no household, so its weights are kept apart from those that do."""
     if national is None:
-        return {"groups": {group.label: dict(group.learned.fit.details) for group in groups}}
+        return {"groups": {group.label: details_of(group.learned.fit) for group in groups}}
     return {
         "groups": {
             group.label: {
-                **group.learned.fit.details,
+                **details_of(group.learned.fit),
                 "link": {"intercept": group.intercept, "slope": group.slope},
             }
             for group in groups
         },
-        "national": dict(national.fit.details),
+        "national": details_of(national.fit),
     }
 
 

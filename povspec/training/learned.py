@@ -3,15 +3,18 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
+from typing import Any
 
 import numpy as np
 
 from povspec.errors import PovspecError
 from povspec.messages import Message, as_message, message
+from povspec.plugin.findings import values_of
 from povspec.plugin.fit import Fit, Score
 from povspec.plugin.matrix import Matrix
 from povspec.plugin.orientation import direction, order_classes, yardstick
 from povspec.plugin.redundancy import without_collinear
+from povspec.plugin.selection import Selection
 from povspec.survey.survey import Survey
 from povspec.tool.rule import Additive, Effect, Opaque, Rule, Sum
 from povspec.training.encoding import Encoder
@@ -25,8 +28,8 @@ _NO_INDICATOR = message("fit.no_indicator", "No indicator is left, so all scores
 class Learned:
     """A method's fit, the columns that it is on, and its score as a rule over answers.
 
-    Under `by`, the rule and the fit's details, notes and exhibits cover all the groups. The matrix
-    and the rest of the fit are the first group's.
+    Under `by`, the rule and the fit's details, notes and exhibits cover all the groups, and its
+    component is the national one. The matrix and the rest of the fit are the first group's.
     """
 
     fit: Fit
@@ -40,6 +43,11 @@ class Learned:
         return replace(self, fit=replace(self.fit, notes=(*notes, *self.fit.notes)))
 
 
+def details_of(result: Fit | Selection) -> dict[str, Any]:
+    """What a fit or a selection adds to `details` in results.json."""
+    return {**values_of(result.statistics), **result.details}
+
+
 def in_group(group: str, note: Message | str) -> Message:
     """A note about one group of `by`."""
     return message("group.note", "{group}: {note}", group=group, note=as_message(note))
@@ -48,7 +56,7 @@ def in_group(group: str, note: Message | str) -> Message:
 def run_method(recipe: Recipe, m: Matrix) -> tuple[Matrix, Fit]:
     """The fit, pointing the right way, and the columns that it is on."""
     method, notes = recipe.method, list[Message]()
-    if method.style == "regression":
+    if method.columns.drop == "collinear":
         m, notes = without_collinear(m)
     elif not m.features and method.learns == "nothing":
         if not (recipe.selectors and recipe.ranks):
@@ -67,7 +75,7 @@ def run_method(recipe: Recipe, m: Matrix) -> tuple[Matrix, Fit]:
         raise PovspecError(f'method {method.name} gives several outputs: declare gives="classes"')
     if not all(np.isfinite(part).all() for part in (score.constants, score.weights, score.centres)):
         raise PovspecError(f"method {method.name} gives weights that are not finite numbers")
-    if method.learns == "nothing" and method.style != "given":
+    if method.is_oriented_by_core:
         score = _oriented(recipe, m, score)
         if method.gives != "types":
             notes.append(_orientation_note(m))
@@ -123,7 +131,7 @@ def learned_from(recipe: Recipe, m: Matrix, fit: Fit) -> Learned:
 def carried_to(survey: Survey, recipe: Recipe, learned: Learned) -> Rule:
     """The same score, with numbers and scales encoded afresh on another survey."""
     terms = [term for term in recipe.terms if set(term.questions) <= set(survey.answers)]
-    encoder = Encoder(survey, attrgetter("weight"), recipe.method.style, False)
+    encoder = Encoder(survey, attrgetter("weight"), recipe.method.columns, False)
     afresh = {feature.name: feature for feature in encoder.features(terms)}
     features = tuple(
         afresh.get(feature.name, feature) if feature.kind in ("number", "ordinal") else feature

@@ -59,7 +59,7 @@ class Recipe:
     @property
     def is_index(self) -> bool:
         """A ranking learned from the indicators alone."""
-        return self.ranks and self.method.learns == "nothing" and self.method.style != "given"
+        return self.ranks and self.method.learns == "nothing" and not self.method.typed_formula
 
     @property
     def streams(self) -> bool:

@@ -101,6 +101,6 @@ def encode(recipe: Recipe, survey: Survey, seed: int) -> Matrix:
             seed=seed,
         )
 
-    encoder = Encoder(survey, weights, method.style, recipe.card, method.fewest_households)
+    encoder = Encoder(survey, weights, method.columns, recipe.card, method.fewest_households)
     features = encoder.features(recipe.terms)
     return replace(without_features(survey), features=features, on_part=without_features)

@@ -66,15 +66,15 @@ def train(
     m, notes = _prepared(recipe, rows, seed)
     m, selections = _select(recipe, m, chosen_by)
     chosen, last = tuple(m.columns), selections[-1] if selections else Selection(())
+    imitation = last.imitation
     if recipe.by:
         narrowed = replace(recipe, terms=tuple(t for t in recipe.terms if t.indicator in chosen))
         learned = fit_by_group(recipe, rows, partial(_learn, narrowed, seed))
-    elif last.fit:
-        learned = learned_from(recipe, m, last.fit)
+    elif imitation:
+        learned = learned_from(recipe, m, imitation.fit)
+        chosen = tuple(name for name in chosen if name in (*last.indicators, *recipe.keep))
     else:
         learned = _fitted(recipe, m)
-    if last.fit:
-        chosen = tuple(name for name in chosen if name in (*last.indicators, *recipe.keep))
     rule = as_points(learned.rule, survey.questions) if recipe.card else learned.rule
     tool = _tool(recipe, survey, rule, chosen, Decision(classes=learned.classes))
     score = tool.apply(survey.answers, len(survey))["score"]
@@ -94,21 +94,22 @@ def train(
         chosen=chosen,
         households=rows.households,
         score=score,
-        imitated=rule_of(m, last.imitates) if last.imitates else None,
+        imitated=rule_of(m, imitation.original) if imitation else None,
     )
 
 
 def _prepared(recipe: Recipe, survey: Survey, seed: int) -> tuple[Matrix, list[Message]]:
-    m = encode(recipe, survey, seed)
-    if recipe.method.style == "given":
-        return m, []
-    m, notes = without_constants(m, quietly=recipe.by)
-    m, thin = without_thin_columns(m, recipe.method.fewest_households)
-    m, dominated = without_dominated_columns(m)
-    notes += [*thin, *dominated]
-    if recipe.method.style in ("index", "distance", "percentiles"):
+    """The recipe's matrix, less the columns that its method's encoding lets the core drop."""
+    m, notes = encode(recipe, survey, seed), list[Message]()
+    encoding = recipe.method.columns
+    if encoding.drop != "nothing":
+        m, constant = without_constants(m, quietly=recipe.by)
+        m, thin = without_thin_columns(m, recipe.method.fewest_households)
+        m, dominated = without_dominated_columns(m)
+        notes += [*constant, *thin, *dominated]
+    if encoding.dummies == "all_unless_two":
         m = without_complements(m)
-    if recipe.method.style != "regression":
+    if encoding.drop == "copies":
         m, copies = without_copies(m)
         notes += copies
     return m, notes
@@ -126,7 +127,7 @@ def _learn(recipe: Recipe, seed: int, survey: Survey) -> Learned:
 def _fitted(recipe: Recipe, m: Matrix) -> Learned:
     """The method's fit on the chosen columns."""
     notes: list[Message] = []
-    if recipe.method.style == "regression":
+    if recipe.method.columns.drop == "collinear":
         m, notes = without_singling_columns(m)
     return learned_from(recipe, *run_method(recipe, m)).after_notes(notes)
 
@@ -136,7 +137,7 @@ def _select(
 ) -> tuple[Matrix, list[Selection]]:
     selections: list[Selection] = []
     for step in recipe.selectors:
-        if selections and selections[-1].fit:
+        if selections and selections[-1].imitation:
             raise PovspecError(f"{step.text} cannot follow a selector that makes the final rule")
         parents = {t.indicator: t.parents & set(m.columns) for t in recipe.terms}
         keep = tuple(name for name in recipe.keep if name in m.columns)
@@ -147,7 +148,9 @@ def _select(
             raise PovspecError(f"{step.text} chose {min(strangers)}, which this model's terms lack")
         chosen = {*selection.indicators, *keep}
         selections.append(selection)
-        if not selection.fit:
+        if selection.imitation and recipe.ranks:
+            raise PovspecError(f"{step.text} imitates classes, and this method gives a ranking")
+        if not selection.imitation:
             m = m.only(name for name in chosen if parents[name] <= chosen)
     return m, selections
 

@@ -70,8 +70,8 @@ def cluster(
 
         return [*tables, projection_test(x, m.w, member, m.seed), stability(m, x, member, refit)]
 
-    details = {"distance": metric, "mean_distance": search.best.cost, **fit.details}
-    return replace(fit, details=details, exhibits=exhibits)
+    statistics = [pp.Statistic("distance", metric), pp.Statistic("mean_distance", search.best.cost)]
+    return replace(fit, statistics=[*statistics, *fit.statistics], exhibits=exhibits)
 
 
 def range_scale(m: pp.Matrix, distance: str) -> pp.Floats:

@@ -26,7 +26,7 @@ class Count:
 
     k: int
     near_ties: Sequence[int] = ()  # other numbers that the rule all but chose
-    warnings: Sequence[str] = ()
+    warnings: Sequence[pp.Message] = ()
     at_max_k: bool = False  # whether the rule wanted more classes than max_k allows
 
 
@@ -63,16 +63,24 @@ def _with_limits(
     if k == len(searches.patterns.x):  # each way of answering has its own class
         return count
     if not searches.quick(k + 1):
-        warning = (
-            f"k={rule} stopped at {k}, because every partition found with {k + 1} classes leaves "
-            f"fewer than {FEWEST_HOUSEHOLDS} households in one. If an amount has a few extreme "
-            "values, use its log, made under derive."
+        warning = pp.message(
+            "clusters.count_stopped_by_size",
+            "k={rule} stopped at {k}, because every partition found with {next_k} classes leaves "
+            "fewer than {fewest} households in one. If an amount has a few extreme "
+            "values, use its log, made under derive.",
+            rule=rule,
+            k=k,
+            next_k=k + 1,
+            fewest=FEWEST_HOUSEHOLDS,
         )
         return replace(count, warnings=[warning])
     if k == max_k and wants_more():
-        warning = (
-            f"k={rule} stopped at the cap, max_k={max_k}, and the rule wants more classes. Raise "
-            "max_k. If it still wants more, the data may be a continuum, not groups."
+        warning = pp.message(
+            "clusters.count_at_cap",
+            "k={rule} stopped at the cap, max_k={max_k}, and the rule wants more classes. Raise "
+            "max_k. If it still wants more, the data may be a continuum, not groups.",
+            rule=rule,
+            max_k=max_k,
         )
         return replace(count, warnings=[warning], at_max_k=True)
     return count

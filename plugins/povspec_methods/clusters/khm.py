@@ -69,7 +69,10 @@ def khm(
 
     return replace(
         fit,
-        details={"rs": between_share(patterns, search.best.member), **fit.details},
+        statistics=[
+            pp.Statistic("rs", between_share(patterns, search.best.member), "RS"),
+            *fit.statistics,
+        ],
         unusual=rounded_up(farthest + 1e-6, 3),  # the quantile itself is one household's distance
         exhibits=exhibits,
     )

@@ -38,11 +38,13 @@ def conclude(
                 scores.append(_worst_first(m, score_of(centres), must_order))
     shares = [_share_in_class_1(m, rival) for rival in scores]
     counts = [len(rival.weights) for rival in scores]
+    statistics = [
+        pp.Statistic("starts", search.starts),
+        pp.Statistic("starts_agreeing", search.agreeing),
+        pp.Statistic("starts_at_cap", search.at_cap),
+        pp.Statistic("k_at_cap", count.at_max_k),
+    ]
     details = {
-        "starts": search.starts,
-        "starts_agreeing": search.agreeing,
-        "starts_at_cap": search.at_cap,
-        "k_at_cap": count.at_max_k,
         "k_range": [min(counts), max(counts)],
         "class_1_range": [min(shares), max(shares)],
     }
@@ -51,7 +53,9 @@ def conclude(
         warnings.append(_agreement(search))
     elif count.k > 1:
         notes.append(_agreement(search))
-    return pp.Fit(score, details, notes, tuned={"k": count.k}, warnings=warnings)
+    return pp.Fit(
+        score, details, notes, tuned={"k": count.k}, warnings=warnings, statistics=statistics
+    )
 
 
 def near_ties(m: pp.Matrix, search: Search) -> Iterator[pp.Floats]:
@@ -91,28 +95,46 @@ def _share_in_class_1(m: pp.Matrix, score: pp.Score) -> float:
     return float(100 * np.average(pp.nearest_class(score(m.x)) == 0, weights=m.w))
 
 
-def _range_warning(counts: list[int], shares: list[float]) -> list[str]:
+def _range_warning(counts: list[int], shares: list[float]) -> list[pp.Message]:
     """The first of each list is the tool's own."""
     if min(counts) < max(counts):
-        rivals = f"{min(counts)} to {max(counts)} classes fit about equally well"
+        template = "{fewest} to {most} classes fit about equally well"
+        rivals = pp.message("clusters.rival_counts", template, fewest=min(counts), most=max(counts))
     elif max(shares) - min(shares) >= _NOTABLE_RANGE:
-        rivals = f"several partitions into {counts[0]} classes fit about equally well"
+        template = "several partitions into {k} classes fit about equally well"
+        rivals = pp.message("clusters.rival_partitions", template, k=counts[0])
     else:
         return []
-    low, high = f"{min(shares):.0f}%", f"{max(shares):.0f}%"
-    span = f"from {low} to {high}" if low != high else low
-    single = " (a single class sets nobody apart)" if min(counts) == 1 else ""
-    return [
-        f"a near tie, so the range is the result: {rivals}, and put {span} in class 1{single}. "
-        f"The best has {pp.counted(counts[0], 'class', 'classes')} and {shares[0]:.0f}%."
-    ]
+    low, high = round(min(shares)), round(max(shares))
+    span = pp.message("clusters.share_range", "from {low}% to {high}%", low=low, high=high)
+    single = pp.message("clusters.single_class", " (a single class sets nobody apart)")
+    warning = pp.message(
+        "clusters.near_tie",
+        "a near tie, so the range is the result: {rivals}, and put {span} in class 1{single}. "
+        "The best has {classes} and {share:.0f}%.",
+        rivals=rivals,
+        span=span if low != high else f"{low}%",
+        single=single if min(counts) == 1 else "",
+        classes=pp.counted(counts[0], "class", "classes"),
+        share=shares[0],
+    )
+    return [warning]
 
 
-def _agreement(search: Search) -> str:
-    text = f"{search.agreeing} of {pp.counted(search.starts, 'start')} found the best partition."
-    if search.at_cap:
-        text += (
-            f" The search reached its cap before {AGREEING} agreed, so a better one may exist: "
-            f"starts={5 * search.starts} searches longer."
-        )
-    return text
+def _agreement(search: Search) -> pp.Message:
+    agreeing = pp.message(
+        "clusters.starts_agreeing",
+        "{agreeing} of {starts} found the best partition.",
+        agreeing=search.agreeing,
+        starts=pp.counted(search.starts, "start"),
+    )
+    if not search.at_cap:
+        return agreeing
+    return pp.message(
+        "clusters.starts_at_cap",
+        "{agreeing} The search reached its cap before {needed} agreed, so a better one may exist: "
+        "starts={longer} searches longer.",
+        agreeing=agreeing,
+        needed=AGREEING,
+        longer=5 * search.starts,
+    )

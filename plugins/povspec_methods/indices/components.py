@@ -1,7 +1,6 @@
 """What PCA and sparse PCA share: an index from its weights, KMO, and their exhibits."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -53,32 +52,52 @@ def index_fit(
     m: pp.Matrix,
     r: pp.Floats,
     weights: pp.Floats,
-    details: Mapping[str, Any],
-    notes: Sequence[str],
-    more: Callable[[], Sequence[pp.Exhibit]] = tuple,
+    *,
+    variance_explained: float,
+    settings: Sequence[pp.Statistic],
+    notes: Sequence[pp.Message],
+    more_exhibits: Callable[[], Sequence[pp.Exhibit]] = tuple,
 ) -> pp.Fit:
     """The index sums `weight * (x - mean) / sd`. The tool keeps those means and scales."""
     moments, weights = m.moments(), oriented(m, weights)
-    slopes, adequacy = weights / moments.sd, kmo(m, r)
-    if (smallest := np.linalg.eigvalsh(r)[0]) < -1e-8:
-        notes = [
-            *notes,
-            f"The correlation matrix is not positive definite (least eigenvalue {smallest:.3f}). "
-            f"KMO needs its inverse, so for KMO the eigenvalues were raised to {KMO_FLOOR}, and it "
-            "is only a rough guide.",
-        ]
-    details = {
-        "weights": dict(zip(m.names, weights, strict=True)),
-        "variance_explained": 100 * weights @ r @ weights / len(r),
-        "kmo": adequacy,
-        "means": dict(zip(m.names, moments.x_mean, strict=True)),
-        "sds": dict(zip(m.names, moments.sd, strict=True)),
-        "correlations": r,
-        "eigenvalues": eigen(r)[0],
-        **details,
-    }
-    score = pp.Score.linear(slopes, -moments.x_mean @ slopes)
-    return pp.Fit(score, details, notes, exhibits=lambda: [*_exhibits(m, r, weights), *more()])
+    slopes, eigenvalues = weights / moments.sd, eigen(r)[0]
+    if eigenvalues[-1] < -1e-8:
+        notes = [*notes, _not_definite(float(eigenvalues[-1]))]
+    component = pp.Component(
+        weights=dict(zip(m.names, weights.tolist(), strict=True)),
+        means=dict(zip(m.names, moments.x_mean.tolist(), strict=True)),
+        variance_explained=variance_explained,
+        eigenvalues=eigenvalues.tolist(),
+    )
+    return pp.Fit(
+        pp.Score.linear(slopes, -moments.x_mean @ slopes),
+        component=component,
+        statistics=[
+            pp.Statistic("variance_explained", variance_explained, "variance explained (%)"),
+            pp.Statistic("kmo", kmo(m, r), "KMO"),
+            *settings,
+        ],
+        details={
+            "weights": component.weights,
+            "means": component.means,
+            "sds": dict(zip(m.names, moments.sd, strict=True)),
+            "correlations": r,
+            "eigenvalues": eigenvalues,
+        },
+        notes=notes,
+        exhibits=lambda: [*_exhibits(m, r, weights), *more_exhibits()],
+    )
+
+
+def _not_definite(least_eigenvalue: float) -> pp.Message:
+    return pp.message(
+        "index.not_positive_definite",
+        "The correlation matrix is not positive definite (least eigenvalue {least:.3f}). "
+        "KMO needs its inverse, so for KMO the eigenvalues were raised to {floor}, and it "
+        "is only a rough guide.",
+        least=least_eigenvalue,
+        floor=KMO_FLOOR,
+    )
 
 
 def _exhibits(m: pp.Matrix, r: pp.Floats, weights: pp.Floats) -> list[pp.Exhibit]:

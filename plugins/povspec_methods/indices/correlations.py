@@ -51,7 +51,7 @@ class Sums:
 
 class Correlations:
     def __init__(self, m: pp.Matrix, kind: Kind) -> None:
-        self.m, self.notes = m, list[str]()
+        self.m, self.notes = m, list[pp.Message]()
         features = list(enumerate(m.features))
         self.items = [
             j for j, f in features if kind != "pearson" and f.kind in ("binary", "ordinal")
@@ -130,15 +130,22 @@ class Correlations:
         matrix, empty = self._matrix(self.by_fold(1)[0])
         names = self.m.names
         if empty:
-            pairs = pp.some([f"{names[i]} with {names[j]}" for i, j in empty], 8)
-            self.notes.append(
-                f"An empty cell in the table of {pairs}: up to half a household was moved into it, "
-                "with the margins kept, to give a finite correlation."
+            note = pp.message(
+                "correlations.empty_cell",
+                "An empty cell in the table of {pairs}: up to half a household was moved into it, "
+                "with the margins kept, to give a finite correlation.",
+                pairs=pp.listing([f"{names[i]} with {names[j]}" for i, j in empty], 8),
             )
+            self.notes.append(note)
         edge = np.argwhere(np.triu(np.abs(matrix), 1) > BOUND - 1e-6)
         if self.items and len(edge):
-            pairs = pp.some([f"{names[i]} with {names[j]}" for i, j in edge], 8)
-            self.notes.append(f"The correlation of {pairs} is held at its bound, {BOUND}.")
+            note = pp.message(
+                "correlations.at_bound",
+                "The correlation of {pairs} is held at its bound, {bound}.",
+                pairs=pp.listing([f"{names[i]} with {names[j]}" for i, j in edge], 8),
+                bound=BOUND,
+            )
+            self.notes.append(note)
         return matrix
 
     def matrix(self, sums: Sums) -> pp.Floats:

@@ -9,7 +9,15 @@ def pca(m: pp.Matrix, *, corr: Kind = "pearson") -> pp.Fit:
     """The first principal component of the weighted correlation matrix."""
     correlations = Correlations(m, corr)
     r = correlations.whole()
-    return index_fit(m, r, eigen(r)[1][:, 0], {"corr": corr}, correlations.notes)
+    weights = eigen(r)[1][:, 0]
+    return index_fit(
+        m,
+        r,
+        weights,
+        variance_explained=float(100 * weights @ r @ weights / len(r)),
+        settings=[pp.Statistic("corr", corr)],
+        notes=correlations.notes,
+    )
 
 
 @pp.hookimpl

@@ -16,6 +16,10 @@ from povspec_methods.indices.elastic import sparse_components
 LASSO = (0.001, 0.201, 0.401, 0.601, 0.801)
 RIDGE = (1.0, 0.1, 0.01, 0.001, 0.0001, 0.00001, 0.000001)
 _FOLDS = 5
+_REPAIRED = pp.message(
+    "spca.negative_eigenvalues",
+    "The elastic net needs no negative eigenvalue, so they were set to zero for it.",
+)
 
 
 def spca(
@@ -33,14 +37,13 @@ def spca(
     r = correlations.whole()
     usable, notes = repaired(r, 0), list(correlations.notes)
     if np.linalg.eigvalsh(r)[0] < -1e-8:
-        notes.append(
-            "The elastic net needs no negative eigenvalue, so they were set to zero for it."
-        )
+        notes.append(_REPAIRED)
     tried: dict[tuple[float, float], float] = {}
+    settings = [pp.Statistic("corr", corr)]
     if items:
         if items > len(r):
             raise pp.PovspecError(f"items={items}, but only {len(r)} columns vary")
-        weights, settings = _of_each_size(usable, ridge or 1.0)[items - 1], dict[str, float]()
+        weights = _of_each_size(usable, ridge or 1.0)[items - 1]
     else:
         grid = list(
             product(LASSO if lasso is None else [lasso], RIDGE if ridge is None else [ridge])
@@ -48,12 +51,19 @@ def spca(
         tried = _cross_validate(correlations, grid) if len(grid) > 1 else {}
         lasso, ridge = max(grid, key=lambda pair: round(tried.get(pair, 0), 6))
         weights = sparse_components(usable, [lasso], ridge)[:, 0]
-        settings = {"lasso": lasso, "ridge": ridge}
+        settings += [pp.Statistic("lasso", lasso), pp.Statistic("ridge", ridge)]
     if not weights.any():
         raise pp.PovspecError(f"lasso={lasso} sets every weight to zero. Lower it, or give items=")
-    details = {"corr": corr, **settings, "items": int(np.count_nonzero(weights))}
-    details["variance_explained"] = _explained(usable, weights)
-    return index_fit(m, r, weights, details, notes, partial(_exhibits, usable, weights, tried))
+    settings.append(pp.Statistic("items", int(np.count_nonzero(weights))))
+    return index_fit(
+        m,
+        r,
+        weights,
+        variance_explained=_explained(usable, weights),
+        settings=settings,
+        notes=notes,
+        more_exhibits=partial(_exhibits, usable, weights, tried),
+    )
 
 
 def _explained(r: pp.Floats, weights: pp.Floats) -> float:

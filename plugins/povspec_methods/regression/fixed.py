@@ -55,5 +55,5 @@ def _negates(options: Mapping[str, Any]) -> bool:
 @pp.hookimpl
 def povspec_methods() -> list[pp.Method]:
     return [
-        pp.Method("fixed", fixed, encoding="given", streams=True, check=_check, negates=_negates)
+        pp.Method("fixed", fixed, typed_formula=True, streams=True, check=_check, negates=_negates)
     ]

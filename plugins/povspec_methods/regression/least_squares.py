@@ -50,6 +50,7 @@ def _sandwich(
 def _regression(m: pp.Matrix, sign: int) -> pp.Fit:
     moments = m.moments()
     beta = solve(moments)
+    r_squared = float(beta[1:] @ moments.xy / moments.yy) if moments.yy else 0.0
 
     def scores(part: pp.Matrix) -> pp.Floats:
         def of_rows(x: pp.Floats, rows: slice) -> pp.Floats:
@@ -62,11 +63,11 @@ def _regression(m: pp.Matrix, sign: int) -> pp.Fit:
         information = np.eye(len(beta))
         information[1:, 1:] = moments.correlation
         covariance = _sandwich(m, moments.weight * information, scores)
-        return pp.Coefficients(beta, covariance, m.design.degrees)
+        return pp.Coefficients(beta, covariance, m.design.degrees, r_squared)
 
-    explained = beta[1:] @ moments.xy / moments.yy if moments.yy else 0.0
     score = pp.Score.linear(sign * beta[1:], sign * beta[0])
-    return pp.Fit(score, {"r_squared": explained}, coefficients=coefficients)
+    statistics = [pp.Statistic("r_squared", r_squared, "R-squared")]
+    return pp.Fit(score, statistics=statistics, coefficients=coefficients)
 
 
 def ols(m: pp.Matrix) -> pp.Fit:

@@ -52,11 +52,13 @@ def _fit(m: pp.Matrix, link: pp.Link) -> pp.Fit:
     (shrunk, causes), z, notes = separating(m), standardised(m), []
     fit = _solve(m, z, link, shrunk)
     if shrunk:
-        notes.append(
-            f"{', '.join(causes)}: separates the poor from the others, so a "
-            "weak prior keeps the coefficient finite. It rests on few households; do not rank by "
-            "it."
+        note = pp.message(
+            "probit.separation",
+            "{causes}: separates the poor from the others, so a weak prior keeps the coefficient "
+            "finite. It rests on few households; do not rank by it.",
+            causes=", ".join(causes),
         )
+        notes.append(note)
     if not fit.converged or np.abs(fit.beta[1:]).max(initial=0) > _RUNAWAY:
         plain = fit
         fit = _solve(m, z, link, range(len(m.features)))
@@ -64,10 +66,13 @@ def _fit(m: pp.Matrix, link: pp.Link) -> pp.Fit:
             fit = plain  # large only because two columns nearly cancel
         else:
             shrunk = list(range(len(m.features)))
-            notes = [
-                f"Together, {', '.join(m.columns)} separate the poor from the others, so a weak "
-                "prior keeps every coefficient finite."
-            ]
+            note = pp.message(
+                "probit.joint_separation",
+                "Together, {indicators} separate the poor from the others, so a weak prior keeps "
+                "every coefficient finite.",
+                indicators=", ".join(m.columns),
+            )
+            notes = [note]
     if not fit.converged:
         raise pp.PovspecError(f"the {link} does not converge. Use fewer or coarser indicators")
     change = to_raw(m)

@@ -26,9 +26,10 @@ def quantile(m: pp.Matrix, *, tau: pp.Share | Literal["rate", "bpac"] = 0.5) -> 
         tau = search.best() / 100 if search else pp.weighted_mean(m.poor, m.survey.weight)
     residual = m.target - z @ solver.solve(tau)
     beta, share = to_raw(m) @ solver.solve(tau), tau
+    check_loss = float(np.average(residual * (tau - (residual < 0)), weights=m.w))
     return pp.Fit(
         pp.Score.linear(beta[1:], beta[0]),
-        {"tau": tau, "mean_check_loss": np.average(residual * (tau - (residual < 0)), weights=m.w)},
+        statistics=[pp.Statistic("tau", tau), pp.Statistic("mean_check_loss", check_loss)],
         coefficients=lambda: pp.Coefficients(
             beta, _covariance(m, residual, share), m.design.degrees
         ),

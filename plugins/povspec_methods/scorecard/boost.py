@@ -39,7 +39,9 @@ def boost(m: pp.Matrix, *, rounds: pp.Count | None = None) -> pp.Fit:
         trial = lightgbm.train(settings, rest, 1500, [dataset(held, rest)], callbacks=[stop])
         rounds = round(1.15 * max(trial.best_iteration, 1))
     state = {"trees": lightgbm.train(settings, dataset(slice(None)), rounds).model_to_string()}
-    return pp.Fit(pp.Score.custom(restore(state), state), {"rounds": rounds})
+    return pp.Fit(
+        pp.Score.custom(restore(state), state), statistics=[pp.Statistic("rounds", rounds)]
+    )
 
 
 def restore(state: Any) -> Callable[[pp.Floats], pp.Floats]:

@@ -41,7 +41,8 @@ def pmt(m: pp.Matrix, *, penalty: pp.Positive | None = None) -> pp.Fit:
     for ladder in ladders:
         if len(ladder.groups) == 1 and ZERO not in ladder.groups[0]:
             _fold_into_constant(m, beta, ladder.groups[0])
-    return pp.Fit(-pp.Score.linear(beta[1:], beta[0]), {"penalty": penalty})
+    score = -pp.Score.linear(beta[1:], beta[0])
+    return pp.Fit(score, statistics=[pp.Statistic("penalty", penalty)])
 
 
 def _roughness(m: pp.Matrix, ladders: list[Ladder]) -> pp.Floats:

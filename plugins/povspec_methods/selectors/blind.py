@@ -32,17 +32,17 @@ def blind(
     chosen, distances = search.smallest(rate), full.score(m.x)
     member = pp.nearest_class(distances)
     rule = _imitation(m, sorted(m.columns_of(chosen)), member, distances.shape[1])
-    details = {
-        "agreement": 100 * search.blinding.agreement(chosen),
-        "rule_agreement": 100
-        * pp.weighted_mean(1.0 * (pp.nearest_class(rule(m.x)) == member), m.w),
-    }
+    is_same_class = pp.nearest_class(rule(m.x)) == member
+    blinded, short = search.blinding.agreement(chosen), pp.weighted_mean(1.0 * is_same_class, m.w)
+    statistics = [
+        pp.Statistic("agreement", 100 * blinded, "agreement when blinded (%)"),
+        pp.Statistic("rule_agreement", 100 * short, "the short rule's agreement (%)"),
+    ]
     return pp.Selection(
         [name for name in m.columns if name in chosen],
-        details=details,
+        statistics=statistics,
         exhibits=partial(_exhibits, search, member, len(chosen) - len(c.keep)),
-        fit=replace(full, score=rule, unusual=None),
-        imitates=full.score,
+        imitation=pp.Imitation(replace(full, score=rule, unusual=None), original=full.score),
     )
 
 

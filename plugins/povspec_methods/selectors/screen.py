@@ -60,7 +60,7 @@ class _Funnel:
             assert fit.coefficients is not None
             coefficients = fit.coefficients()
             p = coefficients.wald(range(len(m.features))).p
-            self.strength[name] = fit.details["r_squared"]
+            self.strength[name] = coefficients.r_squared or 0.0
             if not m.features or p >= SIGNIFICANT:  # with too few clusters to test, it stays
                 self._drop(name, f"not related to welfare at p < {SIGNIFICANT} (p = {p:.3f})")
             elif m.features[0].sign * coefficients.estimates[1] < 0:

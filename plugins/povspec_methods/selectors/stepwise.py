@@ -28,8 +28,11 @@ def stepwise(c: pp.Candidates, p: pp.Share) -> pp.Selection:
         )
     note = f"On all households. Each remaining indicator has p < {p}."
     table = pp.Table("The path of stepwise", ["Step", "Dropped", "F", "Columns", "p"], rows, note)
-    notes = [] if chosen else [f"stepwise({p}) kept no indicator."]
-    notes += [f"stepwise kept {name} untested: there are too few clusters." for name in untested]
+    notes = []
+    if not chosen:
+        notes.append(pp.message("stepwise.none_kept", "stepwise({p}) kept no indicator.", p=p))
+    template = "stepwise kept {name} untested: there are too few clusters."
+    notes += [pp.message("stepwise.untested", template, name=name) for name in untested]
     return pp.Selection(chosen, notes, exhibits=lambda: [table] if rows else [pp.Note(note)])
 
 

@@ -99,7 +99,11 @@ def path_table(title: str, measure: str, steps: Sequence[Step]) -> pp.Table:
     )
 
 
-def too_few(selector: str, found: int, wanted: int) -> list[str]:
-    return [f"{selector} found only {found} of the {wanted} indicators asked for."] * (
-        found < wanted
-    )
+def too_few(selector: str, found: int, wanted: int) -> list[pp.Message]:
+    """A note, if the selector found fewer indicators than were asked for."""
+    if found >= wanted:
+        return []
+    template = "{selector} found only {found} of the {wanted} indicators asked for."
+    return [
+        pp.message("selection.too_few", template, selector=selector, found=found, wanted=wanted)
+    ]

@@ -144,9 +144,10 @@ def _cautions(study: Study, target: str, models: list[ModelResult]) -> list[str]
 def _without_target(study: Study, models: list[ModelResult]) -> list[Exhibit]:
     def gives(model: ModelResult) -> str:
         if classes := model.tool.decision.classes:
-            shares = ", ".join(f"{share:.0f}%" for share in model.fit.details["shares"])
+            shares = ", ".join(f"{share:.0f}%" for share in model.fit.class_shares)
             return f"{counted(classes, 'class', 'classes')}: {shares}"
-        if (explained := model.fit.details.get("variance_explained")) is not None:
+        explained = model.fit.component.variance_explained if model.fit.component else None
+        if explained is not None and not model.recipe.by:
             return f"quintiles; the index explains {explained:.1f}% of the variance"
         return "a score"
 

@@ -50,7 +50,7 @@ def class_findings(study: Study, model: ModelResult) -> list[str]:
         return []
     if decision.classes == 1:
         return ["no distinct poor group was found, so nobody is labelled poor."]
-    found, share = [], model.fit.details["shares"][0]
+    found, share = [], model.fit.class_shares[0]
     if share > 50:
         found.append(
             f"class 1 holds {share:.0f}% of {unit(study)}, so the split sets apart the rich rather "
@@ -87,7 +87,7 @@ def _model(study: Study, model: ModelResult) -> list[Exhibit]:
     rows = by_rows(
         by.labels,
         by.counts(),
-        [*map(Figure, model.fit.details["shares"])],
+        [*map(Figure, model.fit.class_shares)],
         _described(traits, by, weight),
     )
     order = "Classes are numbered from worst off"

@@ -6,14 +6,17 @@ from typing import Any
 import numpy as np
 
 from povspec.exhibits import Cell, Exhibit, Figure, Note, Part, Table
-from povspec.report.sections.index_weights import Details, indices_that_score
+from povspec.plugin.findings import Component
 
 Summary = Mapping[str, Any]
 LOADING = 0.3
 
 
 def country_parts(
-    summaries: Mapping[str, Summary], failures: Mapping[str, str], reproduced: Mapping[str, Any]
+    summaries: Mapping[str, Summary],
+    failures: Mapping[str, str],
+    components: Mapping[str, Component],
+    reproduced: Mapping[str, Any],
 ) -> list[Part]:
     problems = [Note(f"{name} failed: {why}", "warning") for name, why in failures.items()]
     problems += [
@@ -27,7 +30,7 @@ def country_parts(
             "Method by country",
             [t for name in ("bpac", "reach") for t in _by_method(summaries, name)],
         ),
-        Part("Assets across countries", _assets(summaries, reproduced)),
+        Part("Assets across countries", _assets(components, reproduced)),
     ]
     return [part for part in parts if part.exhibits]
 
@@ -105,34 +108,12 @@ def _rank(value: float, rivals: Any) -> int:
     return 1 + sum(rival > value + 1e-9 for rival in rivals)
 
 
-def first_indices(summaries: Mapping[str, Summary]) -> dict[str, str]:
-    """Each country's first index, by name, if at least two countries have one."""
-    named = {
-        c: [n for n, m in s["models"].items() if indices_that_score(n, m["details"], m["by"])]
-        for c, s in summaries.items()
-    }
-    first = {country: names[0] for country, names in named.items() if names}
-    return first if len(first) > 1 else {}
-
-
-def _scoring_indices(summaries: Mapping[str, Summary]) -> dict[str, Details]:
-    """Each country's first index or, where that has `by`, the index of each of its groups."""
-    indices: dict[str, Details] = {}
-    for country, name in first_indices(summaries).items():
-        model = summaries[country]["models"][name]
-        indices |= indices_that_score(country, model["details"], model["by"])
-    return indices
-
-
-def common_assets(summaries: Mapping[str, Summary]) -> list[str]:
+def common_assets(components: Mapping[str, Component]) -> list[str]:
     """Items with a loading of 0.3 or more, the same way, in every country and group."""
-    loadings = [
-        {
-            item: w * np.sqrt(own.get("variance_explained", 0) / 100 * len(own["weights"]))
-            for item, w in own["weights"].items()
-        }
-        for own in _scoring_indices(summaries).values()
-    ]
+    loadings = []
+    for component in components.values():
+        variance = (component.variance_explained or 0) / 100 * len(component.weights)
+        loadings.append({item: w * np.sqrt(variance) for item, w in component.weights.items()})
     return [
         item
         for item in (loadings[0] if loadings else ())
@@ -140,12 +121,12 @@ def common_assets(summaries: Mapping[str, Summary]) -> list[str]:
     ]
 
 
-def _assets(summaries: Mapping[str, Summary], reproduced: Mapping[str, Any]) -> list[Exhibit]:
-    weights = {title: index["weights"] for title, index in _scoring_indices(summaries).items()}
+def _assets(components: Mapping[str, Component], reproduced: Mapping[str, Any]) -> list[Exhibit]:
+    weights = {title: component.weights for title, component in components.items()}
     if not weights:
         return []
     common, items = (
-        common_assets(summaries),
+        common_assets(components),
         dict.fromkeys(i for own in weights.values() for i in own),
     )
     ordered = sorted(

@@ -6,9 +6,9 @@ import numpy as np
 
 from povspec.arrays import Floats
 from povspec.exhibits import Cell, Chart, Exhibit, Figure, Part, Series, Table, readable
+from povspec.plugin.findings import Component
 from povspec.report.sections.breakdown import FEW_HOLDERS, SMALL_CELLS, Grouping, by_rows, guarded
 from povspec.report.sections.glossary import unit
-from povspec.report.sections.index_weights import Details, indices_that_score
 from povspec.report.sections.profile import profile_of
 from povspec.study.results import ModelResult, Study
 from povspec.survey import weighted
@@ -39,21 +39,19 @@ def indices(study: Study) -> list[Exhibit]:
     ]
 
 
-def _indices_of(models: list[ModelResult]) -> dict[str, Details]:
-    return {
-        name: index
-        for model in models
-        for name, index in indices_that_score(
-            model.name, model.fit.details, model.recipe.by
-        ).items()
-    }
+def _indices_of(models: list[ModelResult]) -> dict[str, Component]:
+    components: dict[str, Component] = {}
+    for model in models:
+        components |= model.fit.components_that_score(model.name)
+    return components
 
 
 def _weights(study: Study, models: list[ModelResult]) -> list[Chart]:
-    weights = {name: index["weights"] for name, index in _indices_of(models).items()}
+    weights = {name: index.weights for name, index in _indices_of(models).items()}
     means: dict[str, float] = {}  # among all households, whatever the groups
     for model in reversed(models):
-        means |= model.fit.details.get("national", model.fit.details).get("means", {})
+        if model.fit.component:
+            means |= model.fit.component.means
     size = {
         item: np.mean([own[item] for own in weights.values() if item in own]).round(10)
         for item in means
@@ -81,11 +79,11 @@ def _weights(study: Study, models: list[ModelResult]) -> list[Chart]:
 
 
 def _scree(models: list[ModelResult]) -> list[Chart]:
-    series = [
-        Series(name, range(1, len(own[:12]) + 1), [100 * v / len(own) for v in own[:12]], "both")
-        for name, index in _indices_of(models).items()
-        if len(own := index.get("eigenvalues", ()))
-    ]
+    series = []
+    for name, index in _indices_of(models).items():
+        shares = [100 * value / len(index.eigenvalues) for value in index.eigenvalues[:12]]
+        if shares:
+            series.append(Series(name, range(1, len(shares) + 1), shares, "both"))
     note = (
         "Of each index's correlation matrix. One tall component suggests that wealth is one thing."
     )

@@ -1,22 +1,12 @@
 """Each model in turn."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Sequence
 
 from povspec.exhibits import Cell, Chart, Exhibit, Figure, Note, Part, Series, Table, readable
+from povspec.plugin.findings import Statistic
 from povspec.report.sections.glossary import basis, unit
 from povspec.report.sections.scoring_rule import rule_in_full, rule_in_words
 from povspec.study.results import ModelResult, Study
-
-_NAMES = {
-    "r_squared": "R-squared",
-    "kmo": "KMO",
-    "rs": "RS",
-    "variance_explained": "variance explained (%)",
-    "agreement": "agreement when blinded (%)",
-    "rule_agreement": "the short rule's agreement (%)",
-    "held_out_agreement": "held out (%)",
-}
 
 
 def models(study: Study) -> list[Exhibit]:
@@ -25,12 +15,11 @@ def models(study: Study) -> list[Exhibit]:
 
 
 def _model(study: Study, model: ModelResult) -> list[Exhibit]:
-    facts = _facts(model.fit.details)
+    facts = _facts(model.fit.statistics)
     fitted = f"Fitted on {model.fit.households:,} households" + (f": {facts}." if facts else ".")
-    if model.recipe.by:
-        for label, details in model.fit.details["groups"].items():
-            if facts := _facts(details):
-                fitted += f" {model.recipe.by}[{label}]: {facts}."
+    for name, group in model.fit.groups.items():
+        if group.statistics:
+            fitted += f" {name}: {_facts(group.statistics)}."
     shown: list[Exhibit] = [Note(model.recipe.text), Note(fitted)]
     shown += [Note(str(note)) for note in model.fit.notes]
     shown.append(Note(rule_in_words(model)))
@@ -38,13 +27,11 @@ def _model(study: Study, model: ModelResult) -> list[Exhibit]:
     return [*shown, *_by_length(model), *model.fit.exhibits, *rule_in_full(model)]
 
 
-def _facts(details: Mapping[str, Any]) -> str:
-    return "; ".join(
-        _NAMES.get(name, name.replace("_", " "))
-        + (f" {readable(value)}" if isinstance(value, float) else f" {value}")
-        for name, value in details.items()
-        if isinstance(value, str | int | float)
-    )
+def _facts(statistics: Sequence[Statistic]) -> str:
+    def as_text(value: float | str) -> str:
+        return readable(value) if isinstance(value, float) else str(value)
+
+    return "; ".join(f"{statistic.title} {as_text(statistic.value)}" for statistic in statistics)
 
 
 def _confusion(study: Study, model: ModelResult) -> Table:

@@ -76,7 +76,7 @@ def _depth(study: Study, models: list[ModelResult], end: str) -> list[Table]:
     survey, rows = study.survey, list[list[Cell]]()
     for model in models:
         curve = model.tool.decision.curve
-        if model.recipe.method.learns == "welfare" and curve and curve.link == "probit":
+        if model.fit.has_normal_errors and curve:
             both = expected_shortfalls(
                 predictions(study, model, "probability")[0], -1 / curve.slope
             )

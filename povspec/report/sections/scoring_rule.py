@@ -43,7 +43,7 @@ def _quantity(model: ModelResult) -> str:
     recipe, sign = model.recipe, coefficient_sign(model.fit.equations)
     if recipe.card:
         return "the total of the points, from 0 to 100"
-    if recipe.method.style == "given":
+    if recipe.method.typed_formula:
         return "minus the formula as typed" if sign < 0 else "the formula as typed"
     if recipe.method.learns == "welfare":
         over_line = "" if recipe.target.logged else f" / the line {model.target}"
@@ -79,7 +79,7 @@ def _decision(model: ModelResult) -> list[str]:
     if decision.cut is not None:
         sentences.append(f"A household is selected when its score is {limit_of(decision)}.")
         if coefficient_sign(model.fit.equations) < 0:
-            total = "the formula" if model.recipe.method.style == "given" else "that sum"
+            total = "the formula" if model.recipe.method.typed_formula else "that sum"
             sentences.append(f"That is, when {total} is {limit_of(decision, -1)}.")
     if decision.quintiles:
         starts = ", ".join(map(exact, decision.quintiles))

@@ -1,0 +1,110 @@
+"""The core knows a plugin only by what it declares, and the manual lists all that it can."""
+
+import re
+from dataclasses import astuple
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from pytest import approx
+
+import povspec
+import povspec.plugin as pp
+from povspec.plugin.encodings import ENCODINGS
+from support import DESIGN, country, fit, model, write
+
+MANUAL = (Path(__file__).parents[2] / "docs" / "plugins.md").read_text(encoding="utf-8")
+
+ALKIRE_FOSTER = """
+import numpy as np
+import povspec.plugin as pp
+
+def count(m, *, k: pp.Share = 0.5):
+    weights = np.full(len(m.names), 1 / len(m.names))
+    is_poor = m.x @ weights >= k - 1e-9
+    headcount = pp.Statistic("H", 100 * pp.weighted_mean(1.0 * is_poor, m.w), "headcount (%)")
+    return pp.Fit(pp.Score.linear(-weights), statistics=[headcount])
+
+def at_least(ranking, k: pp.Share):
+    return -k + 1e-6
+
+@pp.hookimpl
+def povspec_methods():
+    return [pp.Method("af", count, encoding="given", keeps_direction=True)]
+
+@pp.hookimpl
+def povspec_cutoffs():
+    return [pp.Cutoff("at_least", at_least, needs=(), typed=True)]
+"""
+
+
+@pytest.mark.parametrize("welfare", [{}, {"welfare": "consumption"}], ids=["alone", "welfare"])
+def test_a_counting_index_keeps_its_columns_and_its_direction(welfare):
+    # Everyone lacks a sewer, and no_bed repeats no_floor. Consumption rises with deprivation.
+    kinds = pd.DataFrame(
+        [
+            (37, 1, 1, 0, 0, 0, 100),  # deprived in 1 of 4
+            (63, 1, 1, 1, 0, 0, 200),  # 2 of 4, which is poor only if the sewer counts
+            (30, 2, 1, 0, 1, 1, 300),  # 3 of 4
+            (20, 2, 1, 1, 1, 1, 400),  # 4 of 4
+        ],
+        columns=["n", "weight", "no_sewer", "no_school", "no_floor", "no_bed", "consumption"],
+    )
+    data = kinds.loc[kinds.index.repeat(kinds["n"])].reset_index(drop=True)
+    line = "~ no_sewer + no_school + no_floor + no_bed, method=af, cutoff=at_least(0.5)"
+    plugins = [write("af.py", ALKIRE_FOSTER)]
+    results = fit(line, data, weight="weight", plugins=plugins, **welfare)
+    headcount = 100 * (63 + 2 * 30 + 2 * 20) / (37 + 63 + 2 * 30 + 2 * 20)
+    assert model(results)["details"]["H"] == approx(headcount) == 81.5
+
+    results.tool.save("af.json")
+    scored = povspec.load("af.json").score(data)
+    assert scored["score"].tolist() == approx([-0.25] * 37 + [-0.5] * 63 + [-0.75] * 30 + [-1] * 20)
+    assert 100 * (scored["poor"] * data["weight"]).sum() / data["weight"].sum() == approx(headcount)
+    assert "headcount (%) 81.5" in results.files("html")["report.html"].decode()
+    assert not results.failures
+
+
+DECLARING = """
+import numpy as np
+import povspec.plugin as pp
+
+def fit(m, *, declare: bool = False):
+    ones = dict.fromkeys(m.names, 0.5)
+    details = {"weights": "mine", "means": 3, "eigenvalues": 1, "variance_explained": "all"}
+    component = pp.Component(weights=ones, means=ones, variance_explained=12.5)
+    notes = ["In {braces}.", pp.message("sums.count", "It adds {count} up.", count=len(ones))]
+    score = pp.Score.linear(np.ones(len(ones)))
+    return pp.Fit(score, details, notes, component=component if declare else None)
+
+@pp.hookimpl
+def povspec_methods():
+    return [pp.Method("sums", fit)]
+"""
+
+
+@pytest.mark.parametrize("declare", [False, True])
+def test_the_report_reads_declarations_and_never_details(declare):
+    line = f"~ tv + fan, method=sums, declare={declare}"
+    results = fit(line, country(300), plugins=[write("sums.py", DECLARING)], **DESIGN)
+    page = results.files("html")["report.html"].decode()
+    assert not results.failures
+    assert model(results)["details"]["weights"] == "mine"
+    assert model(results)["notes"][-2:] == ["In {braces}.", "It adds 2 up."]
+    assert ("Weights beside ownership" in page) == declare
+
+
+def test_the_manual_names_all_that_a_plugin_can_import():
+    assert set(re.findall(r"\bpp\.(\w+)", MANUAL)) == set(pp.__all__)
+
+
+def test_the_manual_gives_each_encoding_as_it_is():
+    for name, encoding in ENCODINGS.items():
+        assert " | ".join(f'`"{word}"`' for word in (name, *astuple(encoding))) in MANUAL
+
+
+def test_a_misspelt_encoding_is_refused():
+    with pytest.raises(povspec.PovspecError, match="Did you mean regression"):
+        pp.Method("mine", print, encoding="regresion")
+    with pytest.raises(povspec.PovspecError, match="Did you mean median"):
+        pp.Encoding(blanks="medain")
