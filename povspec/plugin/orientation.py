@@ -16,7 +16,7 @@ UNSETTLED = (
 )
 
 
-def yardstick(m: Matrix) -> tuple[Message, Floats]:
+def orientation_evidence(m: Matrix) -> tuple[Message, Floats]:
     """What orients this matrix, and the direction that it gives each column."""
     if m.welfare is not None:
         return message("orientation.welfare", "welfare"), np.zeros(len(m.features))
@@ -42,7 +42,7 @@ def _verdict(correlations: Floats, signs: Floats) -> int:
 
 def direction(m: Matrix, score: Score) -> int:
     """1 if a higher score is better off, -1 if it is worse off."""
-    measure, signs = _better_off(m), yardstick(m)[1]
+    measure, signs = _better_off(m), orientation_evidence(m)[1]
     if measure is None and score.is_linear:
         moments, weights = m.moments(), score.weights[0]
         spread = moments.sd * np.sqrt(weights @ moments.xx @ weights)
@@ -62,7 +62,7 @@ def order_classes(m: Matrix, score: Score, *, must: bool = True) -> Ints:
     """The outputs from worst off to best. Unless it `must` be that, by size where unsettled."""
     distances = score(m.x)
     member, count = nearest_class(distances), distances.shape[1]
-    measure, signs, sd = _better_off(m), yardstick(m)[1], m.moments().sd
+    measure, signs, sd = _better_off(m), orientation_evidence(m)[1], m.moments().sd
     standing = m.x @ (signs / np.where(sd > 0, sd, np.inf)) if measure is None else measure
     means = np.array([weighted.mean(standing[member == k], m.w[member == k]) for k in range(count)])
     settled = measure is not None or _verdict(_correlations(m, means[member]), signs) > 0

@@ -23,7 +23,7 @@ from povspec.validation.bootstrap import Interval, Replicates
 
 
 @dataclass(frozen=True, eq=False)
-class Judged:
+class Evaluation:
     """A tool's results on some of a survey's households."""
 
     rows: Flags
@@ -35,7 +35,7 @@ class Judged:
 
 
 @dataclass(frozen=True, eq=False)
-class CarriedClasses:
+class TransferredClasses:
     """A tool's classes on a wave: the same centres, on the wave's own percentiles."""
 
     member: Ints  # each household's class, from 0
@@ -48,10 +48,10 @@ class WaveResult:
     """A frozen tool's results on another survey."""
 
     survey: Survey  # with the answers that this tool read
-    frozen: Judged
+    frozen: Evaluation
     fresh: Accuracy | None = None  # with the cut set again on the wave
     unscored: Mapping[str, int]  # by reason
-    classes: CarriedClasses | None = None
+    classes: TransferredClasses | None = None
     miscodings: Sequence[Miscoding] = ()  # for which `povspec score` would refuse this wave
 
 
@@ -62,8 +62,8 @@ class ModelResult:
     recipe: Recipe  # without its plugins' functions
     tool: Tool
     fit: FinalFit
-    in_sample: Judged
-    held_out: Judged | None
+    in_sample: Evaluation
+    held_out: Evaluation | None
     fold_choices: Sequence[tuple[str, ...]]  # the indicators that each fold chose
     reach_by_length: Mapping[int, Interval]  # held out, by the number of questions
     waves: Mapping[str, WaveResult]
@@ -80,14 +80,14 @@ class ModelResult:
         return self.recipe.target.status
 
     @property
-    def honest(self) -> Judged:
+    def evaluation(self) -> Evaluation:
         """Held out, where there is that."""
         return self.held_out or self.in_sample
 
     @property
     def accuracy(self) -> Accuracy:
-        assert self.honest.accuracy is not None
-        return self.honest.accuracy
+        assert self.evaluation.accuracy is not None
+        return self.evaluation.accuracy
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,14 +11,14 @@ from povspec.failures import Failures
 from povspec.messages import Message
 from povspec.plugin.findings import Statistic
 from povspec.study import giveaways
-from povspec.study.crossing import HeldOut, cross_validate, reach_by_length
+from povspec.study.cross_validation import HeldOut, cross_validate, reach_by_length
+from povspec.study.evaluation import cuts_for_other_lines, evaluate, with_curves
 from povspec.study.final_fit import exhibits_of, final_fit, in_place_of_exhibits
-from povspec.study.judging import cuts_for_other_lines, judge, with_curves
 from povspec.study.pickling import without_code
 from povspec.study.plan import Plan
 from povspec.study.provenance import file_hashes, provenance_of
 from povspec.study.quintiles import quintile_totals
-from povspec.study.results import Judged, ModelResult, Study, WaveResult
+from povspec.study.results import Evaluation, ModelResult, Study, WaveResult
 from povspec.study.transfer import apply_to_wave, miscoding_warnings
 from povspec.survey import weighted
 from povspec.tool.saved.storage import can_save, to_json
@@ -138,14 +138,14 @@ class _Runner:
             statistics.append(Statistic("held_out_agreement", agreement, "held out (%)"))
         return statistics
 
-    def _class_shares(self, tool: Tool, in_sample: Judged) -> list[float]:
+    def _class_shares(self, tool: Tool, in_sample: Evaluation) -> list[float]:
         classes = tool.decision.classes
         if not classes:
             return []
         weights = np.bincount(in_sample.columns["class"] - 1, self.survey.weight, classes)
         return (100 * weights / weights.sum()).tolist()
 
-    def _in_sample(self, training: Training) -> Judged:
+    def _in_sample(self, training: Training) -> Evaluation:
         survey, recipe = self.survey, training.recipe
         status = recipe.target.status
         everyone = np.ones(len(survey), bool)
@@ -154,12 +154,14 @@ class _Runner:
         else:
             columns = training.tool.apply(survey.answers, len(survey))
         if not status:
-            return Judged(everyone, columns, None)
+            return Evaluation(everyone, columns, None)
         cuts = cuts_for_other_lines(training, survey)
         selected_for = {name: training.score < cut for name, cut in cuts.items()}
         one_fold = np.zeros(len(survey), np.int8)
-        judged = judge(survey, status, everyone, columns, selected_for, one_fold, self.replicates)
-        return with_curves(judged, survey)
+        evaluation = evaluate(
+            survey, status, everyone, columns, selected_for, one_fold, self.replicates
+        )
+        return with_curves(evaluation, survey)
 
     def _cross_validate(self, training: Training) -> HeldOut | None:
         recipe, folds = training.recipe, self.plan.folds
@@ -173,22 +175,22 @@ class _Runner:
             )
         return self.held.get(recipe.name)
 
-    def _held_out(self, recipe: Recipe, held: HeldOut) -> Judged | None:
+    def _held_out(self, recipe: Recipe, held: HeldOut) -> Evaluation | None:
         status, folds = recipe.target.status, self.plan.folds
         if not status:
             return None
         rows = folds != NEVER
-        judged = judge(
+        evaluation = evaluate(
             self.survey, status, rows, held.columns, held.selected_for, folds, self.replicates
         )
-        return judged if judged.accuracy else None
+        return evaluation if evaluation.accuracy else None
 
     def _waves(self, training: Training) -> dict[str, WaveResult]:
         results = {}
         for name, wave in self.plan.waves.items():
             with self.failures.noting(f"{training.recipe.name}, on wave {name}"):
-                boot = self.wave_replicates[name]
-                results[name] = apply_to_wave(training, wave, boot, self.seed, self.failures)
+                replicates = self.wave_replicates[name]
+                results[name] = apply_to_wave(training, wave, replicates, self.seed, self.failures)
         return results
 
     def _giveaways(self, recipe: Recipe, scored: tuple[str, ...]) -> list[Message]:

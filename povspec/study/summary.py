@@ -9,7 +9,7 @@ import numpy as np
 
 from povspec.files.ledger import in_english
 from povspec.messages import Message
-from povspec.study.results import Judged, ModelResult, Study, WaveResult
+from povspec.study.results import Evaluation, ModelResult, Study, WaveResult
 from povspec.training.equations import coefficient_sign
 from povspec.validation.accuracy import Accuracy
 from povspec.validation.bootstrap import Interval
@@ -62,13 +62,13 @@ def _model(model: ModelResult) -> dict[str, Any]:
         "coefficients": coefficients,
         "sign": coefficient_sign(model.fit.equations) or None,
         "cut": model.tool.decision.cut,
-        "in_sample": _judged(model.in_sample),
-        "held_out": _judged(model.held_out),
+        "in_sample": _evaluation(model.in_sample),
+        "held_out": _evaluation(model.held_out),
         "other_lines": {
             name: {"in_sample": _figures(own), "held_out": _figures(held.get(name))}
             for name, own in lines.items()
         },
-        "waves": {name: _judged(wave.frozen) for name, wave in model.waves.items()},
+        "waves": {name: _evaluation(wave.frozen) for name, wave in model.waves.items()},
         "waves_fresh_cut": {name: _figures(wave.fresh) for name, wave in model.waves.items()},
         "waves_unscored": {name: _unscored(wave) for name, wave in model.waves.items()},
         "details": model.fit.details,
@@ -89,8 +89,8 @@ def _unscored(wave: WaveResult) -> int:
     return sum(wave.unscored.values())
 
 
-def _judged(judged: Judged | None) -> dict[str, Any]:
-    return _figures(judged.accuracy if judged else None)
+def _evaluation(evaluation: Evaluation | None) -> dict[str, Any]:
+    return _figures(evaluation.accuracy if evaluation else None)
 
 
 def _figures(accuracy: Accuracy | None) -> dict[str, Any]:

@@ -11,8 +11,8 @@ from povspec.failures import Failures, reason_for
 from povspec.messages import Message, message
 from povspec.questions.question import Question
 from povspec.questions.ranges import Range
-from povspec.study.judging import accuracy_of, cut_again, judge, with_curves
-from povspec.study.results import CarriedClasses, Judged, WaveResult
+from povspec.study.evaluation import accuracy_of, cut_again, evaluate, with_curves
+from povspec.study.results import Evaluation, TransferredClasses, WaveResult
 from povspec.study.waves import Wave, WaveAnswers
 from povspec.survey.matching import matched
 from povspec.survey.survey import Survey
@@ -20,7 +20,7 @@ from povspec.tool.decision import nearest_class
 from povspec.tool.rule import outputs_of
 from povspec.tool.tool import Tool
 from povspec.training.calibration import is_mixed
-from povspec.training.learned import carried_to
+from povspec.training.learned import reencoded_rule
 from povspec.training.train import Training, train
 from povspec.validation.bootstrap import Replicates
 
@@ -28,7 +28,7 @@ _MOST_UNSCORED = 0.2
 
 
 def apply_to_wave(
-    training: Training, wave: Wave, boot: Replicates, seed: int, failures: Failures
+    training: Training, wave: Wave, replicates: Replicates, seed: int, failures: Failures
 ) -> WaveResult:
     """Judge the tool on the wave, and carry any classes over to it.
 
@@ -38,19 +38,19 @@ def apply_to_wave(
     recipe, tool = training.recipe, training.tool
     in_any_units = recipe.method.columns.numbers == "percentiles"
     read = wave.cells.responses(_without_limits_on_amounts(tool) if in_any_units else tool)
-    result = replace(_frozen(training, wave, read, boot), miscodings=read.miscodings)
+    result = replace(_frozen(training, wave, read, replicates), miscodings=read.miscodings)
     if recipe.ranks or not tool.scored:
         return result
     survey = result.survey
     rows = np.flatnonzero(result.frozen.rows & (survey.weight > 0))
     scored = survey.take(rows)
-    rule = carried_to(scored, recipe, training.learned)
+    rule = reencoded_rule(scored, recipe, training.learned)
     member = nearest_class(outputs_of(rule, survey.answers, len(survey)))
     try:
-        classes = CarriedClasses(member, _against_refit(training, scored, member[rows], seed))
+        classes = TransferredClasses(member, _against_refit(training, scored, member[rows], seed))
     except Exception as error:  # the frozen tool's figures still stand
         failures.keep_traceback(f"{recipe.name}, fitted on a wave", error)
-        classes = CarriedClasses(member, None, failure=reason_for(error))
+        classes = TransferredClasses(member, None, failure=reason_for(error))
     return replace(result, classes=classes)
 
 
@@ -102,7 +102,9 @@ def miscoding_warnings(waves: Mapping[str, WaveResult]) -> list[Message]:
     ]
 
 
-def _frozen(training: Training, wave: Wave, read: WaveAnswers, boot: Replicates) -> WaveResult:
+def _frozen(
+    training: Training, wave: Wave, read: WaveAnswers, replicates: Replicates
+) -> WaveResult:
     recipe, tool = training.recipe, training.tool
     answers, unscored = read.answers, read.unscored
     questions = {
@@ -119,13 +121,15 @@ def _frozen(training: Training, wave: Wave, read: WaveAnswers, boot: Replicates)
     rows, columns = ~unscored, tool.apply(survey.answers, len(survey))
     status, score, fold = recipe.target.status, columns["score"], np.zeros(len(survey), np.int8)
     if not status:
-        return WaveResult(survey=survey, frozen=Judged(rows, columns, None), unscored=why)
+        return WaveResult(survey=survey, frozen=Evaluation(rows, columns, None), unscored=why)
     scored, selected_for = survey.domain(rows), {}
     for name in dict.fromkeys([status, *survey.lines]) if recipe.cutoff else ():
         if is_mixed(scored, name):
             selected_for[name] = score < cut_again(training, score[rows], scored, name)
     fresh = None
     if status in selected_for:
-        fresh = accuracy_of(survey, status, rows, score, selected_for.pop(status), fold, boot)
-    frozen = with_curves(judge(survey, status, rows, columns, selected_for, fold, boot), survey)
+        fresh = accuracy_of(survey, status, rows, score, selected_for.pop(status), fold, replicates)
+    frozen = with_curves(
+        evaluate(survey, status, rows, columns, selected_for, fold, replicates), survey
+    )
     return WaveResult(survey=survey, frozen=frozen, fresh=fresh, unscored=why)

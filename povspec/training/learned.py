@@ -12,7 +12,7 @@ from povspec.messages import Message, as_message, message
 from povspec.plugin.findings import values_of
 from povspec.plugin.fit import Fit, Score
 from povspec.plugin.matrix import Matrix
-from povspec.plugin.orientation import direction, order_classes, yardstick
+from povspec.plugin.orientation import direction, order_classes, orientation_evidence
 from povspec.plugin.redundancy import without_collinear
 from povspec.plugin.selection import Selection
 from povspec.survey.survey import Survey
@@ -84,7 +84,9 @@ def run_method(recipe: Recipe, m: Matrix) -> tuple[Matrix, Fit]:
 
 def _orientation_note(m: Matrix) -> Message:
     return message(
-        ORIENTATION, "Which end is better off was settled by {evidence}.", evidence=yardstick(m)[0]
+        ORIENTATION,
+        "Which end is better off was settled by {evidence}.",
+        evidence=orientation_evidence(m)[0],
     )
 
 
@@ -128,7 +130,7 @@ def learned_from(recipe: Recipe, m: Matrix, fit: Fit) -> Learned:
     )
 
 
-def carried_to(survey: Survey, recipe: Recipe, learned: Learned) -> Rule:
+def reencoded_rule(survey: Survey, recipe: Recipe, learned: Learned) -> Rule:
     """The same score, with numbers and scales encoded afresh on another survey."""
     terms = [term for term in recipe.terms if set(term.questions) <= set(survey.answers)]
     encoder = Encoder(survey, attrgetter("weight"), recipe.method.columns, False)

@@ -11,7 +11,7 @@ import povspec.plugin as pp
 from povspec import conformance
 from povspec.conformance import CHECKS, Trial
 from povspec.plugin.registry import Registry
-from povspec.study import crossing
+from povspec.study import cross_validation
 from povspec.tool.saved.storage import to_json
 from support import DESIGN, country, in_study_order
 
@@ -76,7 +76,7 @@ TUNED = [
 
 @pytest.mark.parametrize("trial", [*TRIALS, *TUNED], ids=name)
 def test_a_folds_tool_knows_nothing_of_its_held_out_households(trial, monkeypatch):
-    tools, train = [], crossing.train
+    tools, train = [], cross_validation.train
 
     def recording(*arguments):
         training = train(*arguments)
@@ -87,7 +87,7 @@ def test_a_folds_tool_knows_nothing_of_its_held_out_households(trial, monkeypatc
         line = f"poor ~ {trial.terms}, method={trial.method}, {trial.options}"
         return povspec.fit(line, data, **DESIGN, folds=3, bootstrap=0)
 
-    monkeypatch.setattr(crossing, "train", recording)
+    monkeypatch.setattr(cross_validation, "train", recording)
     data = in_study_order(country(600))
     data.loc[::40, "consumption"] = 0
     held, rng = run(data).study.plan.folds == 0, np.random.default_rng(0)

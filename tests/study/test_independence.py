@@ -93,7 +93,7 @@ def outcome(spec, data=DATA):
         "summary": {k: v for k, v in results["models"]["m"].items() if k not in theirs},
         "rate": results["lines"].get(model.target),
         "tool": to_json(replace(model.tool, provenance={})),
-        "scores": {name: column.tobytes() for name, column in model.honest.columns.items()},
+        "scores": {name: column.tobytes() for name, column in model.evaluation.columns.items()},
         "choices": model.fold_choices,
     }
 

@@ -26,8 +26,8 @@ def _for_line(study: Study, target: str) -> list[Exhibit]:
     people = survey.weight
     if survey.size is not None and spec.survey.count == "households":
         people = survey.weight * np.nan_to_num(survey.size).clip(min=0)
-    rows = models[0].honest.rows & (people > 0)
-    sizeless = int(np.sum(models[0].honest.rows & ~rows))
+    rows = models[0].evaluation.rows & (people > 0)
+    sizeless = int(np.sum(models[0].evaluation.rows & ~rows))
     population = Population(
         survey.welfare[rows], survey.lines[target][rows], people[rows] / people[rows].sum()
     )
@@ -97,7 +97,7 @@ def _for_line(study: Study, target: str) -> list[Exhibit]:
 
 def _rank(study: Study, model: ModelResult, rows: Flags) -> Floats:
     """Each fold's tool has its own scale, so households are ranked within their fold."""
-    score, weight = model.honest.columns["score"][rows].round(10), study.survey.weight[rows]
+    score, weight = model.evaluation.columns["score"][rows].round(10), study.survey.weight[rows]
     fold = study.folds_of(model)[rows]
     for own in (fold == k for k in np.unique(fold)):
         score[own] = weighted.midranks(score[own], weight[own])

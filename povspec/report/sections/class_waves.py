@@ -13,7 +13,7 @@ from povspec.report.sections.breakdown import (
     guarded_figures,
 )
 from povspec.report.sections.profile import Trait, paired_traits
-from povspec.study.results import CarriedClasses, ModelResult, Study
+from povspec.study.results import ModelResult, Study, TransferredClasses
 from povspec.survey.intervals import Limits, share_limits, symmetric
 from povspec.survey.survey import Survey
 
@@ -81,7 +81,7 @@ def _profiles(study: Study, model: ModelResult, sides: list[Side], wave: str) ->
     return shown
 
 
-def _stability(classes: CarriedClasses, by: Grouping, name: str) -> list[Exhibit]:
+def _stability(classes: TransferredClasses, by: Grouping, name: str) -> list[Exhibit]:
     table = classes.against_refit
     if table is None:
         text = f"The classes could not be fitted on wave {name}: {classes.failure}"

@@ -47,15 +47,19 @@ def _figures(title: str, models: list[ModelResult], names: tuple[str, ...]) -> T
 
 def predictions(study: Study, model: ModelResult, column: str) -> tuple[Floats, Floats, Floats]:
     """That column, who is poor, and the weights: held out where there is that."""
-    rows, survey = model.honest.rows, study.survey
-    return model.honest.columns[column][rows], survey.poor[model.target][rows], survey.weight[rows]
+    rows, survey = model.evaluation.rows, study.survey
+    return (
+        model.evaluation.columns[column][rows],
+        survey.poor[model.target][rows],
+        survey.weight[rows],
+    )
 
 
 def _roc(study: Study, models: list[ModelResult], end: str) -> Chart:
     grid, series = np.linspace(0, 1, 101), []
     for model in models:
         score, poor, w = predictions(study, model, "score")
-        fold = study.folds_of(model)[model.honest.rows]
+        fold = study.folds_of(model)[model.evaluation.rows]
         curves, sizes = [], []
         for rows in (fold == k for k in np.unique(fold)):
             if np.ptp(poor[rows]):

@@ -8,8 +8,8 @@ from povspec.arrays import Floats
 from povspec.exhibits import Cell, Exhibit, Figure, Part, Table
 from povspec.plugin.ranking import Ranking
 from povspec.report.sections.glossary import TITLES, basis, explained, figure
-from povspec.study.judging import known_rows
-from povspec.study.results import Judged, ModelResult, Study
+from povspec.study.evaluation import known_rows
+from povspec.study.results import Evaluation, ModelResult, Study
 from povspec.survey.survey import Survey
 from povspec.training.calibration import is_mixed
 from povspec.validation.accuracy import ratios
@@ -25,7 +25,7 @@ def cutoffs(study: Study) -> list[Exhibit]:
     rows: list[list[Cell]] = [
         [model.name, f"{line}, {basis(model)}", *(figure(accuracy, name) for name in _OTHER)]
         for model in models
-        for line, accuracy in model.honest.other_lines.items()
+        for line, accuracy in model.evaluation.other_lines.items()
     ]
     note = (
         "The same score, with its cut-off set again for that line. A cut that the model line "
@@ -56,7 +56,9 @@ def _without_answers(survey: Survey) -> Survey:
     return replace(survey, answers={})
 
 
-def _pair(title: str, model: ModelResult, survey: Survey, judged: Judged, line: str) -> list[Table]:
+def _pair(
+    title: str, model: ModelResult, survey: Survey, judged: Evaluation, line: str
+) -> list[Table]:
     rows = known_rows(survey, line, judged.rows)
     score, known = judged.columns["score"][rows], _without_answers(survey).domain(rows)
     r = Ranking.of(score, known.weight, known.poor[line])

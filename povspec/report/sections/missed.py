@@ -50,9 +50,9 @@ def _rows_of_the_poor(
 def _tables(
     study: Study, models: list[ModelResult], by: Grouping, *, every_row: bool
 ) -> list[Table]:
-    target, rows = models[0].target, models[0].honest.rows
+    target, rows = models[0].target, models[0].evaluation.rows
     poor = study.survey.poor[target]
-    selected = [model.honest.columns["poor"].astype(float) for model in models]
+    selected = [model.evaluation.columns["poor"].astype(float) for model in models]
     names, end = (
         [model.name for model in models],
         f"by {by.name}, {basis(models[0])}{against(study, target)}",

@@ -23,7 +23,7 @@ def _model(study: Study, model: ModelResult) -> list[Exhibit]:
     shown: list[Exhibit] = [Note(model.recipe.text), Note(fitted)]
     shown += [Note(str(note)) for note in model.fit.notes]
     shown.append(Note(rule_in_words(model)))
-    shown += [_confusion(study, model)] if model.honest.accuracy else []
+    shown += [_confusion(study, model)] if model.evaluation.accuracy else []
     return [*shown, *_by_length(model), *model.fit.exhibits, *rule_in_full(model)]
 
 

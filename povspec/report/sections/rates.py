@@ -39,7 +39,7 @@ def rates(study: Study) -> list[Exhibit]:
 
 
 def _mean(study: Study, model: ModelResult, values: Floats) -> Interval:
-    rows = model.honest.rows
+    rows = model.evaluation.rows
     boot, weight = study.replicates.take(rows), study.survey.weight[rows]
     return Interval(100 * boot.mean(values, weight), boot.sample(weight), PERCENT)
 
@@ -83,7 +83,9 @@ def _depth(study: Study, models: list[ModelResult], end: str) -> list[Table]:
             rows.append([model.name, *(_mean(study, model, own).figure(2) for own in both)])
     if not rows or survey.welfare is None:
         return []
-    gap = (1 - survey.welfare / survey.lines[models[0].target]).clip(0, 1)[models[0].honest.rows]
+    gap = (1 - survey.welfare / survey.lines[models[0].target]).clip(0, 1)[
+        models[0].evaluation.rows
+    ]
     measured = [
         study.with_line_error(_mean(study, models[0], gap**power), models[0].target, power)
         for power in (1, 2)
@@ -97,7 +99,7 @@ def _depth(study: Study, models: list[ModelResult], end: str) -> list[Table]:
 
 
 def _by_group(study: Study, models: list[ModelResult], end: str) -> list[Table]:
-    poor, rows = study.survey.poor[models[0].target], models[0].honest.rows
+    poor, rows = study.survey.poor[models[0].target], models[0].evaluation.rows
     header = ["True rate (%)", *(model.name for model in models)]
     note = (
         "Estimated less true, in points, with 95% intervals. Where one excludes zero, that group "
@@ -120,9 +122,9 @@ def _errors(study: Study, model: ModelResult, by: Grouping) -> list[Cell]:
     100. So the error's standard error makes a score interval around the true rate. A symmetric
     one would call a group biased whenever it happened to have next to no poor.
     """
-    survey, rows = study.survey, model.honest.rows
+    survey, rows = study.survey, model.evaluation.rows
     poor = survey.poor[model.target]
-    error = by.estimates(survey, model.honest.columns["probability"] - poor, rows)
+    error = by.estimates(survey, model.evaluation.columns["probability"] - poor, rows)
     true_rate = by.means(np.where(rows, poor, np.nan), survey.weight)
     true = share_limits(true_rate, error.se, error.sample)
     estimated = true_rate + error.mean

@@ -8,7 +8,7 @@ import numpy as np
 
 from povspec.arrays import Floats, Ints
 from povspec.errors import PovspecError
-from povspec.study.judging import accuracy_of, cuts_for_other_lines
+from povspec.study.evaluation import accuracy_of, cuts_for_other_lines
 from povspec.survey.survey import Survey
 from povspec.tool.decision import nearest_class
 from povspec.tool.rule import outputs_of
@@ -66,7 +66,7 @@ def cross_validate(
 
 
 def reach_by_length(
-    recipe: Recipe, survey: Survey, folds: Ints, seed: int, held: HeldOut, boot: Replicates
+    recipe: Recipe, survey: Survey, folds: Ints, seed: int, held: HeldOut, replicates: Replicates
 ) -> dict[int, Interval]:
     """Each fold's own shorter choices, fitted and judged as the whole model was."""
     reach = {}
@@ -82,6 +82,6 @@ def reach_by_length(
                 continue
             score[folds == k] = tool.apply(survey.answers, len(survey))["score"][folds == k]
         status, rows = recipe.target.status, folds != NEVER
-        if found := accuracy_of(survey, status, rows, score, score < 0, folds, boot):
+        if found := accuracy_of(survey, status, rows, score, score < 0, folds, replicates):
             reach[length + 1] = found["reach"]
     return reach

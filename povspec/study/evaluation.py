@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from povspec.arrays import Flags, Floats, Ints
-from povspec.study.results import Judged
+from povspec.study.results import Evaluation
 from povspec.survey import weighted
 from povspec.survey.survey import Survey
 from povspec.training.calibration import is_mixed, logit_curve, recut
@@ -37,34 +37,34 @@ def cuts_for_other_lines(training: Training, survey: Survey) -> dict[str, float]
     }
 
 
-def judge(
+def evaluate(
     survey: Survey,
     status: str,
     rows: Flags,
     columns: Mapping[str, Floats],
     selected_for: Mapping[str, Floats],
     fold: Ints,
-    boot: Replicates,
-) -> Judged:
+    replicates: Replicates,
+) -> Evaluation:
     def against(name: str, selected: Floats) -> Accuracy | None:
-        return accuracy_of(survey, name, rows, columns["score"], selected, fold, boot)
+        return accuracy_of(survey, name, rows, columns["score"], selected, fold, replicates)
 
     others = {name: against(name, selected) for name, selected in selected_for.items()}
     own = against(status, columns["poor"])
-    return Judged(
+    return Evaluation(
         known_rows(survey, status, rows), columns, own, {k: v for k, v in others.items() if v}
     )
 
 
-def with_curves(judged: Judged, survey: Survey) -> Judged:
+def with_curves(evaluation: Evaluation, survey: Survey) -> Evaluation:
     """With the probability of being under each other line, fitted to these households' scores."""
     curves = {}
-    for line in judged.other_lines:
-        rows = known_rows(survey, line, judged.rows)
+    for line in evaluation.other_lines:
+        rows = known_rows(survey, line, evaluation.rows)
         known = replace(survey, answers={}).domain(rows)
         if is_mixed(known, line):
-            curves[line] = logit_curve(judged.columns["score"][rows], known, line)
-    return replace(judged, curves=curves)
+            curves[line] = logit_curve(evaluation.columns["score"][rows], known, line)
+    return replace(evaluation, curves=curves)
 
 
 def known_rows(survey: Survey, status: str, rows: Flags) -> Flags:
@@ -78,10 +78,12 @@ def accuracy_of(
     score: Floats,
     selected: Floats,
     fold: Ints,
-    boot: Replicates,
+    replicates: Replicates,
 ) -> Accuracy | None:
     at = known_rows(survey, status, rows)
     if not at.any():
         return None
     poor, weight = survey.poor[status][at], survey.weight[at]
-    return accuracy(score[at], selected[at].astype(float), poor, weight, fold[at], boot.take(at))
+    return accuracy(
+        score[at], selected[at].astype(float), poor, weight, fold[at], replicates.take(at)
+    )
