@@ -205,7 +205,7 @@ class Reading:
     def _record(self, question: Question, value: Tree, state: Tree) -> None:
         """Keeps an answer for later steps. `state` is negative if it is blank or unknown."""
         if not question.pools_numbers:
-            reason = self._quoting(question, *reasons.refused_answer(question))
+            reason = self._quoting(question, reasons.refused_answer(question))
             self.faults.append((op("==", state, UNKNOWN), reason))
         options = None if question.kind == "number" else options_of(question)
         is_answered = op(">=", state, 0)
@@ -215,17 +215,18 @@ class Reading:
             options,
         )
 
-    def _quoting(self, question: Question, before: str, after: str) -> Reason:
+    def _quoting(self, question: Question, reason: reasons.QuotingReason) -> Reason:
         """A reason with the question's cell between two texts. A derived one has no cell."""
         for index, asked in enumerate(self.asked):
             if asked.question.name == question.name:
-                return Reason(before, index, after)
-        return Reason(before + (SEVERAL if question.is_one_of else _WORKED_OUT) + after)
+                return Reason(reason.before, index, reason.after)
+        answer = SEVERAL if question.is_one_of else _WORKED_OUT
+        return Reason(reason.before + answer + reason.after)
 
     def _check_rule(self, question: Question) -> None:
         test = self.formulas.test(question.rule)
         is_broken = op("and", holds(test.known), op("==", test.value, 0))
-        self.faults.append((is_broken, self._quoting(question, *reasons.broken_rule(question))))
+        self.faults.append((is_broken, self._quoting(question, reasons.broken_rule(question))))
 
     def _check_blanks(self, tool: Tool, plan: Mapping[str, str | None]) -> None:
         for question in (tool.by_name[name] for name in tool.scored):

@@ -21,7 +21,6 @@ from povspec.scoring.quota import Chunk, Quota, find_quota
 from povspec.tables.database import Database
 from povspec.tables.evaluation import Scope
 from povspec.tables.storing import no_rows
-from povspec.tool.gates.reasons import by_cause
 from povspec.tool.gates.responses import Responses
 from povspec.tool.rule import Additive
 from povspec.workers import Progress
@@ -149,4 +148,4 @@ def _table(
     if ids is not None:
         name = name_of(intake.extras["id"][0])
         columns = {f"id_{name}" if name in columns else name: ids, **columns}
-    return pa.table(columns), ledger, by_cause(responses.refusals())
+    return pa.table(columns), ledger, responses.unscored_by_cause()

@@ -27,7 +27,6 @@ from povspec.tool.gates.assurances import Assurances
 from povspec.tool.gates.audit import audit_of
 from povspec.tool.gates.labels_or_codes import unlabelled_cells
 from povspec.tool.gates.miscoding import Miscoding, find_miscodings
-from povspec.tool.gates.reasons import by_cause
 from povspec.tool.gates.responses import sources
 from povspec.tool.tool import Tool
 from povspec.training.recipe import Recipe
@@ -64,7 +63,7 @@ class WaveCells:
         return WaveAnswers(
             answers={name: stored[self.order] for name, stored in responses.answers.items()},
             unscored=responses.unscored[self.order],
-            causes=by_cause(responses.refusals(), FEWEST_HOUSEHOLDS),
+            causes=responses.unscored_by_cause(FEWEST_HOUSEHOLDS),
             miscodings=find_miscodings(tool.expected, audit_of(tool.expected, plan, responses)),
         )
 

@@ -1,7 +1,6 @@
 """The words of the `reason` column, which `povspec score` and every export share."""
 
-import math
-from collections import Counter
+from dataclasses import dataclass
 
 from povspec.errors import some
 from povspec.language import words
@@ -9,6 +8,24 @@ from povspec.questions.question import WITHHELD, Question
 
 TOO_MANY_BLANKS = "no answer to more than half of the questions"
 _MOST_ANSWERS_SHOWN = 8
+
+
+@dataclass(frozen=True)
+class QuotingReason:
+    """A reason that quotes the household's answer: `cause "answer" (hint)`."""
+
+    cause: str  # the same for every household, so that they can be counted by it
+    hint: str  # what the answer should have been
+
+    @property
+    def before(self) -> str:
+        """The text that comes before the answer."""
+        return f'{self.cause} "'
+
+    @property
+    def after(self) -> str:
+        """The text that comes after the answer."""
+        return f'" ({self.hint})'
 
 
 def allowed_answers(question: Question) -> str:
@@ -24,16 +41,17 @@ def allowed_answers(question: Question) -> str:
     return some(shown, _MOST_ANSWERS_SHOWN)
 
 
-def refused_answer(question: Question) -> tuple[str, str]:
-    """The text before and after an answer that the question cannot have."""
+def refused_answer(question: Question) -> QuotingReason:
+    """The reason for an answer that the question cannot have."""
     is_listed = question.kind != "number" or question.allowed.ends_only
-    before = f'{question.name}: {"unknown" if is_listed else "impossible"} answer "'
-    return before, f'" (allowed: {allowed_answers(question)})'
+    cause = f"{question.name}: {'unknown' if is_listed else 'impossible'} answer"
+    return QuotingReason(cause, hint=f"allowed: {allowed_answers(question)}")
 
 
-def broken_rule(question: Question) -> tuple[str, str]:
-    """The text before and after an answer that fails the question's `valid` rule."""
-    return f'{question.name}: impossible answer "', f'" (the rule is {question.valid})'
+def broken_rule(question: Question) -> QuotingReason:
+    """The reason for an answer that fails the question's `valid` rule."""
+    cause = f"{question.name}: impossible answer"
+    return QuotingReason(cause, hint=f"the rule is {question.valid}")
 
 
 def label_or_code(question: Question) -> str:
@@ -49,14 +67,6 @@ def unexpected_blank(question: Question, *, is_derived: bool) -> str:
             "division by zero or the like), and the survey had no such case"
         )
     return f"{question.name}: no answer, and the survey had no blanks here"
-
-
-def by_cause(reasons: Counter[str], quoted_from: float = math.inf) -> Counter[str]:
-    """The counts of reasons, without the answer that each quotes unless so many gave it."""
-    causes = Counter[str]()
-    for reason, households in reasons.items():
-        causes[reason if households >= quoted_from else reason.partition(' "')[0]] += households
-    return causes
 
 
 def pooled_answer(question: Question, *, with_others: bool) -> str:

@@ -1,5 +1,6 @@
 """The gate for one household: its answers as the tool knows them, or why it cannot be scored."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
@@ -24,15 +25,26 @@ class Responses:
 
     answers: dict[str, Any]
     reasons: pa.Array  # why a household is not scored, or a remark on its score; otherwise null
+    causes: dict[str, str]  # for each reason, its cause: the reason without any quoted answer
     unscored: Flags
     refused: dict[str, Flags]  # for each question with any unknown or impossible answer
     columns: dict[str, Column]  # what each question's answers were read from
 
-    def refusals(self) -> Counter[str]:
-        """How many households are not scored for each reason."""
+    def unscored_by_cause(self, quoted_from: float = math.inf) -> Counter[str]:
+        """How many households are not scored, for each cause.
+
+        Args:
+            quoted_from: A reason that at least this many households share is listed in full,
+                with the answer that it quotes.
+        """
+        counts = Counter[str]()
         if not self.unscored.any():
-            return Counter()
-        return Counter(self.reasons.filter(self.unscored).to_pylist())
+            return counts
+        by_reason = Counter(self.reasons.filter(self.unscored).to_pylist())
+        for reason, households in by_reason.items():
+            label = reason if households >= quoted_from else self.causes[reason]
+            counts[label] += households
+        return counts
 
 
 def sources(
@@ -100,13 +112,13 @@ def read_responses(
         answers[name], impossible = question.read(columns[name])
         if impossible is not None:
             refused[name] = impossible
-            reasons.add_quoting(impossible, columns[name], *wording.refused_answer(question))
+            reasons.add_quoting(impossible, columns[name], wording.refused_answer(question))
 
     for name in plan:
         question = questions[name]
         if question.valid and (broken := question.breaks_rule(questions, answers, origin)).any():
             refused[name] = broken | refused.get(name, False)
-            reasons.add_quoting(broken, columns[name], *wording.broken_rule(question))
+            reasons.add_quoting(broken, columns[name], wording.broken_rule(question))
 
     blank = {name: questions[name].is_blank(answers[name]) for name in scored}
     for name in scored:
@@ -125,7 +137,14 @@ def read_responses(
         reasons.add(rows & several, wording.pooled_answer(question, with_others=True))
         reasons.add(rows, wording.pooled_answer(question, with_others=False))
     texts = pa.array(reasons.texts, pa.string())
-    return Responses(answers, decode(reasons.index, texts), unscored, refused, columns)
+    return Responses(
+        answers=answers,
+        reasons=decode(reasons.index, texts),
+        causes=reasons.causes,
+        unscored=unscored,
+        refused=refused,
+        columns=columns,
+    )
 
 
 def cell_texts(column: Column, entries: Collection[int]) -> list[str]:
@@ -140,15 +159,20 @@ class _Reasons:
     def __init__(self, size: int) -> None:
         self.index = np.full(size, -1, np.int32)
         self.texts: list[str] = []
+        self.causes: dict[str, str] = {}  # by text
 
     def add(self, rows: Flags, reason: str) -> None:
         if rows.any():
             self.index[rows & (self.index < 0)] = len(self.texts)
             self.texts.append(reason)
+            self.causes[reason] = reason
 
-    def add_quoting(self, rows: Flags, column: Column, before: str, after: str) -> None:
-        """A reason that has each row's own cell between two texts."""
+    def add_quoting(self, rows: Flags, column: Column, reason: wording.QuotingReason) -> None:
+        """A reason that quotes each row's cell."""
         rows = rows & (self.index < 0)
         different, which = np.unique(column.entries.index[rows], return_inverse=True)
         self.index[rows] = len(self.texts) + which
-        self.texts += [f"{before}{cell}{after}" for cell in cell_texts(column, different)]
+        for cell in cell_texts(column, different):
+            text = f"{reason.before}{cell}{reason.after}"
+            self.texts.append(text)
+            self.causes[text] = reason.cause
