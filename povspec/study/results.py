@@ -15,7 +15,7 @@ from povspec.study.quintiles import QuintileTotals
 from povspec.survey.design import Estimate
 from povspec.survey.survey import Survey
 from povspec.tool.decision import Curve
-from povspec.tool.gates.miscoding import Miscoding
+from povspec.tool.gates.audit import Miscoding
 from povspec.tool.tool import Tool
 from povspec.training.recipe import Recipe
 from povspec.validation.accuracy import Accuracy

@@ -24,9 +24,9 @@ from povspec.tables.evaluation import Scope, inputs_of
 from povspec.tables.outline import Outline, outline_of
 from povspec.tables.table import Table
 from povspec.tool.gates.assurances import Assurances
-from povspec.tool.gates.audit import audit_of
+from povspec.tool.gates.audit import Miscoding, audit_of
 from povspec.tool.gates.labels_or_codes import unlabelled_cells
-from povspec.tool.gates.miscoding import Miscoding, find_miscodings
+from povspec.tool.gates.miscoding import find_miscodings
 from povspec.tool.gates.responses import sources
 from povspec.tool.tool import Tool
 from povspec.training.recipe import Recipe

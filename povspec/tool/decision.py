@@ -1,9 +1,10 @@
 """From a rule's outputs to the score, probability, decision, quintile and class."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import expit, ndtr
 
 from povspec.arrays import Floats, Ints
@@ -13,19 +14,25 @@ TIE = 1e-9  # distances closer than this are equal, whatever the order of the ad
 
 @dataclass(frozen=True)
 class Curve:
-    """The probability of being poor: `link(intercept + slope * score)`."""
+    """The probability of being poor: F(intercept + slope * score).
+
+    F is the standard normal distribution function for a probit, and the logistic one for a logit.
+    """
 
     link: Literal["probit", "logit"]
     intercept: float
     slope: float
 
     def of(self, score: Floats) -> Floats:
-        link = ndtr if self.link == "probit" else expit
-        return link(self.intercept + self.slope * score)
+        """The probability of being poor, from 0 to 1, for each score."""
+        inverse_link = ndtr if self.link == "probit" else expit
+        return np.asarray(inverse_link(self.intercept + self.slope * score))
 
 
 @dataclass(frozen=True)
 class Decision:
+    """How a score becomes a probability, a selection, a quintile or a class."""
+
     cut: float | None = None  # poor when the score is below it
     curve: Curve | None = None
     lookups: dict[str, tuple[float, ...]] = field(default_factory=dict)  # by line, own line first
@@ -37,6 +44,7 @@ class Decision:
 
     @property
     def columns(self) -> list[str]:
+        """The names of the columns that `apply` gives, in order."""
         applies = {
             "score": True,
             "probability": self.curve or self.lookups,
@@ -47,26 +55,35 @@ class Decision:
         }
         return [name for name, wanted in applies.items() if wanted]
 
-    def apply(self, outputs: Floats) -> dict[str, Floats]:
+    def apply(self, outputs: Floats) -> dict[str, NDArray[Any]]:
+        """Each household's score and what follows from it, by column name.
+
+        The score and the probability are floats. The other columns are integers.
+
+        Args:
+            outputs: A row for each household, with its score or its distance to each class.
+        """
         score = class_score(outputs) if self.classes else outputs[:, 0]
-        found = {"score": score}
+        columns: dict[str, NDArray[Any]] = {"score": score}
         if self.curve or self.lookups:
-            found["probability"] = self.probability(score)
+            columns["probability"] = self.probability(score)
         if self.cut is not None:
-            found["poor"] = (score < self.cut).view(np.int8)
+            columns["poor"] = (score < self.cut).view(np.int8)
         if self.quintiles:
-            found["quintile"] = sum(
-                ((score >= q).view(np.int8) for q in self.quintiles), np.ones(len(score), np.int8)
-            )
+            quintile = np.ones(len(score), np.int8)
+            for start in self.quintiles:
+                quintile += (score >= start).view(np.int8)
+            columns["quintile"] = quintile
         if self.classes:
-            found["class"] = nearest_class(outputs) + 1
+            columns["class"] = nearest_class(outputs) + 1
         if self.poor_class:
-            found["poor"] = ((found["class"] == 1) & (self.classes > 1)).view(np.int8)
+            columns["poor"] = ((columns["class"] == 1) & (self.classes > 1)).view(np.int8)
         if self.unusual is not None:
-            found["unusual"] = (outputs.min(axis=1) > self.unusual).view(np.int8)
-        return {name: found[name] for name in self.columns}
+            columns["unusual"] = (outputs.min(axis=1) > self.unusual).view(np.int8)
+        return {name: columns[name] for name in self.columns}
 
     def probability(self, score: Floats) -> Floats:
+        """The probability of being poor, from the curve or the look-up for the tool's line."""
         if self.curve:
             return self.curve.of(score)
         table = np.array(next(iter(self.lookups.values())))
@@ -74,7 +91,7 @@ class Decision:
 
 
 def nearest_class(distances: Floats) -> Ints:
-    """From 0. A tie goes to the poorer class."""
+    """Each household's nearest class, numbered from 0. A tie goes to the poorer class."""
     return np.asarray(np.argmax(distances <= distances.min(axis=1, keepdims=True) + TIE, axis=1))
 
 

@@ -19,20 +19,27 @@ BySum = list[list[Effect]]  # the effects of one entry, in each sum
 
 @dataclass(frozen=True)
 class Entry:
+    """One table of a printed rule: what each answer to a question adds to each sum."""
+
     question: Question
     condition: str  # what multiplies it: a group, or the other side of an interaction
     rows: Sequence[Row]
 
 
 def exact(value: float) -> str:
-    """Seven significant digits, or all of the whole ones."""
+    """A number as text, to seven significant digits. Ten million or more is given whole."""
     if abs(value) >= 1e7:
         return f"{value:.0f}"
     return np.format_float_positional(value + 0.0, 7, fractional=False, trim="-")
 
 
 def limit_of(decision: Decision, sign: int = 1) -> str:
-    """Which totals are selected. A sign of -1 says it of a total that is minus the score."""
+    """The totals that are selected as poor, in words, such as "34 or less".
+
+    Args:
+        decision: One that has a cut-off.
+        sign: 1 if the total is the score, and -1 if it is minus the score.
+    """
     assert decision.cut is not None
     if decision.points:
         return f"{math.ceil(decision.cut) - 1} or less"
@@ -41,29 +48,30 @@ def limit_of(decision: Decision, sign: int = 1) -> str:
 
 
 def entries_of(tool: Tool) -> list[Entry]:
+    """An additive tool's rule as tables: one for each question under each condition."""
     assert isinstance(tool.rule, Additive)
-    sums, questions = tool.rule.sums, tool.by_name
-    plain: dict[tuple[tuple[Piece, ...], str], BySum] = defaultdict(lambda: [[] for _ in sums])
+    sums = tool.rule.sums
+    # These effects are one question's points times other factors, which become the condition.
+    separable: dict[tuple[tuple[Piece, ...], str], BySum] = defaultdict(lambda: [[] for _ in sums])
     products: dict[tuple[Piece, ...], BySum] = defaultdict(lambda: [[] for _ in sums])
     for position, total in enumerate(sums):
         for effect in total.effects:
-            *others, last = effect.pieces
-            if others and (effect.shape != "identity" or effect.centre):
-                # The distance of a product from a centre is not one factor's times the others.
-                products[effect.pieces][position].append(effect)
-            else:
+            if effect.is_separable:
+                last = effect.pieces[-1]
                 alone = replace(effect, pieces=(last,))
-                plain[tuple(others), last.question][position].append(alone)
-    entries = [
-        Entry(questions[name], _conditions(others, tool), _rows(questions[name], effects))
-        for (others, name), effects in plain.items()
-    ]
+                separable[effect.pieces[:-1], last.question][position].append(alone)
+            else:
+                products[effect.pieces][position].append(effect)
+    entries = []
+    for (factors, name), effects in separable.items():
+        question = tool.by_name[name]
+        entries.append(Entry(question, _conditions(factors, tool), _rows(question, effects)))
     for pieces, effects in products.items():
         meaning = f"with x as 1 {_conditions(pieces, tool)}"
         if any(not isinstance(piece, Value) for piece in pieces):
             meaning += ", and otherwise 0"
-        row = ("x", [" + ".join(map(_formula, in_sum)) or "0" for in_sum in effects])
-        entries.append(Entry(questions[pieces[-1].question], meaning, [row]))
+        row = ("x", [_sum_formula(in_sum) for in_sum in effects])
+        entries.append(Entry(tool.by_name[pieces[-1].question], meaning, [row]))
     return entries
 
 
@@ -75,25 +83,37 @@ def level_names(table: Points, question: Question) -> list[str]:
 
 
 def _rows(question: Question, sums: BySum) -> list[Row]:
-    def adds(stored: float) -> list[float | str]:
+    def contributions(stored: float) -> list[float | str]:
         answers = {question.name: np.array([stored])}
         return [float(sum(effect.of(answers)[0] for effect in effects)) for effects in sums]
 
     pieces = [effect.pieces[0] for effects in sums for effect in effects]
     rows: list[Row]
     if question.kind != "number":
-        rows = [(name, adds(at)) for at, name in enumerate(question.answer_names())]
+        rows = [
+            (name, contributions(position)) for position, name in enumerate(question.answer_names())
+        ]
     elif any(isinstance(piece, Value) for piece in pieces):
-        formulas = [[_formula(e) for e in own if isinstance(e.pieces[0], Value)] for own in sums]
-        rows = [("the number, x", [" + ".join(own) or "0" for own in formulas])]
+        formulas = []
+        for effects in sums:
+            on_number = [effect for effect in effects if isinstance(effect.pieces[0], Value)]
+            formulas.append(_sum_formula(on_number))
+        rows = [("the number, x", formulas)]
     else:
         edges = sorted(
             {edge for piece in pieces if isinstance(piece, Bands) for edge in piece.edges}
         )
         names = band_names(tuple(edges), question.count)
-        rows = [(name, adds(at)) for name, at in zip(names, [-np.inf, *edges], strict=True)]
+        rows = [
+            (name, contributions(start))
+            for name, start in zip(names, [-np.inf, *edges], strict=True)
+        ]
     blank = np.nan if question.kind == "number" else BLANK
-    return [*rows, (NO_ANSWER, adds(blank))] if question.blanks else rows
+    return [*rows, (NO_ANSWER, contributions(blank))] if question.blanks else rows
+
+
+def _sum_formula(effects: Sequence[Effect]) -> str:
+    return " + ".join(map(_formula, effects)) or "0"
 
 
 def _formula(effect: Effect) -> str:

@@ -39,4 +39,5 @@ class ToolParts:
 
     @cached_property
     def by_name(self) -> dict[str, Question]:
+        """The questions by name, in their order."""
         return {question.name: question for question in self.questions}

@@ -7,19 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from povspec.arrays import Floats, Rows
+from povspec.arrays import Floats, Ints, Rows
 
 Answers = Mapping[str, Any]  # by question, in stored form
 
 
 @dataclass(frozen=True)
 class Value:
-    """A number as it is."""
+    """A numeric answer, used as it is."""
 
     question: str
     blank: float
 
     def of(self, stored: Floats) -> Floats:
+        """Each household's number, or `blank` where it has none."""
         return np.where(np.isnan(stored), self.blank, stored)
 
 
@@ -31,7 +32,8 @@ class Lookup:
     values: tuple[float, ...]
     blank: float
 
-    def of(self, stored: Any) -> Floats:
+    def of(self, stored: Ints) -> Floats:
+        """Each household's value, from the position of its answer. A blank's position is -1."""
         return np.array([*self.values, self.blank]).take(stored)
 
 
@@ -44,15 +46,16 @@ class Bands:
     values: tuple[float, ...]
     blank: float
 
-    def band(self, stored: Floats) -> Any:
+    def band(self, stored: Floats) -> Ints:
         """Each number's band; -1 for a blank."""
         return np.where(np.isnan(stored), -1, np.searchsorted(self.edges, stored, side="right"))
 
     def of(self, stored: Floats) -> Floats:
+        """The value of each household's band, or `blank` where it has no number."""
         return np.array([*self.values, self.blank]).take(self.band(stored))
 
     def joined(self) -> "Bands":
-        """With neighbouring bands of equal value made one."""
+        """The same step function, with neighbouring bands of equal value merged."""
         steps = [i for i in range(len(self.edges)) if self.values[i] != self.values[i + 1]]
         values = (self.values[0], *(self.values[i + 1] for i in steps))
         return replace(self, edges=tuple(self.edges[i] for i in steps), values=values)
@@ -63,6 +66,7 @@ Points = Lookup | Bands
 
 
 def product(pieces: Sequence[Piece], answers: Answers, rows: Rows = slice(None)) -> Floats:
+    """The product of the pieces' values for each of these rows, as in an interaction."""
     result = pieces[0].of(answers[pieces[0].question][rows])
     for piece in pieces[1:]:
         result = result * piece.of(answers[piece.question][rows])
@@ -70,34 +74,39 @@ def product(pieces: Sequence[Piece], answers: Answers, rows: Rows = slice(None))
 
 
 def mapped(table: Points, change: Callable[[Floats], Floats]) -> Points:
-    *values, blank = (change(np.array([*table.values, table.blank])) + 0.0).tolist()
+    """The table with `change` applied to every value, including the blank's."""
+    changed = change(np.array([*table.values, table.blank])) + 0.0  # adding 0 turns -0 into 0
+    *values, blank = changed.tolist()
     return replace(table, values=tuple(values), blank=blank)
 
 
 def added(tables: Sequence[Points]) -> Points:
     """One table for the sum of several on the same question."""
-    first, blank = tables[0], float(sum(table.blank for table in tables))
+    first = tables[0]
+    blank = float(sum(table.blank for table in tables))
     if isinstance(first, Lookup):
         values = np.sum([table.values for table in tables], axis=0)
         return Lookup(first.question, tuple(values.tolist()), blank)
     edges = sorted({edge for table in tables if isinstance(table, Bands) for edge in table.edges})
-    values = np.sum([table.of(np.array([-np.inf, *edges])) for table in tables], axis=0)
+    starts = np.array([-np.inf, *edges])
+    values = np.sum([table.of(starts) for table in tables if isinstance(table, Bands)], axis=0)
     return Bands(first.question, tuple(edges), tuple(values.tolist()), blank).joined()
 
 
 def band_names(edges: tuple[float, ...], count: bool) -> list[str]:
-    """For a count, such as "0", "1 to 3" and "4 or more"."""
+    """A label for each band: "2 to under 5", or for a count "0", "1 to 3" and "4 or more"."""
     if not edges:
         return ["any"]
 
-    def shown(value: float) -> str:
+    def text(value: float) -> str:
         return np.format_float_positional(value, trim="-")
 
     if not count or any(edge % 1 for edge in edges):
-        inner = [f"{shown(a)} to under {shown(b)}" for a, b in pairwise(edges)]
-        return [f"under {shown(edges[0])}", *inner, f"{shown(edges[-1])} or more"]
-    first = "0" if edges[0] <= 1 else f"{shown(edges[0] - 1)} or fewer"
+        inner = [f"{text(start)} to under {text(end)}" for start, end in pairwise(edges)]
+        return [f"under {text(edges[0])}", *inner, f"{text(edges[-1])} or more"]
+    first = "0" if edges[0] <= 1 else f"{text(edges[0] - 1)} or fewer"
     inner = [
-        shown(a) if b - a == 1 else f"{shown(a)} to {shown(b - 1)}" for a, b in pairwise(edges)
+        text(start) if end - start == 1 else f"{text(start)} to {text(end - 1)}"
+        for start, end in pairwise(edges)
     ]
-    return [first, *inner, f"{shown(edges[-1])} or more"]
+    return [first, *inner, f"{text(edges[-1])} or more"]

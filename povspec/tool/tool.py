@@ -5,10 +5,11 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from povspec.arrays import Floats
 from povspec.errors import PovspecError, RepeatedIdsWarning
@@ -41,7 +42,7 @@ class Tool(ToolParts):
     def load(cls, path: Path, restore: Restore) -> "Tool":
         """A saved tool. `restore` rebuilds a custom score from its method's name and state."""
         parts = storage.load(path, restore)
-        return cls(**{part.name: getattr(parts, part.name) for part in fields(parts)})
+        return cls(**{field.name: getattr(parts, field.name) for field in fields(parts)})
 
     @cached_property
     def scored(self) -> tuple[str, ...]:
@@ -51,17 +52,38 @@ class Tool(ToolParts):
 
     @property
     def expected(self) -> Expected:
+        """What a new file is compared with, to see whether it is miscoded."""
         return Expected(self.by_name, self.scored, self.baseline)
 
-    def sources(self, names: Names, own: Collection[str] = ()) -> dict[str, str | None]:
-        return sources(self.by_name, self.scored, names, own)
+    def sources(self, names: Names, as_given: Collection[str] = ()) -> dict[str, str | None]:
+        """For each question, the file's column to read, or None to derive it from its inputs.
+
+        Args:
+            names: The file's column names.
+            as_given: Derived questions to read from the file even if it has their inputs.
+        """
+        return sources(self.by_name, self.scored, names, as_given)
 
     def read(
         self, plan: dict[str, str | None], column_of: Callable[[str], Column], origin: Origin
     ) -> Responses:
-        return read_responses(self.by_name, self.scored, self.counted, plan, column_of, origin)
+        """Read and check households' answers.
 
-    def apply(self, answers: Answers, size: int) -> dict[str, Floats]:
+        Args:
+            plan: The result of `sources`.
+            column_of: Gives the file's column of a given name.
+            origin: The file and rows that the households come from, for messages.
+        """
+        return read_responses(
+            self.by_name,
+            scored=self.scored,
+            counted=self.counted,
+            plan=plan,
+            column_of=column_of,
+            origin=origin,
+        )
+
+    def apply(self, answers: Answers, size: int) -> dict[str, NDArray[Any]]:
         """The columns of `povspec score`, for answers that are all known or blank."""
         outputs = outputs_of(self.rule, answers, size)
         if not np.isfinite(outputs).all():
@@ -71,8 +93,8 @@ class Tool(ToolParts):
     def table(self, responses: Responses) -> dict[str, pa.Array]:
         """The columns of `povspec score`, empty where a household is not scored."""
         mask = responses.unscored if responses.unscored.any() else None
-        found = self.apply(responses.answers, len(responses.unscored))
-        columns = {name: pa.array(values, mask=mask) for name, values in found.items()}
+        scores = self.apply(responses.answers, len(responses.unscored))
+        columns = {name: pa.array(values, mask=mask) for name, values in scores.items()}
         return {**columns, "reason": responses.reasons}
 
     def basis(self, answers: Answers, score: Floats) -> Floats:
@@ -93,10 +115,8 @@ class Tool(ToolParts):
 
         The keywords are those of `povspec.score`. As there, a miscoded column is a fault.
         """
-        source, assurances = (
-            source_of(households),
-            Assurances.of(self.by_name, accept, labels, codes),
-        )
+        source = source_of(households)
+        assurances = Assurances.of(self.by_name, accept, labels, codes)
         plan = self.sources(source.names)
         frame = next(source.parts([name for name in plan.values() if name]))()
         if not len(frame):
@@ -109,13 +129,20 @@ class Tool(ToolParts):
         refuse_miscoded_file(tool.expected, audit, assurances.accepted, source.file)
         scores = to_pandas(pa.table(tool.table(responses)))
         scores.index = households.index
-        if self.id in (columns := Names(map(str, households.columns))):
-            ids = households.rename(columns=str)[columns.resolve(self.id)]
-            scores.insert(0, self.id, ids.array, allow_duplicates=True)
-            if repeated := int(ids.duplicated(keep=False).sum()):
-                text = f"{repeated:,} rows have an id that is repeated"
-                warnings.warn(text, RepeatedIdsWarning, stacklevel=2)
+        self._insert_ids(scores, households)
         return scores
+
+    def _insert_ids(self, scores: "pd.DataFrame", households: "pd.DataFrame") -> None:
+        """Put the households' ids first, if they have any, and warn of repeated ones."""
+        columns = Names(map(str, households.columns))
+        if self.id not in columns:
+            return
+        ids = households.rename(columns=str)[columns.resolve(self.id)]
+        scores.insert(0, self.id, ids.array, allow_duplicates=True)
+        repeated = int(ids.duplicated(keep=False).sum())
+        if repeated:
+            text = f"{repeated:,} rows have an id that is repeated"
+            warnings.warn(text, RepeatedIdsWarning, stacklevel=3)
 
     def save(self, path: str | Path) -> None:
         """Write the tool as JSON, whole or not at all."""
@@ -129,7 +156,7 @@ class Tool(ToolParts):
 
 
 def basis_effects(rule: object) -> tuple[Effect, ...] | None:
-    """None where the score must stand in for them."""
+    """The effects that the model error corrects, or None if it corrects the whole score."""
     if isinstance(rule, Additive) and len(rule.sums) == 1:
         effects = rule.sums[0].effects
         return effects if len(effects) <= MOST_EFFECTS_CORRECTED else None
@@ -137,7 +164,8 @@ def basis_effects(rule: object) -> tuple[Effect, ...] | None:
 
 
 def to_pandas(table: pa.Table) -> "pd.DataFrame":
-    """With plain text for `reason`, and NaN where a household is not scored."""
-    at = table.column_names.index("reason")
-    scores: pd.DataFrame = table.set_column(at, "reason", table[at].cast(pa.string())).to_pandas()
+    """Scores as a frame, with text for `reason` and NaN where a household is not scored."""
+    position = table.column_names.index("reason")
+    reasons = table[position].cast(pa.string())
+    scores: pd.DataFrame = table.set_column(position, "reason", reasons).to_pandas()
     return scores

@@ -14,7 +14,7 @@ Columns = str | Iterable[str] | None  # one name, several, or "a,b"
 
 @dataclass(frozen=True)
 class Assurances:
-    """Each is a set of the tool's questions."""
+    """The questions named by `--accept`, `--labels` and `--codes`."""
 
     accepted: frozenset[str] = frozenset()  # right as they are, however unlike the survey's
     labels: frozenset[str] = frozenset()  # whose column holds labels that look like codes
@@ -24,9 +24,14 @@ class Assurances:
     def of(
         cls, questions: Questions, accept: Columns, labels: Columns, codes: Columns
     ) -> "Assurances":
-        """From names as the user typed them."""
-        assurances = cls(*(_named(questions, names) for names in (accept, labels, codes)))
-        if both := assurances.labels & assurances.codes:
+        """The assurances for names as the user typed them. An unknown name is a fault."""
+        assurances = cls(
+            accepted=_named(questions, accept),
+            labels=_named(questions, labels),
+            codes=_named(questions, codes),
+        )
+        both = assurances.labels & assurances.codes
+        if both:
             raise PovspecError(f"{min(both)} holds labels or codes, not both")
         return assurances
 
@@ -48,7 +53,8 @@ class Assurances:
 
         `cells` has the different cells of each of the `unclear_columns`.
         """
-        by_label, faults = set(self.labels), Faults()
+        by_label = set(self.labels)
+        faults = Faults()
         for name, different in cells.items():
             with faults.collect():
                 if holds_labels(questions[name], different):
@@ -63,10 +69,12 @@ class Assurances:
 def _named(questions: Questions, names: Columns) -> frozenset[str]:
     """Letter case does not matter, and commas part names unless the whole text is one."""
     spelled = {fold(name): name for name in questions}
-    found = set()
-    for item in [names] if isinstance(names, str) else names or ():
-        for name in [item] if fold(item) in spelled else item.split(","):
+    named = set()
+    items = [names] if isinstance(names, str) else names
+    for item in items or ():
+        typed = [item] if fold(item) in spelled else item.split(",")
+        for name in typed:
             if fold(name) not in spelled:
                 raise unknown("question", name.strip(), questions)
-            found.add(spelled[fold(name)])
-    return frozenset(found)
+            named.add(spelled[fold(name)])
+    return frozenset(named)

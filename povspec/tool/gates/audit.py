@@ -9,6 +9,7 @@ import numpy as np
 
 from povspec.arrays import Flags, Floats
 from povspec.files.column import Column
+from povspec.messages import Message
 from povspec.questions.question import Question
 from povspec.tool.gates.baseline import Distribution, Expected, Signals
 from povspec.tool.gates.number_counts import NumberCounts, count_numbers
@@ -43,6 +44,8 @@ class AnswerCounts:
 
 @dataclass(frozen=True, eq=False)
 class Audit:
+    """Unweighted counts of a file's answers. The audits of its parts add up with `+`."""
+
     households: int = 0
     counts: Mapping[str, AnswerCounts] = field(default_factory=dict)  # by question
     # For the questions of each relation: sums of squares and products of 1, their signal, and the
@@ -59,18 +62,33 @@ class Audit:
         )
 
 
+@dataclass(frozen=True)
+class Miscoding:
+    """Columns that look miscoded, with the evidence and what the user can do about it."""
+
+    columns: tuple[str, ...]
+    cause: Message
+    cure: Message
+
+
 def audit_of(expected: Expected, plan: Mapping[str, str | None], responses: Responses) -> Audit:
-    """Of one part of a file. `plan` says which questions were read, and which worked out."""
-    households, distributions = len(responses.unscored), expected.baseline.distributions
+    """Count the answers in one part of a file. `plan` is the result of `Tool.sources`."""
+    households = len(responses.unscored)
+    distributions = expected.baseline.distributions
     step = households // _SAMPLED_ROWS + 1
     counts = {
         name: _counts(
-            expected.questions[name], distributions.get(name), responses, step, bool(source)
+            expected.questions[name],
+            distributions.get(name),
+            responses,
+            step=step,
+            is_read=bool(source),
         )
         for name, source in plan.items()
     }
     sample = {name: stored[::step] for name, stored in responses.answers.items()}
-    signals, products = Signals(distributions, expected.questions, expected.scored, sample), {}
+    signals = Signals(distributions, expected.questions, expected.scored, sample)
+    products = {}
     for relation in expected.baseline.relations:
         if all(plan.get(name) for name in relation.questions):
             pair = signals.pair(relation.questions, relation.overlapping)
@@ -88,8 +106,10 @@ def _counts(
 ) -> AnswerCounts:
     """A question that was worked out counts no blanks, since they are those of its inputs."""
     stored = responses.answers[question.name]
-    blank, refused = question.is_blank(stored), responses.refused.get(question.name)
-    unknown_cells, pooled_count = Counter[str](), 0
+    blank = question.is_blank(stored)
+    refused = responses.refused.get(question.name)
+    unknown_cells = Counter[str]()
+    pooled_count = 0
     if refused is not None:
         blank = blank & ~refused
         unknown_cells += _commonest_cells(responses.columns[question.name], refused)

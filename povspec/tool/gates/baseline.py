@@ -42,10 +42,11 @@ class Distribution:
     def positions(self, question: Question, stored: Any) -> Ints:
         """Each household's answer or band; -1 for a blank."""
         if question.kind != "number":
-            return stored
-        return Bands(question.name, self.edges, (), 0.0).band(stored)
+            return np.asarray(stored)
+        return Bands(question.name, self.edges, values=(), blank=0.0).band(stored)
 
     def names(self, question: Question) -> list[str]:
+        """The label of each answer or band, in the order of `shares`."""
         if question.kind != "number":
             return question.answer_names()
         if question.allowed.ends_only and self.edges:
@@ -74,7 +75,7 @@ class Relation:
 
 @dataclass(frozen=True)
 class Baseline:
-    """Empty in a tool that was saved in format 1."""
+    """A summary of the survey's answers. It is empty in a tool that was saved in format 1."""
 
     households: int = 0
     distributions: Mapping[str, Distribution] = field(default_factory=dict)
@@ -91,7 +92,10 @@ class Expected:
 
 
 class Signals:
-    """The signal of each question that some households answered."""
+    """Each household's signal for each question.
+
+    An answer's signal is the survey's mean score among those who gave it, less the overall mean.
+    """
 
     def __init__(
         self,
@@ -100,15 +104,15 @@ class Signals:
         scored: tuple[str, ...],
         answers: Answers,
     ) -> None:
-        self._of = {
+        self._by_question = {
             name: distribution.signal(questions[name], answers[name])
             for name, distribution in distributions.items()
             if name in answers
         }
-        self._total = sum(self._of[name] for name in scored if name in self._of)
+        self._total = sum(self._by_question[name] for name in scored if name in self._by_question)
 
     def pair(self, questions: tuple[str, ...], overlapping: tuple[str, ...]) -> Floats:
         """Two rows: the summed signal of these questions, and that of the rest of the score."""
-        these = sum(self._of[name] for name in questions)
-        rest = self._total - sum(self._of[name] for name in overlapping)
+        these = sum(self._by_question[name] for name in questions)
+        rest = self._total - sum(self._by_question[name] for name in overlapping)
         return np.array([these, rest])

@@ -7,9 +7,9 @@ import numpy as np
 from povspec.errors import PovspecError
 from povspec.messages import Message, message
 from povspec.questions.question import NO_ANSWER
-from povspec.tool.gates.audit import Audit
+from povspec.tool.gates.audit import Audit, Miscoding
 from povspec.tool.gates.baseline import Expected
-from povspec.tool.gates.miscoding import Miscoding, find_miscodings
+from povspec.tool.gates.miscoding import find_miscodings
 from povspec.tool.gates.reasons import allowed_answers
 
 _MOST_ANSWERS_SHOWN = 10
@@ -53,23 +53,26 @@ def _fault(expected: Expected, audit: Audit, miscoding: Miscoding, file: str) ->
 
 def _side_by_side(expected: Expected, audit: Audit, name: str) -> list[str]:
     """The lines of a table with each answer's share in the survey and in the file."""
-    question, counts = expected.questions[name], audit.counts[name]
-    survey, households = expected.baseline.distributions.get(name), audit.households
+    question = expected.questions[name]
+    counts = audit.counts[name]
+    survey = expected.baseline.distributions.get(name)
+    households = audit.households
     rows = [(name, "Survey", "File")]
     if survey:
         in_survey = np.array(survey.shares) * (1 - survey.blank)
         in_file = counts.known / households
         commonest = np.argsort(-np.maximum(in_survey, in_file))[:_MOST_ANSWERS_SHOWN]
         answers = survey.names(question)
-        rows += [
-            (answers[at], f"{in_survey[at]:.0%}", f"{in_file[at]:.0%}") for at in sorted(commonest)
-        ]
+        for level in sorted(commonest):
+            rows.append((answers[level], f"{in_survey[level]:.0%}", f"{in_file[level]:.0%}"))
     if counts.blank or question.blanks:
-        usual = f"{survey.blank:.0%}" if survey else "some" if question.blanks else "0%"
+        usual = "some" if question.blanks else "0%"
+        if survey:
+            usual = f"{survey.blank:.0%}"
         rows.append((NO_ANSWER, usual, f"{counts.blank / households:.0%}"))
     if counts.unknown_cells:
         examples = ", ".join(
-            f'"{c}"' for c, _ in counts.unknown_cells.most_common(_MOST_EXAMPLES_SHOWN)
+            f'"{cell}"' for cell, _ in counts.unknown_cells.most_common(_MOST_EXAMPLES_SHOWN)
         )
         share = (counts.refused + counts.pooled) / households
         rows.append((f"others, such as {examples}", "", f"{share:.0%}"))
@@ -89,7 +92,8 @@ def answer_summary(expected: Expected, audit: Audit) -> list[Message]:
         ranked = sorted(counts.items(), key=lambda item: -item[1])
         return "; ".join(f"{name} {count:,}" for name, count in ranked if count)
 
-    none, pooled = message("answers.none", "none"), by_question("pooled")
+    none = message("answers.none", "none")
+    pooled = by_question("pooled")
     sentences = [
         message("answers.blank", "Blank answers: {counts}.", counts=by_question("blank") or none),
         message(
@@ -110,30 +114,29 @@ def answer_summary(expected: Expected, audit: Audit) -> list[Message]:
 
 def _joined(clauses: list[Message]) -> Message:
     first, *rest = clauses
-    return (
-        message("list.clauses", "{first}; {rest}", first=first, rest=_joined(rest))
-        if rest
-        else first
-    )
+    if not rest:
+        return first
+    return message("list.clauses", "{first}; {rest}", first=first, rest=_joined(rest))
 
 
 def _largest_differences(expected: Expected, audit: Audit) -> list[Message]:
     """In words, the questions whose shares are furthest from the survey's, in total variation."""
     distances = []
     for name, survey in expected.baseline.distributions.items():
-        question, counts = expected.questions[name], audit.counts.get(name)
+        question = expected.questions[name]
+        counts = audit.counts.get(name)
         if not counts or not counts.known.sum() or question.formula == name:
             continue
         in_file = counts.known / counts.known.sum()
         gaps = in_file - np.array(survey.shares)
-        at = int(np.argmax(gaps))
+        level = int(np.argmax(gaps))
         difference = message(
             "answers.difference",
             '{question} ("{answer}" is {in_file:.0%} here, and {in_survey:.0%} in the survey)',
             question=name,
-            answer=survey.names(question)[at],
-            in_file=float(in_file[at]),
-            in_survey=survey.shares[at],
+            answer=survey.names(question)[level],
+            in_file=float(in_file[level]),
+            in_survey=survey.shares[level],
         )
         distances.append((-np.abs(gaps).sum(), difference))
     distances.sort(key=lambda pair: (pair[0], str(pair[1])))

@@ -25,6 +25,7 @@ class Spellings:
 
 
 def spellings_of(question: Question) -> Spellings:
+    """Sort a question's labels and codes by whether each can be mistaken for the other."""
     by_code = {answer.code: answer for answer in question.answers}
     by_label = {words.code(answer.text): answer for answer in question.answers}
     both = by_code.keys() & by_label.keys()
@@ -38,7 +39,7 @@ def spellings_of(question: Question) -> Spellings:
 def unlabelled_cells(column: Column) -> set[str]:
     """The different cells of a column, except those that the file's own labels explain."""
     entries = column.entries
-    used = {entries.codes[at] for at in np.flatnonzero(entries.counts)}
+    used = {entries.codes[entry] for entry in np.flatnonzero(entries.counts)}
     return used - set(column.labels)
 
 
@@ -48,8 +49,10 @@ def holds_labels(question: Question, cells: Collection[str]) -> bool:
     unclear = sorted(spellings.unclear.intersection(cells))
     labels = sorted(spellings.only_labels.intersection(cells))
     codes = sorted(spellings.only_codes.intersection(cells))
-    if not unclear or bool(labels) != bool(codes):
-        return bool(labels) and not codes
+    if labels and not codes:
+        return True
+    if not unclear or (codes and not labels):
+        return False
     cause = "nothing else in the column shows which is meant"
     if labels:
         cause = f"the column has both labels ({some(labels)}) and codes ({some(codes)})"

@@ -14,7 +14,7 @@ _KEPT_VALUES = 200
 
 @dataclass(frozen=True, eq=False)
 class NumberCounts:
-    """Blank and refused answers are left out."""
+    """Unweighted counts of a file's answers to one number, without blank or refused ones."""
 
     answered: int = 0
     not_zero: int = 0
@@ -37,7 +37,7 @@ class NumberCounts:
 
 
 def count_numbers(profile: NumberProfile, stored: Floats, step: int) -> NumberCounts:
-    """Of one part of a file. The commonest values are estimated from every `step`-th answer."""
+    """Count one part of a file. The commonest values are estimated from every `step`-th row."""
     values = stored[~np.isnan(stored)]
     if not len(values):
         return NumberCounts()

@@ -29,7 +29,7 @@ class QuotingReason:
 
 
 def allowed_answers(question: Question) -> str:
-    """Such as "whole numbers from 1 to 30", or "1 = Thatch, 2 = Iron"."""
+    """What may be answered, such as "whole numbers from 1 to 30" or "1 = Thatch, 2 = Iron"."""
     if question.kind == "number":
         return str(question.allowed)
     shown = []
@@ -55,12 +55,15 @@ def broken_rule(question: Question) -> QuotingReason:
 
 
 def label_or_code(question: Question) -> str:
-    """Only SQL gives this. `povspec score` stops and asks."""
+    """The reason for a cell that could be a label or a code.
+
+    Only the SQL export gives it. `povspec score` stops and asks.
+    """
     return f"{question.name}: the column does not show whether it holds labels or codes"
 
 
 def unexpected_blank(question: Question, *, is_derived: bool) -> str:
-    """For a question that the survey always had. `is_derived` if the tool works it out."""
+    """The reason for a blank where the survey had none. `is_derived` if the tool computes it."""
     if is_derived:
         return (
             f"{question.name}: cannot be worked out from {some(question.inputs)} (a blank, a "

@@ -48,18 +48,21 @@ class Responses:
 
 
 def sources(
-    questions: Mapping[str, Question], scored: Collection[str], names: Names, own: Collection[str]
+    questions: Mapping[str, Question],
+    scored: Collection[str],
+    names: Names,
+    as_given: Collection[str],
 ) -> dict[str, str | None]:
     """The column to read for each question, or None to derive it; inputs come first.
 
-    A derived question is worked out from its inputs where the file has them, unless in `own`.
+    A derived question is worked out from its inputs where the file has them, unless in `as_given`.
     """
     plan: dict[str, str | None] = {}
     faults = Faults()
     derivable: dict[str, bool] = {}
     for name, question in questions.items():
-        there = [derivable[n] or n in names for n in question.inputs]
-        derivable[name] = bool(there) and all(there) and name not in own
+        available = [derivable[needed] or needed in names for needed in question.inputs]
+        derivable[name] = bool(available) and all(available) and name not in as_given
 
     def visit(name: str) -> None:
         if name in plan:
@@ -72,15 +75,8 @@ def sources(
         elif name in names:
             plan[name] = names.resolve(name)
         else:
-            absent = [n for n in inputs if not derivable[n] and n not in names]
-            used = {names.resolve(other) for other in questions if other in names}
-            spare = [column for column in names.all if column not in used]
-            close = nearest((absent or [name])[0], spare)
-            raise PovspecError(
-                f"{names.file}: no column {name}"
-                + (f", nor {some(absent)} to work it out from" if absent else "")
-                + (f". Is it {close}? Rename that column" if close else ", which the tool needs")
-            )
+            absent = [needed for needed in inputs if not derivable[needed] and needed not in names]
+            raise _missing_column(name, absent, questions, names)
         for needed in questions[name].checked_against:
             visit(needed)
 
@@ -89,6 +85,20 @@ def sources(
             visit(name)
     faults.stop()
     return {name: plan[name] for name in questions if name in plan}
+
+
+def _missing_column(
+    name: str, absent_inputs: list[str], questions: Collection[str], names: Names
+) -> PovspecError:
+    """The fault for a question that can be neither read nor derived."""
+    used = {names.resolve(question) for question in questions if question in names}
+    spare = [column for column in names.all if column not in used]
+    close = nearest(absent_inputs[0] if absent_inputs else name, spare)
+    text = f"{names.file}: no column {name}"
+    if absent_inputs:
+        text += f", nor {some(absent_inputs)} to work it out from"
+    text += f". Is it {close}? Rename that column" if close else ", which the tool needs"
+    return PovspecError(text)
 
 
 def read_responses(
@@ -116,7 +126,10 @@ def read_responses(
 
     for name in plan:
         question = questions[name]
-        if question.valid and (broken := question.breaks_rule(questions, answers, origin)).any():
+        if not question.valid:
+            continue
+        broken = question.breaks_rule(questions, answers, origin)
+        if broken.any():
             refused[name] = broken | refused.get(name, False)
             reasons.add_quoting(broken, columns[name], wording.broken_rule(question))
 
@@ -130,12 +143,7 @@ def read_responses(
         reasons.add(2 * np.sum(gaps, axis=0) > len(counted), wording.TOO_MANY_BLANKS)
     unscored = reasons.index >= 0
 
-    pooling = [questions[name] for name in plan if questions[name].withheld is not None]
-    pooled = [answers[question.name] == question.withheld for question in pooling]
-    several = np.sum(pooled, axis=0) > 1
-    for question, rows in zip(pooling, pooled, strict=True):
-        reasons.add(rows & several, wording.pooled_answer(question, with_others=True))
-        reasons.add(rows, wording.pooled_answer(question, with_others=False))
+    _note_pooled_answers(reasons, [questions[name] for name in plan], answers)
     texts = pa.array(reasons.texts, pa.string())
     return Responses(
         answers=answers,
@@ -147,10 +155,22 @@ def read_responses(
     )
 
 
+def _note_pooled_answers(
+    reasons: "_Reasons", questions: list[Question], answers: Mapping[str, Any]
+) -> None:
+    """Remark on each household that is scored with the pooled effect of rare answers."""
+    pooling = [question for question in questions if question.withheld is not None]
+    pooled = [answers[question.name] == question.withheld for question in pooling]
+    several = np.sum(pooled, axis=0) > 1
+    for question, rows in zip(pooling, pooled, strict=True):
+        reasons.add(rows & several, wording.pooled_answer(question, with_others=True))
+        reasons.add(rows, wording.pooled_answer(question, with_others=False))
+
+
 def cell_texts(column: Column, entries: Collection[int]) -> list[str]:
-    """Those of the column's different cells, each by its value label if it has one."""
+    """The text of these entries of a column: the value label, or else the cell as spelled."""
     cells = column.entries
-    return [column.labels.get(cells.codes[at]) or cells.spellings[at] for at in entries]
+    return [column.labels.get(cells.codes[entry]) or cells.spellings[entry] for entry in entries]
 
 
 class _Reasons:

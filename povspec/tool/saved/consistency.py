@@ -12,6 +12,7 @@ Questions = Mapping[str, Question]
 
 
 def check_consistency(saved: schema.Tool) -> None:
+    """Raise ValueError unless the questions, rule, decision and baseline fit each other."""
     questions = _checked_questions(saved)
     scored = _check_rule(saved, questions)
     _check_decision(saved)
@@ -30,7 +31,8 @@ def _ascending(edges: schema.Numbers) -> bool:
 def _checked_questions(saved: schema.Tool) -> Questions:
     questions: dict[str, Question] = {}
     for question in map(question_from, saved.questions):
-        name, allowed = question.name, question.allowed
+        name = question.name
+        allowed = question.allowed
         is_new = name not in questions and set(question.inputs) <= set(questions)
         _require(is_new, f"question {name} is repeated, or lacks an input")
         has_ends = allowed.low is not None and allowed.high is not None
@@ -43,7 +45,7 @@ def _checked_questions(saved: schema.Tool) -> Questions:
 
 
 def _check_rule(saved: schema.Tool, questions: Questions) -> set[str]:
-    """Gives the questions that the rule reads."""
+    """Check the rule, and return the names of the questions that it reads."""
     if isinstance(saved.rule, schema.Opaque):
         products = list(saved.rule.columns)
     else:
@@ -67,7 +69,8 @@ def _check_rule(saved: schema.Tool, questions: Questions) -> set[str]:
 
 
 def _check_decision(saved: schema.Tool) -> None:
-    decision, error = saved.decision, saved.model_error
+    decision = saved.decision
+    error = saved.model_error
     is_whole = len(decision.quintiles) in (0, 4) and (decision.classes or not decision.poor_class)
     _require(is_whole, "the decision is not whole")
     if decision.lookups:

@@ -19,10 +19,10 @@ Questions = Mapping[str, Question]
 
 
 def to_saved(tool: ToolParts) -> schema.Tool:
-    questions = [
-        {key: value for key, value in asdict(question).items() if key != "by_label"}
-        for question in tool.questions
-    ]
+    """The tool in the present saved format."""
+    questions = [asdict(question) for question in tool.questions]
+    for question in questions:
+        del question["by_label"]  # it describes one file, and not the tool
     return schema.Tool.model_validate(
         {
             "format": schema.FORMAT,
@@ -36,7 +36,7 @@ def to_saved(tool: ToolParts) -> schema.Tool:
             "rule": _saved_rule(tool.rule, tool.by_name),
             "decision": asdict(tool.decision),
             "id": tool.id,
-            "model_error": tool.model_error and asdict(tool.model_error),
+            "model_error": asdict(tool.model_error) if tool.model_error else None,
             "baseline": asdict(tool.baseline),
             "provenance": tool.provenance,
         }
@@ -52,8 +52,13 @@ def _saved_rule(rule: Rule, questions: Questions) -> dict[str, Any]:
     sums = []
     for total in rule.sums:
         effects = [
-            {"pieces": product(e.pieces), "weight": e.weight, "shape": e.shape, "centre": e.centre}
-            for e in total.effects
+            {
+                "pieces": product(effect.pieces),
+                "weight": effect.weight,
+                "shape": effect.shape,
+                "centre": effect.centre,
+            }
+            for effect in total.effects
         ]
         sums.append({"constant": total.constant, "effects": effects})
     return {"sums": sums}
@@ -68,7 +73,7 @@ def _saved_piece(piece: Piece, question: Question) -> dict[str, Any]:
 
 
 def from_saved(saved: schema.Tool, restore: Restore) -> ToolParts:
-    """`saved` must have passed `check_consistency`."""
+    """The data of a tool, from a saved one that has passed `check_consistency`."""
     questions = tuple(map(question_from, saved.questions))
     baseline = Baseline(
         saved.baseline.households,
@@ -99,6 +104,7 @@ def _distribution_from(saved: schema.Distribution) -> Distribution:
 
 
 def question_from(saved: schema.Question) -> Question:
+    """The question that a saved one describes."""
     fields = dict(saved)
     fields["answers"] = tuple(Answer(**vars(answer)) for answer in saved.answers)
     fields["allowed"] = Range(**vars(saved.allowed))
@@ -115,7 +121,10 @@ def _rule_from(saved: schema.Tool, questions: Questions, restore: Restore) -> Ru
         return Opaque(columns, restore(saved.method, rule.state), rule.state)
     sums = []
     for total in rule.sums:
-        effects = (Effect(product(e.pieces), e.weight, e.shape, e.centre) for e in total.effects)
+        effects = (
+            Effect(product(effect.pieces), effect.weight, effect.shape, effect.centre)
+            for effect in total.effects
+        )
         sums.append(Sum(total.constant, tuple(effects)))
     return Additive(tuple(sums))
 

@@ -63,7 +63,12 @@ def _effect(effect: Document) -> Document:
 
 
 def _piece(piece: Document) -> Document:
-    kind = "bands" if "edges" in piece else "lookup" if "values" in piece else "value"
+    if "edges" in piece:
+        kind = "bands"
+    elif "values" in piece:
+        kind = "lookup"
+    else:
+        kind = "value"
     return {"kind": kind, **piece}
 
 

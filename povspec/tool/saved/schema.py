@@ -14,10 +14,14 @@ Names = tuple[str, ...]
 
 
 class Saved(BaseModel):
+    """A record of the saved format. Unknown keys and non-finite numbers are refused."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class Answer(Saved):
+    """One listed answer to a question, with its other accepted spellings."""
+
     code: str
     label: str
     value: float
@@ -25,6 +29,8 @@ class Answer(Saved):
 
 
 class Range(Saved):
+    """The values that a numeric answer may take."""
+
     low: float | None
     high: float | None
     whole: bool
@@ -34,6 +40,8 @@ class Range(Saved):
 
 
 class Question(Saved):
+    """A question: its wording, its possible answers and, if it is derived, its formula."""
+
     name: str
     kind: Literal["number", "binary", "ordinal", "category"]
     wording: str
@@ -51,12 +59,16 @@ class Question(Saved):
 
 
 class Value(Saved):
+    """A numeric answer used as it is, and the number that stands in for a blank."""
+
     kind: Literal["value"]
     question: str
     blank: float
 
 
 class Lookup(Saved):
+    """A value for each listed answer, and one for a blank."""
+
     kind: Literal["lookup"]
     question: str
     values: dict[str, float]  # by the answer's code
@@ -64,6 +76,8 @@ class Lookup(Saved):
 
 
 class Bands(Saved):
+    """A step function of a number. It has one more value than it has edges."""
+
     kind: Literal["bands"]
     question: str
     edges: Numbers
@@ -76,6 +90,8 @@ Product = Annotated[tuple[Piece, ...], Field(min_length=1)]
 
 
 class Effect(Saved):
+    """One addend of a score: `weight * shape(product of pieces - centre)`."""
+
     pieces: Product
     weight: float
     shape: Literal["identity", "absolute", "square"]
@@ -83,15 +99,21 @@ class Effect(Saved):
 
 
 class Sum(Saved):
+    """A constant plus effects."""
+
     constant: float
     effects: tuple[Effect, ...]
 
 
 class Additive(Saved):
+    """A rule of one sum for a ranking, or of one sum for each class."""
+
     sums: tuple[Sum, ...]
 
 
 class Opaque(Saved):
+    """A rule that a plugin evaluates: the model matrix's columns, and the fitted state."""
+
     columns: tuple[Product, ...]
     state: Any  # the plugin's own
 
@@ -103,12 +125,16 @@ def _kind_of_rule(rule: Any) -> str:
 
 
 class Curve(Saved):
+    """The probit or logit that turns a score into the probability of being poor."""
+
     link: Literal["probit", "logit"]
     intercept: float
     slope: float
 
 
 class Decision(Saved):
+    """How a score becomes a probability, a selection, a quintile or a class."""
+
     cut: float | None
     curve: Curve | None
     lookups: dict[str, Numbers]
@@ -120,6 +146,8 @@ class Decision(Saved):
 
 
 class ModelError(Saved):
+    """The coefficients and covariance of the logit that corrects the probabilities."""
+
     correction: Numbers
     covariance: tuple[Numbers, ...]
 
@@ -134,6 +162,8 @@ class NumberProfile(Saved):
 
 
 class Distribution(Saved):
+    """The survey's share and centred mean score for each answer or band of a question."""
+
     edges: Numbers
     shares: Numbers
     signals: Numbers
@@ -143,6 +173,8 @@ class Distribution(Saved):
 
 
 class Relation(Saved):
+    """The survey's correlation between some questions and the rest of the score."""
+
     questions: Names
     overlapping: Names
     means: tuple[float, float]
@@ -151,12 +183,16 @@ class Relation(Saved):
 
 
 class Baseline(Saved):
+    """The summary of the survey's answers that new files are compared with."""
+
     households: int
     distributions: dict[str, Distribution]
     relations: tuple[Relation, ...]
 
 
 class Tool(Saved):
+    """The whole saved file."""
+
     format: int
     name: str
     model: str

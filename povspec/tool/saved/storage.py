@@ -20,16 +20,19 @@ _LINE_WIDTH = 100
 
 
 def can_save(tool: ToolParts) -> bool:
+    """Whether the rule is plain data: additive, or with a state from its plugin."""
     return isinstance(tool.rule, Additive) or tool.rule.state is not None
 
 
 def to_json(tool: ToolParts) -> str:
+    """The text of the saved file. A tool that cannot be saved is a fault."""
     if not can_save(tool):
         raise PovspecError(f"method {tool.method} supplies no state, so its tool cannot be saved")
     return _readable(to_saved(tool).model_dump(), "") + "\n"
 
 
 def save(tool: ToolParts, path: Path) -> None:
+    """Write the tool to `path`, whole or not at all."""
     with replacing(path) as draft:
         draft.write_text(to_json(tool), encoding="utf-8")
 
@@ -37,14 +40,18 @@ def save(tool: ToolParts, path: Path) -> None:
 def _readable(value: Any, indent: str) -> str:
     """JSON with whatever is short, or only numbers, on one line."""
     flat = json.dumps(value, ensure_ascii=False, allow_nan=False)
-    numbers = isinstance(value, list | tuple) and all(isinstance(v, float | int) for v in value)
+    numbers = isinstance(value, list | tuple) and all(
+        isinstance(item, float | int) for item in value
+    )
     is_short = len(flat) + len(indent) <= _LINE_WIDTH
     if is_short or numbers or not isinstance(value, dict | list | tuple):
         return flat
     inner = indent + "  "
     if isinstance(value, dict):
-        keys = (json.dumps(str(key), ensure_ascii=False) for key in value)
-        items = [f"{k}: {_readable(v, inner)}" for k, v in zip(keys, value.values(), strict=True)]
+        items = []
+        for key, item in value.items():
+            quoted = json.dumps(str(key), ensure_ascii=False)
+            items.append(f"{quoted}: {_readable(item, inner)}")
     else:
         items = [_readable(item, inner) for item in value]
     body = f",\n{inner}".join(items)
@@ -52,6 +59,7 @@ def _readable(value: Any, indent: str) -> str:
 
 
 def load(path: Path, restore: Restore) -> ToolParts:
+    """Read and check a saved tool. `restore` rebuilds a rule that is not additive."""
     with located(str(path)):
         try:
             if path.stat().st_size > limits.TOOL_BYTES:
