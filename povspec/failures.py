@@ -36,12 +36,12 @@ class Failures:
             self.tracebacks[part] = "\n".join(error.tracebacks)
 
     def include(self, place: str, others: "Failures") -> None:
-        """Take in other failures, with `place` before the name of each."""
+        """Add the failures of `others`, with `place` before the name of each."""
         self.reasons |= {f"{place}: {part}": why for part, why in others.reasons.items()}
         self.tracebacks |= {f"{place}: {part}": text for part, text in others.tracebacks.items()}
 
     def as_error(self) -> PovspecError:
-        """The error to raise when nothing else is left."""
+        """One error with every reason, to raise when no part of the run succeeded."""
         return PovspecError(*self.reasons.values()).with_tracebacks(self.tracebacks.values())
 
 

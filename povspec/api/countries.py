@@ -1,7 +1,7 @@
 """Several specs in one run, with a cross-country report."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -55,6 +55,17 @@ class _Country:
     failures: Failures  # of its models and sections
 
 
+@dataclass
+class _Runs:
+    """What all the countries gave."""
+
+    summaries: dict[str, dict[str, Any]] = field(default_factory=dict)
+    indices: dict[Path, _Index] = field(default_factory=dict)  # by spec
+    outputs: list[Output] = field(default_factory=list)
+    failed_specs: Failures = field(default_factory=Failures)
+    failed_parts: Failures = field(default_factory=Failures)  # models and sections of the others
+
+
 class Countries(Shown):
     """`summaries` holds each country's results.json, and `failures` whatever did not run."""
 
@@ -78,46 +89,39 @@ def run_countries(
 
     All are written together at the end, so the comparison is always of the files beside it.
     """
-    paths, folder = [Path(spec).absolute() for spec in specs], Path(out)
+    paths = [Path(spec).absolute() for spec in specs]
+    folder = Path(out)
     if len({path.stem.casefold() for path in paths}) < len(paths):
         raise PovspecError("two specs have the same name, and each needs a folder of its own")
-    whole = [None if own is None else Path(own).absolute() for own in (data_dir, templates)]
-    files = tuple(Path(p).absolute() if isinstance(p, str | Path) else p for p in plugins)
-    chosen_formats = formats_of(formats, Registry(files))
-    settings = _Settings(whole[0], [chosen.name for chosen in chosen_formats], whole[1], files)
+    plugins = tuple(
+        Path(plugin).absolute() if isinstance(plugin, str | Path) else plugin for plugin in plugins
+    )
+    chosen_formats = formats_of(formats, Registry(plugins))
+    settings = _Settings(
+        data_dir=None if data_dir is None else Path(data_dir).absolute(),
+        formats=[chosen.name for chosen in chosen_formats],
+        templates=None if templates is None else Path(templates).absolute(),
+        plugins=plugins,
+    )
     check_folder(folder, [chosen.file for chosen in chosen_formats])
-    summaries, failed_specs, failed_parts = {}, Failures(), Failures()
-    outputs = []
-    indices: dict[Path, _Index] = {}
     with using_workers(scheduler) as workers:
-        each: Any = workers.map if scheduler else map
+        map_jobs: Any = workers.map if scheduler else map
         progress(f"Running {paths[0].stem}", 0, len(paths))
-        for done, (path, found) in enumerate(
-            zip(paths, each(partial(_run, settings), paths), strict=True), 1
-        ):
-            try:
-                if isinstance(found, PovspecError):
-                    raise found
-                check_folder(folder / path.stem, found.files, found.inputs)
-                outputs.append(Output(folder / path.stem, found.files, found.inputs))
-                summaries[path.stem] = found.summary
-                failed_parts.include(path.stem, found.failures)
-                if found.index:
-                    indices[path] = found.index
-            except PovspecError as error:
-                failed_specs.add(path.stem, error)
-            progress(f"Running {paths[min(done, len(paths) - 1)].stem}", done, len(paths))
-        failures = failed_specs.reasons
-        if not summaries:
-            raise failed_specs.as_error()
+        runs = _collect(paths, map_jobs(partial(_run, settings), paths), folder, progress)
+        summaries = runs.summaries
         components: dict[str, Component] = {}
-        if len(indices) > 1:
-            for index in indices.values():
+        if len(runs.indices) > 1:
+            for index in runs.indices.values():
                 components |= index.components
         common = countries.common_assets(components)
-        jobs = [(path, index.model) for path, index in indices.items() if common]
-        agreements = each(partial(_on_common_set, settings, common), jobs)
-        reproduced = {job[0].stem: own for job, own in zip(jobs, agreements, strict=True) if own}
+        jobs = [(path, index.model) for path, index in runs.indices.items() if common]
+        agreements = map_jobs(partial(_on_common_set, settings, common), jobs)
+        reproduced = {
+            path.stem: agreement
+            for (path, _), agreement in zip(jobs, agreements, strict=True)
+            if agreement
+        }
+    failures = runs.failed_specs.reasons
     parts = countries.country_parts(summaries, failures, components, reproduced)
     title = "Countries compared"
     page = partial(lay_out, title, f"{len(summaries)} surveys; povspec {release()}", parts)
@@ -130,11 +134,36 @@ def run_countries(
     }
     report = Report(plain(summary), page, settings.templates)
     comparison = Output(folder, rendered(report, chosen_formats), paths)
-    write_folders(*outputs, comparison)
+    write_folders(*runs.outputs, comparison)
     shown = Countries(title, parts[0].exhibits)
-    shown.summaries, shown.failures = summaries, failures | failed_parts.reasons
-    shown.tracebacks = failed_specs.tracebacks | failed_parts.tracebacks
+    shown.summaries = summaries
+    shown.failures = failures | runs.failed_parts.reasons
+    shown.tracebacks = runs.failed_specs.tracebacks | runs.failed_parts.tracebacks
     return shown
+
+
+def _collect(
+    paths: list[Path], outcomes: Iterable[_Country | PovspecError], folder: Path, progress: Progress
+) -> _Runs:
+    """Gather each country's outcome as it arrives. It is a fault if all of them failed."""
+    runs = _Runs()
+    for done, (path, outcome) in enumerate(zip(paths, outcomes, strict=True), 1):
+        try:
+            if isinstance(outcome, PovspecError):
+                raise outcome
+            check_folder(folder / path.stem, outcome.files, outcome.inputs)
+            runs.outputs.append(Output(folder / path.stem, outcome.files, outcome.inputs))
+            runs.summaries[path.stem] = outcome.summary
+            runs.failed_parts.include(path.stem, outcome.failures)
+            if outcome.index:
+                runs.indices[path] = outcome.index
+        except PovspecError as error:
+            runs.failed_specs.add(path.stem, error)
+        upcoming = paths[min(done, len(paths) - 1)]
+        progress(f"Running {upcoming.stem}", done, len(paths))
+    if not runs.summaries:
+        raise runs.failed_specs.as_error()
+    return runs
 
 
 def _run(settings: _Settings, path: Path) -> _Country | PovspecError:
@@ -165,29 +194,31 @@ def _on_common_set(
     settings: _Settings, items: list[str], job: tuple[Path, str]
 ) -> dict[str, float]:
     """How a country's index, fitted on these items alone, agrees with its own quintiles."""
-    document = document_of(job[0], None, settings.data_dir)[0]
+    path, index = job
+    document, _ = document_of(path, data_dir=settings.data_dir)
     with private_database() as database:
-        return _agreement(make_plan(document, Registry(settings.plugins), database), job[1], items)
+        return _agreement(make_plan(document, Registry(settings.plugins), database), index, items)
 
 
 def _agreement(plan: Plan, index: str, items: list[str]) -> dict[str, float]:
-    survey, seed, chosen = (
-        plan.survey,
-        plan.document.spec.validation.seed,
-        dict[str, tuple[str, ...]](),
-    )
+    survey = plan.survey
+    seed = plan.document.spec.validation.seed
+    chosen: dict[str, tuple[str, ...]] = {}
     recipe = next(recipe for recipe in plan.recipes if recipe.name == index)
-    for own in [*(r for r in plan.recipes if recipe.after and r.selectors), recipe]:
-        full = train(own, survey, seed, chosen)
-        chosen[own.name] = full.chosen
+    if recipe.after:
+        for selecting in plan.recipes:
+            if selecting.selectors:
+                chosen[selecting.name] = train(selecting, survey, seed, chosen).chosen
+    full = train(recipe, survey, seed, chosen)
     names = {item.partition("[")[0] for item in items} | set(items)
     terms = tuple(term for term in recipe.terms if set(term.questions) <= names)
     try:
         short = train(replace(recipe, terms=terms, selectors=(), keep=()), survey, seed, {})
     except PovspecError:
         return {}
-    one, other = (t.tool.apply(survey.answers, len(survey))["quintile"] - 1 for t in (full, short))
-    table = cross_table(one, other, survey.weight, 5)
+    full_quintile = full.tool.apply(survey.answers, len(survey))["quintile"]
+    short_quintile = short.tool.apply(survey.answers, len(survey))["quintile"]
+    table = cross_table(full_quintile - 1, short_quintile - 1, survey.weight, 5)
     return {
         "same_quintile": 100 * np.trace(table),
         "spearman": spearman(table),

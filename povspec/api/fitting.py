@@ -35,17 +35,26 @@ def run(
     scheduler: str | None = None,
     progress: Progress = no_progress,
 ) -> Results:
-    """Fit and validate a spec, given as a path or a mapping. With `out`, write its files there.
+    """Fit and validate the models of a spec.
 
-    `data` is a pandas frame to use in place of the spec's main file.
+    Args:
+        spec: The path of a YAML file, or a mapping with the same keys.
+        out: The folder for the reports and tools. Without it, nothing is written.
+        data: A pandas frame to use in place of the spec's main file.
+        data_dir: Where the spec's paths start from.
+        formats: The report formats. results.json is always written too.
+        templates: A folder of templates that override the built-in ones.
+        plugins: Plugins to load besides the installed ones.
+        scheduler: To run on Dask, "local" or a scheduler's address.
+        progress: Called with the stage, the work done and the total, if known.
     """
     registry = Registry(plugins)
     chosen_formats = formats_of(formats, registry)
-    document, given = document_of(spec, data, data_dir)
+    document, frame_source = document_of(spec, data, data_dir)
     if out is not None:
         check_folder(Path(out), [chosen.file for chosen in chosen_formats])
     with using_workers(scheduler), private_database() as database:
-        study = run_plan(make_plan(document, registry, database, given, progress), progress)
+        study = run_plan(make_plan(document, registry, database, frame_source, progress), progress)
     results = Results(replace(study, problems=registry.problems()), registry)
     if out is not None:
         progress("Writing", 0, None)
@@ -99,14 +108,15 @@ def fit(
 def _lines(lines: Lines) -> dict[str, Any]:
     if isinstance(lines, Mapping):
         return dict(lines)
-    found = {}
-    for item in [lines] if isinstance(lines, str | int | float) else lines or ():
+    by_name = {}
+    items = [lines] if isinstance(lines, str | int | float) else lines
+    for item in items or ():
         named = re.fullmatch(r"\s*([^=<>!(]+?)\s*=(?!=)(.*)", str(item))
         name, value = named.groups() if named else ("poor", item)
-        if name in found:
+        if name in by_name:
             raise PovspecError(f"the line {name} is given twice. Write each as NAME=EXPR")
-        found[name] = value
-    return found
+        by_name[name] = value
+    return by_name
 
 
 def _named(models: str | Sequence[str]) -> dict[str, str]:
@@ -114,13 +124,17 @@ def _named(models: str | Sequence[str]) -> dict[str, str]:
     named: dict[str, str] = {}
     for line in [models] if isinstance(models, str) else models:
         stem = _method_name(line)
-        names = (stem, *(f"{stem}_{n}" for n in range(2, len(named) + 3)))
-        named[next(name for name in names if name not in named)] = line
+        name = stem
+        number = 1
+        while name in named:
+            number += 1
+            name = f"{stem}_{number}"
+        named[name] = line
     return named
 
 
 def _method_name(line: str) -> str:
-    """Or "model", for a line whose fault is reported later, with its place."""
+    """The method of a model line, or "model" if the line is faulty. That is reported later."""
     try:
         method = unquoted(parse_model_line(line).options.get("method", ""))
     except PovspecError:
@@ -138,9 +152,9 @@ def check(
 ) -> Shown:
     """Raise every fault at once, or show what was understood of the data. Fits nothing."""
     registry = Registry(plugins)
-    document, given = document_of(spec, data, data_dir)
+    document, frame_source = document_of(spec, data, data_dir)
     with private_database() as database:
-        plan = make_plan(document, registry, database, given, progress)
+        plan = make_plan(document, registry, database, frame_source, progress)
     problems = [Note(problem, "warning") for problem in registry.problems()]
-    sound = Note(f"No faults. Ready to fit: {', '.join(document.spec.models)}.", "answer")
-    return Shown(plan.title, [*understood(plan), *problems, sound])
+    ready = Note(f"No faults. Ready to fit: {', '.join(document.spec.models)}.", "answer")
+    return Shown(plan.title, [*understood(plan), *problems, ready])

@@ -22,26 +22,34 @@ Columns = str | Iterable[str] | None
 def document_of(
     spec: SpecLike, data: DataLike | None = None, data_dir: PathName | None = None
 ) -> tuple[Document, Source | None]:
-    """`data` stands in for the spec's main file, or is the spec's `data` where it has none."""
+    """The parsed spec, and the source of `data` if that is a pandas frame.
+
+    `data` stands in for the spec's main file, or is the spec's `data` where it has none.
+    """
     folder = Path(data_dir) if data_dir is not None else None
-    given, options = None, data
+    source = None
+    options = data
     if isinstance(data, str | PathLike):
         options = {"path": str(data)}
     elif data is not None and not isinstance(data, Mapping):
         if not hasattr(data, "columns") or not hasattr(data, "iloc"):
             raise PovspecError(f"data is a path or a pandas frame, not a {type(data).__name__}")
-        given, options = source_of(data), {"path": "the data"}
+        source = source_of(data)
+        options = {"path": "the data"}
     if isinstance(spec, Mapping):
-        return build_document({"data": options, **spec}, folder or Path()), given
-    if data is not None and given is None:
+        return build_document({"data": options, **spec}, folder or Path()), source
+    if data is not None and source is None:
         raise PovspecError("give a spec or a data file, not both: the spec names its own data")
-    return read_document(Path(spec), folder), given
+    return read_document(Path(spec), folder), source
 
 
 def listed(columns: Columns) -> list[str]:
-    """One name, several names, or `a,b`. Commas inside brackets or backticks do not part names."""
-    found = []
-    for item in [columns] if isinstance(columns, str) else columns or ():
-        whole = "(" in item or "`" in item or not isinstance(columns, str)
-        found += [item] if whole else [name.strip() for name in item.split(",") if name.strip()]
-    return found
+    """A list of names, from one name, several, or `a,b`.
+
+    Text with a bracket or a backtick is one expression, and is not split at its commas.
+    """
+    if not isinstance(columns, str):
+        return list(columns or ())
+    if "(" in columns or "`" in columns:
+        return [columns]
+    return [name.strip() for name in columns.split(",") if name.strip()]

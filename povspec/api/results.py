@@ -33,7 +33,9 @@ class Shown:
     """Exhibits that print well in a terminal and in a notebook."""
 
     def __init__(self, title: str, exhibits: Iterable[Exhibit], models: Sequence[str] = ()) -> None:
-        self.title, self.exhibits, self._models = title, list(exhibits), models
+        self.title = title
+        self.exhibits = list(exhibits)
+        self._models = models
 
     def __repr__(self) -> str:
         return as_text([Part(self.title, self.exhibits)])
@@ -51,12 +53,15 @@ class Results(Shown):
     def __init__(self, study: Study, registry: Registry) -> None:
         simulated = study.provenance.get("data") == "simulated"
         title = study.plan.title
-        title += " (simulated data)" * (simulated and "simulated" not in title.lower())
-        self.study, self._registry = study, registry
-        self._plugin_files, self._plugin_modules = registry.files, registry.module_names
+        if simulated and "simulated" not in title.lower():
+            title += " (simulated data)"
+        self.study = study
+        self._registry = registry
+        self._plugin_files = registry.files
+        self._plugin_modules = registry.module_names
         self.failures = dict(study.failures)  # why, by what failed
         self.tracebacks = {**registry.tracebacks, **study.tracebacks}  # of unexpected exceptions
-        first_screen = self._built("answer", answer)
+        first_screen = self._section_exhibits("answer", answer)
         super().__init__(title, first_screen, list(study.plan.document.spec.models))
 
     def __getstate__(self) -> dict[str, Any]:
@@ -95,9 +100,10 @@ class Results(Shown):
         return next(iter(self.tools.values()))
 
     def score(self, households: "pd.DataFrame", **options: Columns) -> "pd.DataFrame":
+        """Score a frame with the only tool. The options are those of `Tool.score`."""
         return self.tool.score(households, **options)
 
-    def _built(
+    def _section_exhibits(
         self, section: str, build: Callable[[Study], Sequence[Exhibit]]
     ) -> Sequence[Exhibit]:
         """A section's exhibits. One that fails must not cost the others, or the tools."""
@@ -112,29 +118,32 @@ class Results(Shown):
         parts = []
         study: PublicStudy = self.study  # so that mypy holds it to what plugins are promised
         for section, _ in sorted(self._registry.all(Section), key=lambda pair: pair[0].place):
-            exhibits = self._built(section.name, section.build)
-            parts += [Part(section.title, exhibits)] if exhibits else []
+            exhibits = self._section_exhibits(section.name, section.build)
+            if exhibits:
+                parts.append(Part(section.title, exhibits))
         subtitle = f"{len(study.survey):,} households; povspec {self.study.provenance['povspec']}"
         return lay_out(self.title, subtitle, parts, self._models)
 
     def files(
         self, formats: Columns = DEFAULT_FORMATS, templates: PathName | None = None
     ) -> dict[str, bytes]:
+        """The contents of the reports and saved tools, by path within the output folder."""
         tools = {
-            f"tools/{name}.json": to_json(t).encode()
-            for name, t in self.tools.items()
-            if can_save(t)
+            f"tools/{name}.json": to_json(tool).encode()
+            for name, tool in self.tools.items()
+            if can_save(tool)
         }
         report = Report(self.summary, self.page, Path(templates) if templates else None)
         return {**rendered(report, formats_of(formats, self._registry)), **tools}
 
     @property
     def inputs(self) -> list[Path]:
+        """The data, spec and plugin files that the run read, which must not be overwritten."""
         plan = self.study.plan
         return [*plan.inputs, *filter(None, [plan.document.path]), *self._plugin_files]
 
     def write(
         self, out: PathName, formats: Columns = DEFAULT_FORMATS, templates: PathName | None = None
     ) -> None:
-        """The reports, results.json and tools/, whole or not at all."""
+        """Write the reports, results.json and tools/ to `out`, whole or not at all."""
         write_folders(Output(Path(out), self.files(formats, templates), self.inputs))

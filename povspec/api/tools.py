@@ -36,6 +36,7 @@ def load(path: PathName, *, plugins: Iterable[Plugin] = ()) -> Tool:
 
 
 def _opened(tool: Tool | PathName, registry: Registry) -> tuple[Tool, list[Path]]:
+    """The tool, and the files that were read to load it."""
     if isinstance(tool, Tool):
         return tool, []
     return Tool.load(Path(tool), registry.restore), [Path(tool), *registry.files]
@@ -73,26 +74,37 @@ def score(
 ) -> "pd.DataFrame | Tally":
     """Score households: as a frame, or streamed to the file `out`, which gives a Tally.
 
-    A column that looks miscoded is a fault, unless it is named in `accept`. `labels` and `codes`
-    name columns that hold those, where a question's labels are numbers too.
+    Args:
+        spec: A spec through whose `data` the households are read.
+        explain: Whether to add each question's contribution to the score.
+        quota: The share of households to select, poorest first.
+        seed: Seeds the lottery among households that tie for the quota's last places.
+        accept: Columns to score although they look miscoded, which is otherwise a fault.
+        labels: Columns that hold labels, where a question's labels look like its codes.
+        codes: Columns that hold codes, in the same case.
     """
-    registry, tally = Registry(plugins), Tally()
-    (tool, inputs), (document, given) = _opened(tool, registry), _households(data, spec, data_dir)
+    registry = Registry(plugins)
+    tally = Tally()
+    tool, inputs = _opened(tool, registry)
+    document, frame_source = _households(data, spec, data_dir)
     write = writer_for(Path(out)) if out is not None else None
-    ids = {"id": [own for own in [id or document.spec.survey.id] if own]}
+    id = id or document.spec.survey.id
+    ids = {"id": [id] if id else []}
     assurances = Assurances.of(tool.by_name, accept, labels, codes)
     with using_workers(scheduler), private_database() as database:
-        intake, source = open_intake(tool, document, registry, database, given, ids, assurances)
+        intake, source = open_intake(
+            tool, document, registry, database, frame_source, ids, assurances
+        )
         tables = Scoring(intake, source, database, explain, quota, seed).tables(tally, progress)
         if write and out is not None:
             with replacing(Path(out), inputs + _files_read(document, source)) as draft:
                 write(tables, draft)
             return tally
         scores = to_pandas(pa.concat_tables(tables))
-    for what, count in tally.ledger.items():
-        if what.id in UNEXPECTED_LOSSES:
-            warnings.warn(f"{count:,} {what}", stacklevel=2)
-    if given is not None and spec is None:
+    for entry, count in tally.ledger.items():
+        if entry.id in UNEXPECTED_LOSSES:
+            warnings.warn(f"{count:,} {entry}", stacklevel=2)
+    if frame_source is not None and spec is None:
         scores.index = data.index  # type: ignore[union-attr, assignment]
     scores.attrs = {"ledger": in_english(tally.ledger), **_findings(intake)}
     return scores
@@ -139,19 +151,24 @@ def estimate(
     from povspec.scoring.estimating import estimate_rates
 
     registry = Registry(plugins)
-    (tool, inputs), (document, given) = _opened(tool, registry), _households(data, spec, data_dir)
-    said, write = document.spec.survey, writer_for(Path(out)) if out is not None else None
-    size = size or (said.size if said.count == "people" else None)
+    tool, inputs = _opened(tool, registry)
+    document, frame_source = _households(data, spec, data_dir)
+    design = document.spec.survey
+    write = writer_for(Path(out)) if out is not None else None
+    weight = weight or design.weight
+    size = size or (design.size if design.count == "people" else None)
     extras = {
-        "weight": [own for own in [weight or said.weight] if own],
+        "weight": [weight] if weight else [],
         "size": [size] if size else [],
-        "strata": listed(strata) or said.strata,
-        "cluster": listed(cluster) or said.cluster,
+        "strata": listed(strata) or design.strata,
+        "cluster": listed(cluster) or design.cluster,
         "by": listed(by),
     }
     assurances = Assurances.of(tool.by_name, accept, labels, codes)
     with using_workers(scheduler), private_database() as database:
-        intake, source = open_intake(tool, document, registry, database, given, extras, assurances)
+        intake, source = open_intake(
+            tool, document, registry, database, frame_source, extras, assurances
+        )
         table, ledger = estimate_rates(intake, source, database, census, progress)
     if write and out is not None:
         with replacing(Path(out), inputs + _files_read(document, source)) as draft:
@@ -172,8 +189,10 @@ def export_tool(
     tool: Tool | PathName, to: str, out: PathName, *, plugins: Iterable[Plugin] = (), **options: Any
 ) -> None:
     """Write a field tool: `card`, `xlsx`, `xlsform`, `sql`, `html`, or any plugin's."""
-    registry, path = Registry(plugins), Path(out)
-    (tool, inputs), exporter = _opened(tool, registry), registry.get(Exporter, to)
+    registry = Registry(plugins)
+    path = Path(out)
+    tool, inputs = _opened(tool, registry)
+    exporter = registry.get(Exporter, to)
     if exporter.additive and not isinstance(tool.rule, Additive):
         raise PovspecError(
             f"{tool.name} cannot be exported: method {tool.method} is not additive, so its score "

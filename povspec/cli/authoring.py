@@ -7,73 +7,77 @@ from typing import Annotated
 
 import typer
 
-from povspec.cli import console as c
+from povspec.cli import console
 from povspec.exhibits import Note
 from povspec.output import write_new
 
 Out = Annotated[Path | None, typer.Option("--out", "-o", help="A new file; by default, print it.")]
 
 
-def _deliver(text: str, out: Path | None) -> None:
+def _print_or_write(text: str, out: Path | None) -> None:
     if out is None:
         sys.stdout.flush()
         sys.stdout.buffer.write(text.encode())
     else:
         write_new(out, text)
-        c.show([Note(f"Written to {out}")], aside=True)
+        console.show([Note(f"Written to {out}")], to_stderr=True)
 
 
 def init(
     data: Annotated[str, typer.Argument(help="The survey file.")],
     out: Out = None,
     sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook.")] = None,
-    plugins: c.Plugins = None,
-    debug: c.Debug = False,
+    plugins: console.Plugins = None,
+    debug: console.Debug = False,
 ) -> None:
     """Draft a commented spec from a file's columns and labels."""
     from povspec.authoring.draft import draft_spec
 
-    _deliver(draft_spec(data, out.parent if out else None, sheet, plugins or ()), out)
+    _print_or_write(draft_spec(data, out.parent if out else None, sheet, plugins or ()), out)
 
 
-def methods(plugins: c.Plugins = None, debug: c.Debug = False) -> None:
+def methods(plugins: console.Plugins = None, debug: console.Debug = False) -> None:
     """List methods, selectors, cut-offs, readers, exporters, sections and report formats."""
     from povspec.authoring.catalogue import catalogue
     from povspec.plugin.registry import Registry
 
     registry = Registry(plugins or ())
-    c.show([*catalogue(registry), *(Note(problem, "warning") for problem in registry.problems())])
-    c.show_tracebacks(registry.tracebacks.values(), debug)
+    console.show(
+        [*catalogue(registry), *(Note(problem, "warning") for problem in registry.problems())]
+    )
+    console.show_tracebacks(registry.tracebacks.values(), debug)
 
 
 def examples(
     name: Annotated[str | None, typer.Argument(help="The one to copy.")] = None,
     out: Out = None,
-    debug: c.Debug = False,
+    debug: console.Debug = False,
 ) -> None:
     """List the example specs, or copy one out."""
     from povspec.authoring.examples import example_table, example_text
 
     if name is None:
-        c.show([example_table()])
+        console.show([example_table()])
     else:
-        _deliver(example_text(name), out)
+        _print_or_write(example_text(name), out)
 
 
-def schema(out: Out = None, debug: c.Debug = False) -> None:
+def schema(out: Out = None, debug: console.Debug = False) -> None:
     """The JSON Schema of a spec, for an editor's completion and checking."""
     from povspec.authoring.schema import spec_schema
 
-    _deliver(json.dumps(spec_schema(), indent=1) + "\n", out)
+    _print_or_write(json.dumps(spec_schema(), indent=1) + "\n", out)
 
 
 def new_plugin(
     name: Annotated[str, typer.Argument(help="The method's name, such as ridge.")],
     out: Annotated[Path | None, typer.Option("--out", "-o", help="By default, ./NAME.")] = None,
-    debug: c.Debug = False,
+    debug: console.Debug = False,
 ) -> None:
     """Scaffold an installable package with a working method and its test."""
     from povspec.authoring.scaffold import scaffold
 
     folder = scaffold(name, out)
-    c.show([Note(f"Written to {folder}. Install it with: pip install -e {folder.absolute()}")])
+    console.show(
+        [Note(f"Written to {folder}. Install it with: pip install -e {folder.absolute()}")]
+    )

@@ -52,22 +52,26 @@ def traceback_lines(tracebacks: Collection[str], debug: bool) -> list[str]:
 
 
 def show_tracebacks(tracebacks: Collection[str], debug: bool) -> None:
-    """Print those of exceptions that did not stop the command."""
+    """Print the tracebacks of exceptions that did not stop the command."""
     for line in traceback_lines(tracebacks, debug):
         print(printable(line, "\n"), file=sys.stderr)
 
 
 def columns(given: list[str] | None) -> list[str]:
+    """The column names of an option that may be repeated, each time as A or A,B."""
     from povspec.api.inputs import listed
 
     return [name for item in given or () for name in listed(item)]
 
 
-def show(exhibits: Iterable[Exhibit], *, aside: bool = False) -> None:
+def show(exhibits: Iterable[Exhibit], *, to_stderr: bool = False) -> None:
+    """Print tables and notes, 160 characters wide if the output is not a terminal."""
     from povspec.report.writers import terminal
 
-    console = Console(stderr=aside)
-    terminal.show(exhibits, console if console.is_terminal else Console(stderr=aside, width=160))
+    console = Console(stderr=to_stderr)
+    if not console.is_terminal:
+        console = Console(stderr=to_stderr, width=160)
+    terminal.show(exhibits, console)
 
 
 @contextmanager
@@ -75,16 +79,17 @@ def progress() -> Iterator[Callable[[str, int, int | None], None]]:
     """A bar on a terminal; elsewhere, a line for each stage."""
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-    console, stages = Console(stderr=True), set()
+    console = Console(stderr=True)
+    stages = set()
     layout = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
     with Progress(*layout, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Starting", total=None)
 
-        def show(work: str, done: int, total: int | None) -> None:
+        def update(work: str, done: int, total: int | None) -> None:
             count = f" ({done:,} rows)" if done and total is None else ""
             bar.update(task, description=work + count, completed=done, total=total or 2 * done + 1)
             if not console.is_terminal and work not in stages:
                 stages.add(work)
                 console.print(work, markup=False, highlight=False, emoji=False)
 
-        yield show
+        yield update

@@ -3,14 +3,19 @@
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import povspec
-from povspec.cli import console as c
+from povspec.cli import console
 from povspec.errors import RepeatedIdsWarning
 from povspec.exhibits import Cell, Figure, Note, Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from povspec.scoring.scoring import Tally
 
 Tool = Annotated[Path, typer.Argument(help="A saved tool, from tools/.")]
 Data = Annotated[str | None, typer.Argument(help="A file, or a folder or pattern of parts.")]
@@ -33,7 +38,9 @@ Codes = Annotated[
 def _data(path: str | None, **options: str | None) -> Any:
     if path is None and any(options.values()):
         raise povspec.PovspecError("with --spec, give sheet, encoding and the like under its data")
-    return path and {"path": path, **options}
+    if not path:
+        return path
+    return {"path": path, **options}
 
 
 def _ledger(entries: Mapping[Any, int]) -> list[Note]:
@@ -42,8 +49,10 @@ def _ledger(entries: Mapping[Any, int]) -> list[Note]:
 
 
 def _findings(repeated_ids: object, summary: list[str]) -> list[Note]:
-    warning = Note(f"{repeated_ids}. Each row counts as a household.", "warning")
-    return [*([warning] if repeated_ids else []), *map(Note, summary)]
+    notes = [Note(sentence) for sentence in summary]
+    if repeated_ids:
+        notes.insert(0, Note(f"{repeated_ids}. Each row counts as a household.", "warning"))
+    return notes
 
 
 def score(
@@ -51,8 +60,8 @@ def score(
     out: Out,
     data: Data = None,
     spec: Spec = None,
-    data_dir: c.DataDir = None,
-    id: c.Id = None,
+    data_dir: console.DataDir = None,
+    id: console.Id = None,
     explain: Annotated[bool, typer.Option("--explain", help="Add each question's part.")] = False,
     quota: Annotated[float | None, typer.Option(help="Select this share, poorest first.")] = None,
     seed: Annotated[int, typer.Option(help="Seeds the lottery among ties under --quota.")] = 1,
@@ -63,18 +72,23 @@ def score(
     encoding: Reading = None,
     separator: Reading = None,
     decimal: Reading = None,
-    plugins: c.Plugins = None,
-    scheduler: c.Scheduler = None,
-    debug: c.Debug = False,
+    plugins: console.Plugins = None,
+    scheduler: console.Scheduler = None,
+    debug: console.Debug = False,
 ) -> None:
     """Score new households: one row out for each row in."""
     households = _data(data, sheet=sheet, encoding=encoding, separator=separator, decimal=decimal)
-    with c.progress() as progress:
+    with console.progress() as progress:
         tally: Any = povspec.score(
             tool, households, out, spec=spec, data_dir=data_dir, id=id, explain=explain,
             quota=quota, seed=seed, accept=accept, labels=labels, codes=codes,
             plugins=plugins or (), scheduler=scheduler, progress=progress,
         )  # fmt: skip
+    console.show(_score_notes(tally, out, seed), to_stderr=True)
+
+
+def _score_notes(tally: "Tally", out: Path, seed: int) -> list[Note]:
+    """How many households were scored and selected, and why the others were not scored."""
     selected = "" if tally.selected is None else f"; {tally.selected:,} are selected"
     scored = tally.rows - tally.unscored.total()
     notes = [Note(f"Scored {scored:,} of {tally.rows:,} households{selected}. Written to {out}")]
@@ -86,10 +100,11 @@ def score(
             )
         )
     notes += [
-        Note(f"{n:,} not scored: {why}.", "warning") for why, n in tally.unscored.most_common()
+        Note(f"{count:,} not scored: {why}.", "warning")
+        for why, count in tally.unscored.most_common()
     ]
     notes += [*(Note(str(note)) for note in tally.notes), *_ledger(tally.ledger)]
-    c.show([*notes, *_findings(tally.repeated_ids, tally.summary)], aside=True)
+    return [*notes, *_findings(tally.repeated_ids, tally.summary)]
 
 
 def estimate(
@@ -97,12 +112,12 @@ def estimate(
     data: Data = None,
     out: Annotated[Path | None, typer.Option("--out", "-o", help="Also write the table.")] = None,
     spec: Spec = None,
-    data_dir: c.DataDir = None,
-    weight: c.Weight = None,
+    data_dir: console.DataDir = None,
+    weight: console.Weight = None,
     size: Annotated[str | None, typer.Option(help="Members, for a rate of people.")] = None,
-    strata: c.Strata = None,
-    cluster: c.Cluster = None,
-    by: c.By = None,
+    strata: console.Strata = None,
+    cluster: console.Cluster = None,
+    by: console.By = None,
     census: Annotated[bool, typer.Option("--census", help="The data is the whole group.")] = False,
     accept: Accept = None,
     labels: Labels = None,
@@ -111,22 +126,28 @@ def estimate(
     encoding: Reading = None,
     separator: Reading = None,
     decimal: Reading = None,
-    plugins: c.Plugins = None,
-    scheduler: c.Scheduler = None,
-    debug: c.Debug = False,
+    plugins: console.Plugins = None,
+    scheduler: console.Scheduler = None,
+    debug: console.Debug = False,
 ) -> None:
     """The poverty rate of a group, with its interval."""
     households = _data(data, sheet=sheet, encoding=encoding, separator=separator, decimal=decimal)
     with (
-        c.progress() as progress,
+        console.progress() as progress,
         warnings.catch_warnings(action="ignore", category=RepeatedIdsWarning),
     ):
         table = povspec.estimate(
             tool, households, out, spec=spec, data_dir=data_dir, weight=weight, size=size,
-            strata=strata, cluster=cluster, by=c.columns(by), census=census, accept=accept,
+            strata=strata, cluster=cluster, by=console.columns(by), census=census, accept=accept,
             labels=labels, codes=codes, plugins=plugins or (), scheduler=scheduler,
             progress=progress,
         )  # fmt: skip
+    findings = _findings(table.attrs["repeated_ids"], table.attrs["summary"])
+    console.show([_rate_table(table), *_ledger(table.attrs["ledger"]), *findings])
+
+
+def _rate_table(table: "pd.DataFrame") -> Table:
+    """The result of `povspec.estimate`, with a note on how to read it."""
     rows: list[list[Cell]] = [
         [
             f"{row['by']}: {row['group']}".removeprefix(": "), row["households"], row["unscored"],
@@ -144,9 +165,9 @@ def estimate(
         "Model error",
         "Bias",
     ]
-    said = table.attrs
+    attrs = table.attrs
     note = (
-        f"The {'weighted' if said['weighted'] else 'unweighted'} mean probability over the scored "
+        f"The {'weighted' if attrs['weighted'] else 'unweighted'} mean probability over the scored "
         "households. It assumes that each group is like the surveyed population, given its "
         "answers; the report shows how far off that was for its report.by groups. Bias is how "
         "many points too high the tool ran for such households on its own survey, and the interval "
@@ -157,11 +178,10 @@ def estimate(
             " A group with no interval has all its scored households in one cluster, and one "
             "cluster cannot show sampling error."
         )
-    if said["counts"] != said["fitted_on"]:
-        note += f" The tool's own survey counted {said['fitted_on']}; --size counts people."
-    title = f"Poverty rate of {said['counts']}, by the line {said['line']}"
-    findings = _findings(said["repeated_ids"], said["summary"])
-    c.show([Table(title, header, rows, note), *_ledger(said["ledger"]), *findings])
+    if attrs["counts"] != attrs["fitted_on"]:
+        note += f" The tool's own survey counted {attrs['fitted_on']}; --size counts people."
+    title = f"Poverty rate of {attrs['counts']}, by the line {attrs['line']}"
+    return Table(title, header, rows, note)
 
 
 def export(
@@ -182,14 +202,17 @@ def export(
     option: Annotated[
         list[str] | None, typer.Option(help="Any other option, as NAME=VALUE.")
     ] = None,
-    plugins: c.Plugins = None,
-    debug: c.Debug = False,
+    plugins: console.Plugins = None,
+    debug: console.Debug = False,
 ) -> None:
     """Turn a tool into a card, a calculator, a form, a query or a page."""
     named = {"table": table, "dialect": dialect, "id": id, "ask": ask, "hide_points": hide_points}
     options: dict[str, Any] = {name: value for name, value in named.items() if value}
-    options |= {name: value for name, _, value in (own.partition("=") for own in option or ())}
-    if taken := options.keys() & {"tool", "to", "out", "plugins"}:
-        raise povspec.PovspecError(f"{min(taken)} is not an --option of any export")
+    for assignment in option or ():
+        name, _, value = assignment.partition("=")
+        options[name] = value
+    reserved = options.keys() & {"tool", "to", "out", "plugins"}
+    if reserved:
+        raise povspec.PovspecError(f"{min(reserved)} is not an --option of any export")
     povspec.export_tool(tool, to, out, plugins=plugins or (), **options)
-    c.show([Note(f"Written to {out}")], aside=True)
+    console.show([Note(f"Written to {out}")], to_stderr=True)
