@@ -1,6 +1,6 @@
 """All that a plugin imports: `import povspec.plugin as pp`. See docs/plugins.md."""
 
-from povspec.arrays import Floats, Ints
+from povspec.arrays import Flags, Floats, Ints
 from povspec.errors import PovspecError, some
 from povspec.exhibits import (
     Cell,
@@ -49,7 +49,7 @@ __all__ = [  # noqa: RUF022
     "hookimpl", "Method", "Selector", "Cutoff", "Reader", "Exporter", "Section", "Format",
     "Encoding",
     # The types of options, and of arrays
-    "Count", "ModelName", "NotNegative", "Positive", "Share", "Floats", "Ints",
+    "Count", "ModelName", "NotNegative", "Positive", "Share", "Floats", "Ints", "Flags",
     # What a method sees, and what it returns
     "Matrix", "Feature", "Question", "Moments",
     "Fit", "Score", "Coefficients", "Statistic", "Component",

@@ -15,38 +15,52 @@ Link = Literal["probit", "logit"]
 
 @dataclass(frozen=True, eq=False)
 class BinaryFit:
+    """The maximum likelihood estimates of a probit or logit."""
+
     beta: Floats
-    information: Floats  # expected, with the prior's
+    information: Floats  # the expected Fisher information
     residual: Floats  # each row's weighted score is its x times this
     converged: bool
 
 
 def fit_binary(x: Floats, y: Floats, w: Floats, link: Link) -> BinaryFit:
-    """`x` holds its own constant. `y` may be a share."""
+    """Fit `P(y = 1) = F(x @ beta)` by weighted maximum likelihood, with Fisher scoring.
+
+    See McCullagh and Nelder (1989), Generalized Linear Models, chapter 4.
+
+    Args:
+        x: Households by columns, including any intercept.
+        y: 1 or 0, or a share between them.
+        w: The weights. The information is on their scale.
+        link: "probit" if F is the normal distribution function, "logit" if it is the logistic.
+    """
     maximum = newton(partial(likelihood, x, y, w, link), np.zeros(x.shape[1]))
     return BinaryFit(
         beta=maximum.beta,
         information=maximum.information,
-        residual=_terms(x @ maximum.beta, y, w, link)[0],
+        residual=_likelihood_terms(x @ maximum.beta, y, w, link)[0],
         converged=maximum.converged,
     )
 
 
 def likelihood(x: Floats, y: Floats, w: Floats, link: Link, beta: Floats) -> Likelihood:
     """The weighted deviance, score and expected information at `beta`."""
-    slope, curvature, deviance = _terms(x @ beta, y, w, link)
+    slope, curvature, deviance = _likelihood_terms(x @ beta, y, w, link)
     scaled = x * np.sqrt(curvature)[:, None]
     return Likelihood(loss=deviance, score=slope @ x, information=scaled.T @ scaled)
 
 
-def _terms(index: Floats, y: Floats, w: Floats, link: Link) -> tuple[Floats, Floats, float]:
+def _likelihood_terms(
+    index: Floats, y: Floats, w: Floats, link: Link
+) -> tuple[Floats, Floats, float]:
     """The log likelihood's weighted slope and expected curvature in the index, and the deviance."""
-    size = np.minimum(np.abs(index), 30)
-    rare = expit(-size) if link == "logit" else ndtr(-size)  # the smaller tail keeps its digits
-    variance = rare * (1 - rare)
-    density = variance if link == "logit" else np.exp(-(size**2) / 2) / np.sqrt(2 * np.pi)
-    side = np.where(index > 0, -1.0, 1.0)
-    seen = np.where(index > 0, 1 - y, y)
-    deviance = -2 * w @ (seen * np.log(rare) + (1 - seen) * np.log1p(-rare))
-    gain = w * density / variance
-    return gain * side * (seen - rare), gain * density, float(deviance)
+    # Work with the less likely outcome, whose small probability keeps its digits.
+    distance = np.minimum(np.abs(index), 30)
+    tail = expit(-distance) if link == "logit" else ndtr(-distance)
+    in_tail = np.where(index > 0, 1 - y, y)
+    sign = np.where(index > 0, -1.0, 1.0)
+    variance = tail * (1 - tail)
+    density = variance if link == "logit" else np.exp(-(distance**2) / 2) / np.sqrt(2 * np.pi)
+    deviance = -2 * w @ (in_tail * np.log(tail) + (1 - in_tail) * np.log1p(-tail))
+    factor = w * density / variance
+    return factor * sign * (in_tail - tail), factor * density, float(deviance)

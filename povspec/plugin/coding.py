@@ -53,7 +53,7 @@ def coding_of(m: Matrix) -> dict[str, str]:
             elif any(piece.values):  # the rest are flags for no answer
                 pieces[name].append(piece)
     coding = {}
-    for name in dict.fromkeys(piece.question for f in m.features for piece in f.pieces):
+    for name in dict.fromkeys(piece.question for feature in m.features for piece in feature.pieces):
         question = m.survey.questions[name]
         if dummies[name]:
             coding[name] = _dummy_coding(dummies[name], question)
@@ -70,13 +70,13 @@ def _is_dummy(feature: Feature, table: Points, question: Question) -> bool:
 
 def _values(piece: Piece, question: Question) -> str:
     if isinstance(piece, Value):
-        parts = [f"the number, {question.formula}" if is_worked_out(question) else "the number"]
+        phrases = [f"the number, {question.formula}" if is_worked_out(question) else "the number"]
     else:
         levels = zip(level_names(piece, question), piece.values, strict=True)
-        parts = [f"{name} = {exact(value)}" for name, value in levels]
+        phrases = [f"{name} = {exact(value)}" for name, value in levels]
     if question.blanks:
-        parts.append(f"{NO_ANSWER} = {exact(piece.blank)}")
-    return "; ".join(parts)
+        phrases.append(f"{NO_ANSWER} = {exact(piece.blank)}")
+    return "; ".join(phrases)
 
 
 def is_worked_out(question: Question) -> bool:
@@ -94,13 +94,13 @@ def _dummy_coding(dummies: list[Points], question: Question) -> str:
     # A blank that is 0 in every dummy has a flag of its own, so it is no reference.
     references = [name for name, row in rows if not row.any() and name != NO_ANSWER]
     averaged = [name for name, row in rows if not np.isin(row, (0, 1)).all()]
-    parts = ["a term for each answer"]
+    phrases = ["a term for each answer"]
     if references:
-        parts.append(f"the reference, which adds nothing: {', '.join(references)}")
+        phrases.append(f"the reference, which adds nothing: {', '.join(references)}")
     for dummy in dict.fromkeys(map(tuple, values.T)):
         sharing = [name for name, value in zip(names, dummy, strict=True) if value == 1]
         if len(sharing) > 1:
-            parts.append(f"one term for: {', '.join(sharing)}")
+            phrases.append(f"one term for: {', '.join(sharing)}")
     if averaged:
-        parts.append(f"the average of the answers: {some(averaged, 20)}")
-    return "; ".join(parts)
+        phrases.append(f"the average of the answers: {some(averaged, 20)}")
+    return "; ".join(phrases)

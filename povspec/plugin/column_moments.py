@@ -13,35 +13,48 @@ from povspec.survey.weighted import joint_totals
 from povspec.tool.pieces import Answers, Lookup, Piece, product
 
 Columns = tuple[tuple[Piece, ...], ...]  # each is the product of its pieces
-_KEYS = 128
+_MOST_KEYS = 128  # combinations of answers in one pack
 
 
 def encoded(columns: Columns, answers: Answers, rows: Rows, size: int) -> Floats:
-    """A row for each column, and a spare one."""
-    z = np.empty((len(columns) + 1, size))
-    for row, pieces in zip(z, columns, strict=False):
+    """The transposed matrix of `size` households, with a last row left unset for the target."""
+    transposed = np.empty((len(columns) + 1, size))
+    for row, pieces in zip(transposed, columns, strict=False):
         row[:] = product(pieces, answers, rows)
-    return z
+    return transposed
 
 
 def moments_by_group(
     columns: Columns, answers: Answers, w: Floats, y: Floats | None, group: Ints | None, groups: int
 ) -> list[Moments]:
-    """Of the columns and then `y`, for each group. Without `group`, everyone is in the one."""
-    if y is None and columns and all(len(c) == 1 and isinstance(c[0], Lookup) for c in columns):
+    """The weighted moments of the columns and `y` within each group of households.
+
+    Args:
+        columns: The pieces that make each column from the answers.
+        answers: The stored answers, by question.
+        w: The weights.
+        y: The target. None counts as all zeros.
+        group: Each household's group, from 0. None puts everyone in one group.
+        groups: The number of groups.
+    """
+    all_lookups = all(len(pieces) == 1 and isinstance(pieces[0], Lookup) for pieces in columns)
+    if y is None and columns and all_lookups:
         return _from_cross_tables(columns, groups, answers, w, group)
 
-    def of(rows: Rows) -> Moments:
-        z = encoded(columns, answers, rows, len(w[rows]))
-        z[-1] = 0 if y is None else y[rows]
-        return Moments.of(z, w[rows])
+    def of_block(rows: Rows) -> Moments:
+        transposed = encoded(columns, answers, rows, len(w[rows]))
+        transposed[-1] = 0 if y is None else y[rows]
+        return Moments.of(transposed, w[rows])
 
+    width = len(columns) + 1
     if group is None:
-        return [reduce(add, map(of, row_blocks(len(w), len(columns) + 1)))]
-    return [
-        reduce(add, (of(at[rows]) for rows in row_blocks(len(at), len(columns) + 1)))
-        for at in (np.flatnonzero(group == k) for k in range(groups))
-    ]
+        return [reduce(add, map(of_block, row_blocks(len(w), width)))]
+    moments = []
+    for number in range(groups):
+        members = np.flatnonzero(group == number)
+        blocks = (members[rows] for rows in row_blocks(len(members), width))
+        moments.append(reduce(add, map(of_block, blocks)))
+    return moments
 
 
 def _from_cross_tables(
@@ -49,28 +62,40 @@ def _from_cross_tables(
 ) -> list[Moments]:
     """Without numbers, a few cross-tables of packed answers hold all that the matrix would."""
     tables = [piece for (piece,) in columns if isinstance(piece, Lookup)]
-    levels = {t.question: range(answers[t.question].min(initial=0), len(t.values)) for t in tables}
-    packs = packs_of(levels, _KEYS)
+    levels = {
+        table.question: range(answers[table.question].min(initial=0), len(table.values))
+        for table in tables
+    }
+    packs = packs_of(levels, _MOST_KEYS)
     keys = {pack: pack.keys(answers) for pack in packs}
     member = np.zeros(len(w), np.int8) if group is None else group
 
-    def counted(*some: Pack) -> Floats:
-        codes = [member, *(keys[pack] for pack in some)]
-        return joint_totals(codes, [groups, *map(len, some)], w)
+    def cross_table(*crossed: Pack) -> Floats:
+        codes = [member, *(keys[pack] for pack in crossed)]
+        return joint_totals(codes, [groups, *map(len, crossed)], w)
 
     size = len(tables) + 1
-    mean, covariance, at, centred = np.zeros((groups, size)), np.zeros((groups, size, size)), {}, {}
+    mean = np.zeros((groups, size))
+    cross_products = np.zeros((groups, size, size))
+    columns_of: dict[Pack, Ints] = {}
+    centred: dict[Pack, Floats] = {}  # groups by columns by keys
     for pack in packs:
-        weights = counted(pack)
+        weights = cross_table(pack)
         weight = weights.sum(axis=1)
         divisor = np.where(weight > 0, weight, 1)[:, None]
-        at[pack] = own = np.flatnonzero([t.question in pack.levels for t in tables])
-        values = np.array([tables[j].of(pack.answers[tables[j].question]) for j in own])
-        mean[:, own] = weights @ values.T / divisor
-        centred[pack] = z = values - mean[:, own, None]  # groups by columns by keys
-        covariance[:, own[:, None], own] = (z * weights[:, None]) @ z.mT
+        in_pack = np.flatnonzero([table.question in pack.levels for table in tables])
+        values = np.array(
+            [tables[column].of(pack.answers[tables[column].question]) for column in in_pack]
+        )
+        mean[:, in_pack] = weights @ values.T / divisor
+        deviations = values - mean[:, in_pack, None]
+        cross_products[:, in_pack[:, None], in_pack] = (
+            deviations * weights[:, None]
+        ) @ deviations.mT
+        columns_of[pack] = in_pack
+        centred[pack] = deviations
     for one, other in combinations(packs, 2):
-        cross = centred[one] @ counted(one, other) @ centred[other].mT
-        covariance[:, at[one][:, None], at[other]] = cross
-        covariance[:, at[other][:, None], at[one]] = cross.mT
-    return list(map(Moments, weight.tolist(), mean, covariance / divisor[:, None]))
+        cross = centred[one] @ cross_table(one, other) @ centred[other].mT
+        cross_products[:, columns_of[one][:, None], columns_of[other]] = cross
+        cross_products[:, columns_of[other][:, None], columns_of[one]] = cross.mT
+    return list(map(Moments, weight.tolist(), mean, cross_products / divisor[:, None]))

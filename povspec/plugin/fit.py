@@ -18,7 +18,11 @@ from povspec.tool.rule import SHAPES, Shape
 
 @dataclass(frozen=True, eq=False)
 class Score:
-    """Evaluates rows. Higher is better off; of several outputs, the least is the class."""
+    """A function of the matrix `x`, with one output for a ranking or one for each class.
+
+    Output k is `constants[k] + shape(x - centres[k]) @ weights[k]`, unless `evaluate` replaces it.
+    In a ranking, higher is better off. A household's class is the one with the least output.
+    """
 
     constants: Floats  # one for each output
     weights: Floats  # outputs by columns
@@ -46,14 +50,16 @@ class Score:
 
     @property
     def is_linear(self) -> bool:
+        """Whether each output is a constant plus a weighted sum of the columns."""
         return self.evaluate is None and self.shape == "identity"
 
     def __call__(self, x: Floats) -> Floats:
-        """Households by outputs."""
+        """The outputs for the rows of `x`, as households by outputs."""
         if self.evaluate:
             return np.asarray(self.evaluate(x), dtype=float).reshape(len(x), -1)
         pairs = zip(self.weights, self.centres, strict=True)
-        return self.constants + np.array([SHAPES[self.shape](x - c) @ w for w, c in pairs]).T
+        sums = [SHAPES[self.shape](x - centre) @ weights for weights, centre in pairs]
+        return self.constants + np.array(sums).T
 
     def __neg__(self) -> "Score":
         if self.evaluate:  # a saved tool would lose the sign
@@ -61,12 +67,17 @@ class Score:
         return replace(self, constants=-self.constants, weights=-self.weights)
 
     def reordered(self, order: Sequence[int]) -> "Score":
-        at = list(order)
-        return Score(self.constants[at], self.weights[at], self.centres[at], self.shape)
+        """The score with its classes renumbered: output k is the old output `order[k]`."""
+        outputs = list(order)
+        return Score(
+            self.constants[outputs], self.weights[outputs], self.centres[outputs], self.shape
+        )
 
 
 @dataclass(frozen=True)
 class Wald:
+    """An adjusted Wald test, whose `f` has `terms` and `degrees` degrees of freedom."""
+
     chi_squared: float
     terms: int
     degrees: int  # of the denominator
@@ -76,35 +87,48 @@ class Wald:
 
 @dataclass(frozen=True, eq=False)
 class Coefficients:
-    """The intercept, then one for each column, with R's signs."""
+    """A regression's estimates: the intercept, then one for each column.
+
+    They have the signs that R would print, even if the score is their negative.
+    """
 
     estimates: Floats
     covariance: Floats | None = None
-    degrees: int = 1  # of the design
+    degrees: int = 1  # design degrees of freedom: clusters less strata
     r_squared: float | None = None  # weighted, for the foot of the table
 
     @property
     def errors(self) -> Floats:
+        """The standard errors, or NaN where there is no covariance."""
         if self.covariance is None:
             return np.full(len(self.estimates), np.nan)
         return np.asarray(np.sqrt(np.diag(self.covariance).clip(min=0)))
 
     def wald(self, columns: Sequence[int]) -> Wald:
-        """The design-based test that these columns' coefficients are zero, adjusted as in Stata."""
-        at, terms = [column + 1 for column in columns], len(columns)
-        degrees, errors = self.degrees - terms + 1, self.errors[at]
+        """The design-based test that the coefficients of these columns of the matrix are all zero.
+
+        `F = W (d - k + 1) / (d k)`, for the Wald statistic W of k terms and d design degrees of
+        freedom. See Korn and Graubard (1990); Stata's `test` does the same after `svy`.
+        """
+        tested = [column + 1 for column in columns]  # the intercept comes first
+        terms = len(columns)
+        degrees = self.degrees - terms + 1
+        errors = self.errors[tested]
         if self.covariance is None or not terms or degrees < 1 or not (errors > 0).all():
             return Wald(np.nan, terms, degrees, np.nan, np.nan)
-        t = self.estimates[at] / errors
-        correlation = self.covariance[np.ix_(at, at)] / np.outer(errors, errors)
-        chi_squared = float(t @ np.linalg.pinv(correlation, hermitian=True) @ t)
+        t_ratios = self.estimates[tested] / errors
+        correlation = self.covariance[np.ix_(tested, tested)] / np.outer(errors, errors)
+        chi_squared = float(t_ratios @ np.linalg.pinv(correlation, hermitian=True) @ t_ratios)
         f = chi_squared * degrees / (self.degrees * terms)
         return Wald(chi_squared, terms, degrees, f, float(fdtrc(terms, degrees, f)))
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """`coefficients` and `exhibits` are called for the reported fit only, never in the folds."""
+    """What a method returns: its score, and whatever else it declares.
+
+    `coefficients` and `exhibits` are called for the reported fit only, never in the folds.
+    """
 
     score: Score
     details: Mapping[str, Any] = field(default_factory=dict)  # only for results.json

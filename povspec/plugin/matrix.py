@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, Literal, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from povspec import limits
 from povspec.arrays import Floats, Ints, Rows, row_blocks
@@ -18,7 +19,8 @@ from povspec.survey.design import Design
 from povspec.survey.survey import Survey
 from povspec.tool.pieces import Piece
 
-Sum = TypeVar("Sum")
+Total = TypeVar("Total")
+FeatureKind = Literal["number", "binary", "ordinal", "answer", "band", "blank", "interaction"]
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Feature:
 
     name: str
     indicator: str  # what is selected or left out whole
-    kind: Literal["number", "binary", "ordinal", "answer", "band", "blank", "interaction"]
+    kind: FeatureKind
     question: Question  # for an interaction, the first
     pieces: tuple[Piece, ...]
     given: float = 0.0  # its coefficient in a typed formula
@@ -57,7 +59,7 @@ class Matrix:
     seed: int = 1
     # Gives the same weights and targets for another part of the survey's census.
     on_part: Callable[[Survey], "Matrix"] | None = None
-    _known: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
+    _cache: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.w)
@@ -65,11 +67,11 @@ class Matrix:
     @property
     def x(self) -> Floats:
         """Households by features, with no constant column and no blanks."""
-        if "x" not in self._known:
+        if "x" not in self._cache:
             if len(self) * len(self.features) > limits.MATRIX_CELLS:
                 raise too_large(len(self), len(self.features))
-            self._known["x"] = self._build(slice(None))
-        return np.asarray(self._known["x"])
+            self._cache["x"] = self._build(slice(None))
+        return np.asarray(self._cache["x"])
 
     @property
     def target(self) -> Floats:
@@ -80,44 +82,48 @@ class Matrix:
 
     @property
     def names(self) -> list[str]:
+        """The name of each column, such as `roof[Tile]`."""
         return [feature.name for feature in self.features]
 
     @property
     def design(self) -> Design:
+        """The strata and clusters of these households."""
         return self.survey.design
 
     @cached_property
     def rng(self) -> np.random.Generator:
+        """A random generator that starts from the spec's seed."""
         return np.random.default_rng(self.seed)
 
     @cached_property
     def columns(self) -> dict[str, list[int]]:
         """The columns of each indicator."""
-        found: dict[str, list[int]] = {}
-        for at, feature in enumerate(self.features):
-            found.setdefault(feature.indicator, []).append(at)
-        return found
+        positions: dict[str, list[int]] = {}
+        for column, feature in enumerate(self.features):
+            positions.setdefault(feature.indicator, []).append(column)
+        return positions
 
     def columns_of(self, indicators: Iterable[str]) -> list[int]:
-        return [at for name in indicators for at in self.columns.get(name, ())]
+        """The positions of these indicators' columns, in the order of the indicators."""
+        return [column for name in indicators for column in self.columns.get(name, ())]
 
     def by_household(self, work: Callable[[Floats, slice], Floats]) -> Floats:
         """`work(x[rows], rows)` for all the rows, without ever holding the whole of `x`."""
         blocks = row_blocks(len(self), len(self.features) + 1)
-        built = self._known.get("x")
+        built = self._cache.get("x")
         return np.concatenate(
             [work(self._build(rows) if built is None else built[rows], rows) for rows in blocks]
         )
 
-    def total(self, work: Callable[["Matrix"], Sum]) -> Sum:
+    def total(self, work: Callable[["Matrix"], Total]) -> Total:
         """`work(m)` over every household, for a result that adds up with `+`."""
-        return everyone.total(self.survey, lambda part: work(self._on(part)))
+        return everyone.total(self.survey, lambda part: work(self._for_part(part)))
 
     def covariance(self, scores: Callable[["Matrix"], Floats]) -> Floats:
         """The design covariance of the totals of `scores(m)`, which has a row a household."""
-        return everyone.covariance(self.survey, lambda part: scores(self._on(part)))
+        return everyone.covariance(self.survey, lambda part: scores(self._for_part(part)))
 
-    def _on(self, part: Survey) -> "Matrix":
+    def _for_part(self, part: Survey) -> "Matrix":
         if part is self.survey:
             return self
         assert self.on_part is not None
@@ -132,55 +138,62 @@ class Matrix:
 
     def moments(self) -> Moments:
         """The weighted means and covariances of the columns and `y`."""
-        if "moments" not in self._known:
-            self._known["moments"] = self.moments_by_fold(1)[0]
-        moments: Moments = self._known["moments"]
+        if "moments" not in self._cache:
+            self._cache["moments"] = self.moments_by_fold(1)[0]
+        moments: Moments = self._cache["moments"]
         return moments
 
     def moments_by_fold(self, count: int) -> list[Moments]:
-        """Of each of `folds(count)`, in one pass. A fold without households has no weight."""
+        """The moments within each of `folds(count)`. A fold without households has no weight."""
         # The indices of a spec mostly have the same columns and weights, and so share the pass.
         shared = self.survey.worked_out if self.y is None else {}
-        w, found = shared.get(key := (self._pieces, count, self.seed), (None, None))
-        if found is None or np.any(w != self.w):
-            found = self.total(lambda part: part._moments_by_fold(count))
-            shared[key] = self.w, found
-        return list(found)
+        key = (self._pieces, count, self.seed)
+        weights, moments = shared.get(key, (None, None))
+        if moments is None or np.any(weights != self.w):
+            moments = self.total(lambda part: part._moments_by_fold(count))
+            shared[key] = self.w, moments
+        return list(moments)
 
-    def _moments_by_fold(self, count: int) -> Any:
+    def _moments_by_fold(self, count: int) -> NDArray[Any]:
         """As an array, so that the parts of a census add fold by fold."""
         fold = self.folds(count) if count > 1 else None
         by_fold = moments_by_group(self._pieces, self.survey.answers, self.w, self.y, fold, count)
         return np.array(by_fold, object)
 
     def only(self, indicators: Iterable[str]) -> "Matrix":
+        """The matrix with only these indicators, whose columns stay in their order."""
         return self.keeping(sorted(self.columns_of(indicators)))
 
     def keeping(self, columns: Sequence[int]) -> "Matrix":
+        """The matrix with only the columns at these positions, in the order given."""
         if list(columns) == list(range(len(self.features))):
             return self
-        kept = replace(self, features=tuple(self.features[at] for at in columns))
-        if "x" in self._known:
-            kept._known["x"] = self.x.T[list(columns)].T
-        if "moments" in self._known:
-            whole, at = self.moments(), [*columns, len(self.features)]
-            covariance = whole.covariance[np.ix_(at, at)]
-            kept._known["moments"] = Moments(whole.weight, whole.mean[at], covariance)
+        kept = replace(self, features=tuple(self.features[column] for column in columns))
+        if "x" in self._cache:
+            kept._cache["x"] = self.x.T[list(columns)].T
+        if "moments" in self._cache:
+            whole = self.moments()
+            with_target = [*columns, len(self.features)]
+            covariance = whole.covariance[np.ix_(with_target, with_target)]
+            kept._cache["moments"] = Moments(whole.weight, whole.mean[with_target], covariance)
         return kept
 
     def take(self, rows: Rows) -> "Matrix":
-        """Some households, as for a method's own cross-validation."""
-        y, poor, welfare = (
-            None if v is None else v[rows] for v in (self.y, self.poor, self.welfare)
+        """The matrix of some households, with their weights rescaled to a mean of one."""
+        return replace(
+            self,
+            survey=self.survey.domain(rows),
+            w=self.w[rows] / self.w[rows].mean(),
+            y=None if self.y is None else self.y[rows],
+            poor=None if self.poor is None else self.poor[rows],
+            welfare=None if self.welfare is None else self.welfare[rows],
         )
-        w = self.w[rows] / self.w[rows].mean()
-        return replace(self, survey=self.survey.domain(rows), w=w, y=y, poor=poor, welfare=welfare)
 
     def towards(self, y: Floats) -> "Matrix":
         """With `y` as the target, on the households that have it."""
         survey = replace(self.survey, census=None) if self.survey.census else self.survey
-        aimed = replace(self, survey=survey, y=y)
-        return aimed.take(~np.isnan(y)) if np.isnan(y).any() else aimed
+        retargeted = replace(self, survey=survey, y=y)
+        return retargeted.take(~np.isnan(y)) if np.isnan(y).any() else retargeted
 
     def folds(self, count: int) -> Ints:
         """Folds of whole clusters among these households, for tuning."""
@@ -199,6 +212,7 @@ class Matrix:
 
 
 def too_large(rows: int, columns: int) -> PovspecError:
+    """The error for a matrix with more cells than may be held in memory."""
     return PovspecError(
         f"this needs all {rows:,} households by {columns:,} columns in memory, past the limit of "
         f"{limits.MATRIX_CELLS:,} cells. Fit on a sample, with validate: {{sample: 200000}}"

@@ -42,7 +42,8 @@ def newton(
     about that squared. See Nocedal and Wright (2006), section 3.3. A penalty that keeps the
     information invertible allows `may_be_singular=False`, which is faster.
     """
-    beta, current = start, likelihood(start)
+    beta = start
+    current = likelihood(beta)
     for _ in range(_MOST_STEPS):
         if may_be_singular:
             step = np.linalg.lstsq(current.information, current.score, rcond=1e-14)[0]

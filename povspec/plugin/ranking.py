@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from povspec.arrays import Flags, Floats, Ints
 from povspec.sorting import totals_by_value
@@ -24,7 +26,11 @@ def _distinct(scores: Floats) -> Flags:
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """`selected`, `found` and `cuts` have an entry for each number of distinct scores selected."""
+    """The weighted distribution of scores, from which a cut is chosen.
+
+    Entry i of `cuts`, `selected` and `found` is for selecting the i lowest distinct scores, so
+    they run from no one to everyone.
+    """
 
     scores: Floats  # distinct, ascending
     households: Ints  # rows at each score
@@ -44,21 +50,35 @@ class Ranking:
         probability: Callable[[Floats], Floats] | None = None,
     ) -> "Ranking":
         """From each household's score, its weight, and 1 or 0 for poor."""
-        totals = totals_by_value(score, weight, *([] if poor is None else [weight * poor]))
+        amounts = [weight] if poor is None else [weight, weight * poor]
+        totals = totals_by_value(score, *amounts)
         return replace(cls.of_totals(*totals), line=line, probability=probability)
 
     @classmethod
-    def of_totals(cls, scores: Floats, rows: Ints, *weights: Floats) -> "Ranking":
-        """From the distinct scores in order: their rows, their weight and any weight of poor."""
-        first = _distinct(scores)
-        last = np.append(first[1:], True)
-        counts, selected, *found = (np.append(0, np.cumsum(own)[last]) for own in (rows, *weights))
+    def of_totals(
+        cls, scores: Floats, rows: Ints, weight: Floats, poor_weight: Floats | None = None
+    ) -> "Ranking":
+        """From the distinct scores in order, with the rows, weight and weight of poor at each."""
+        is_first = _distinct(scores)
+        is_last = np.append(is_first[1:], True)
+
+        def cumulative(amounts: Floats | Ints) -> NDArray[Any]:
+            return np.append(0, np.cumsum(amounts)[is_last])
+
+        selected = cumulative(weight)
         total = selected[-1]
-        shares = selected / total, found[0] / total if found else 0 * selected
-        return cls(scores[first], np.diff(counts), *shares)
+        return cls(
+            scores=scores[is_first],
+            households=np.diff(cumulative(rows)),
+            selected=selected / total,
+            found=np.zeros_like(selected)
+            if poor_weight is None
+            else cumulative(poor_weight) / total,
+        )
 
     @property
     def rate(self) -> float:
+        """The poverty rate, as a share from 0 to 1."""
         return float(self.found[-1])
 
     @cached_property
@@ -69,20 +89,28 @@ class Ranking:
 
     @property
     def bpac(self) -> Floats:
+        """The Balanced Poverty Accuracy Criterion at each cut, in percent (IRIS Center, 2005).
+
+        It is poverty accuracy less the absolute difference of undercoverage and leakage, all as
+        shares of the poor.
+        """
         return 100 * (self.found - np.abs(self.selected - self.rate)) / self.rate
 
     @property
     def total_accuracy(self) -> Floats:
+        """The percent of all the weight that each cut classes rightly, as poor or not poor."""
         return 100 * (1 - self.selected - self.rate + 2 * self.found)
 
     @property
     def auc(self) -> float:
-        others = self.selected - self.found
-        area = np.diff(others) @ (self.found[1:] + self.found[:-1]) / 2
-        return float(area / (self.rate * others[-1]))
+        """The area under the ROC curve: the chance that the poor score lower, ties being a half."""
+        not_poor = self.selected - self.found
+        area = np.diff(not_poor) @ (self.found[1:] + self.found[:-1]) / 2
+        return float(area / (self.rate * not_poor[-1]))
 
     @property
     def reach(self) -> float:
+        """The percent of the poor who are selected when the share selected is the poverty rate."""
         return float(100 * np.interp(self.rate, self.selected, self.found) / self.rate)
 
     def best(self, merit: Floats) -> float:
@@ -104,6 +132,8 @@ class Ranking:
 
     def clear_of_ties(self, cut: float) -> float:
         """A cut that falls on a score moves to just below it: that score is not under the cut."""
-        at = int(np.argmin(np.abs(self.scores - cut)))
-        score = float(self.scores[at])
-        return max(just_below(score), float(self.cuts[at])) if abs(score - cut) < TIE else cut
+        nearest = int(np.argmin(np.abs(self.scores - cut)))
+        score = float(self.scores[nearest])
+        if abs(score - cut) < TIE:
+            return max(just_below(score), float(self.cuts[nearest]))
+        return cut

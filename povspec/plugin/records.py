@@ -24,7 +24,7 @@ def _never(options: Mapping[str, Any]) -> bool:
 
 @dataclass(frozen=True)
 class Method:
-    """`fit(matrix, *, option=default) -> Fit`."""
+    """A value of `method=`. Its function is `fit(matrix, *, option=default) -> Fit`."""
 
     name: str
     fit: Callable[..., Fit]
@@ -70,7 +70,7 @@ class Method:
 
 @dataclass(frozen=True)
 class Selector:
-    """`select(candidates, argument) -> Selection`."""
+    """A value of `select=`. Its function is `select(candidates, argument) -> Selection`."""
 
     name: str
     select: Callable[..., Selection]
@@ -80,7 +80,7 @@ class Selector:
 
 @dataclass(frozen=True)
 class Cutoff:
-    """`cut(ranking, argument) -> float`. Households that score below it are selected."""
+    """A value of `cutoff=`. Households that score below `cut(ranking, argument)` are selected."""
 
     name: str
     cut: Callable[..., float]
@@ -94,7 +94,7 @@ class Cutoff:
 
 @dataclass(frozen=True)
 class Exporter:
-    """`write(tool, suffix, *, option=default) -> bytes`."""
+    """A value of `export --to`. Its function is `write(tool, suffix, *, option=default)`."""
 
     name: str
     write: Callable[..., bytes | str]

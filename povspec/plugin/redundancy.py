@@ -10,10 +10,16 @@ _TOLERANCE = 1e-9
 
 
 def without_constants(m: Matrix, quietly: str = "") -> tuple[Matrix, list[Message]]:
+    """The matrix without its constant columns, and a note that names them.
+
+    The note leaves out the indicator named by `quietly`, which is expected to be constant.
+    """
     moments = m.moments()
     varies = moments.sd > 1e-10 * np.abs(moments.x_mean) + 1e-150
     dropped = [
-        f.name for f, v in zip(m.features, varies, strict=True) if not v and f.indicator != quietly
+        feature.name
+        for feature, is_varying in zip(m.features, varies, strict=True)
+        if not is_varying and feature.indicator != quietly
     ]
     note = message(
         "columns.constant", "Constant, so left out: {names}.", names=listing(dropped, 20)
@@ -22,19 +28,26 @@ def without_constants(m: Matrix, quietly: str = "") -> tuple[Matrix, list[Messag
 
 
 def without_copies(m: Matrix) -> tuple[Matrix, list[Message]]:
-    """An index or a distance would count a copied indicator twice."""
-    same = np.abs(m.moments().correlation) > 1 - _TOLERANCE
+    """The matrix without indicators that repeat earlier ones, and a note for each.
+
+    An index or a distance would count a copied indicator twice.
+    """
+    is_same = np.abs(m.moments().correlation) > 1 - _TOLERANCE
     kept: dict[str, list[int]] = {}
     notes = []
     for name, columns in m.columns.items():
-        twins = [k for k, own in kept.items() if same[np.ix_(columns, own)].any(axis=1).all()]
-        if twins:
+        originals = [
+            other
+            for other, earlier in kept.items()
+            if is_same[np.ix_(columns, earlier)].any(axis=1).all()
+        ]
+        if originals:
             notes.append(
                 message(
                     "columns.copy",
                     "{name} is a copy of {original}, so it was left out.",
                     name=name,
-                    original=twins[0],
+                    original=originals[0],
                 )
             )
         else:
@@ -48,29 +61,37 @@ def without_complements(m: Matrix) -> Matrix:
     Each is one less the other, so an index or a distance would count the question twice.
     """
     dummies: dict[tuple[str, str], list[int]] = {}
-    for j, feature in enumerate(m.features):
+    for column, feature in enumerate(m.features):
         if feature.kind == "answer":
-            dummies.setdefault((feature.indicator, feature.question.name), []).append(j)
+            dummies.setdefault((feature.indicator, feature.question.name), []).append(column)
     references = {columns[0] for columns in dummies.values() if len(columns) == 2}
-    return m.keeping([j for j in range(len(m.features)) if j not in references])
+    return m.keeping([column for column in range(len(m.features)) if column not in references])
 
 
 def independent_columns(correlation: Floats) -> list[int]:
-    """Those that the earlier ones do not span, as a Cholesky factor built in order shows."""
+    """The columns that earlier ones do not span, found by a Cholesky factorisation in order."""
     factor = np.zeros(correlation.shape)
     kept: list[int] = []
-    for at in range(len(correlation)):
-        rest = correlation[at:, at] - factor[at:, : len(kept)] @ factor[at, : len(kept)]
-        if rest[0] > _TOLERANCE:
-            factor[at:, len(kept)] = rest / np.sqrt(rest[0])
-            kept.append(at)
+    for column in range(len(correlation)):
+        residual = (
+            correlation[column:, column]
+            - factor[column:, : len(kept)] @ factor[column, : len(kept)]
+        )
+        if residual[0] > _TOLERANCE:
+            factor[column:, len(kept)] = residual / np.sqrt(residual[0])
+            kept.append(column)
     return kept
 
 
 def without_collinear(m: Matrix) -> tuple[Matrix, list[Message]]:
+    """The matrix without the columns that earlier ones span, and a note that names them."""
     kept = independent_columns(m.moments().correlation)
     # The same households often skip several questions, and one flag then serves for all.
-    dropped = [f.name for at, f in enumerate(m.features) if at not in kept and f.kind != "blank"]
+    dropped = [
+        feature.name
+        for column, feature in enumerate(m.features)
+        if column not in kept and feature.kind != "blank"
+    ]
     note = message(
         "columns.collinear",
         "Collinear with earlier terms, so left out: {names}.",

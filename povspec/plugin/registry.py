@@ -5,8 +5,9 @@ import importlib.util
 import sys
 import traceback
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import cache, partial
 from importlib.metadata import entry_points
+from operator import attrgetter
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
@@ -71,9 +72,10 @@ class Registry:
             self._records += [(record, source) for record in records]
 
     def _load(self, only: str | None = None) -> None:
+        name_of = cache(attrgetter("name"))  # which parses a package's metadata at each call
         for point in [point for point in self._waiting if only in (None, point.name)]:
             self._waiting.remove(point)
-            self._add(point.name, point.dist.name if point.dist else point.module, point.load)
+            self._add(point.name, name_of(point.dist) if point.dist else point.module, point.load)
 
     def all(self, kind: type[Record]) -> list[tuple[Record, str]]:
         """Each record of this kind, with the package or file that it comes from."""
@@ -84,12 +86,16 @@ class Registry:
         return [(record, source) for record, source in self._records if isinstance(record, kind)]
 
     def get(self, kind: type[Record], name: str) -> Record:
-        noun, records = kind.__name__.lower(), self.all(kind)
-        found = [pair for pair in records if pair[0].name.lower() == name.lower()]
-        if not found:
+        """The record of this kind and name, in any letter case. None, or several, is an error."""
+        noun = kind.__name__.lower()
+        records = self.all(kind)
+        matches = [
+            (record, source) for record, source in records if record.name.lower() == name.lower()
+        ]
+        if not matches:
             absent = unknown(noun, name, sorted(record.name for record, _ in records))
             raise self._not_found(str(absent))
-        return _only(found, f"{noun} {name}")
+        return _only(matches, f"{noun} {name}")
 
     def reader(self, path: Path) -> Reader:
         """The reader with the longest fitting suffix. Scoring thus imports no method."""
@@ -99,11 +105,15 @@ class Registry:
             self._load(only)
             readers = self._loaded(Reader)
             suffixes = {suffix for reader, _ in readers for suffix in reader.suffixes}
-            if fitting := [suffix for suffix in suffixes if path.name.lower().endswith(suffix)]:
+            fitting = [suffix for suffix in suffixes if path.name.lower().endswith(suffix)]
+            if fitting:
                 suffix = max(fitting, key=len)
-                return _only([r for r in readers if suffix in r[0].suffixes], f"format {suffix}")
-        cure = f"Readable: {some(sorted(suffixes), 40)}."
-        raise self._not_found(f"{path.name}: unknown file type. {cure}")
+                matches = [
+                    (reader, source) for reader, source in readers if suffix in reader.suffixes
+                ]
+                return _only(matches, f"format {suffix}")
+        advice = f"Readable: {some(sorted(suffixes), 40)}."
+        raise self._not_found(f"{path.name}: unknown file type. {advice}")
 
     def _not_found(self, fault: str) -> PovspecError:
         """Any broken plugin may be the one that was wanted."""
@@ -118,6 +128,7 @@ class Registry:
         return restore(state)
 
     def breakages(self) -> list[str]:
+        """A sentence for each plugin that has failed to load so far."""
         return [f"The plugin {name} is broken: {why}." for name, why in self.broken.items()]
 
     def problems(self) -> list[str]:
@@ -150,10 +161,10 @@ def _records_of(module: object) -> list[Any]:
     return records
 
 
-def _only(found: list[tuple[Record, str]], what: str) -> Record:
-    if len(found) > 1:
-        raise PovspecError(_clash(what, [source for _, source in found]))
-    return found[0][0]
+def _only(matches: list[tuple[Record, str]], what: str) -> Record:
+    if len(matches) > 1:
+        raise PovspecError(_clash(what, [source for _, source in matches]))
+    return matches[0][0]
 
 
 def _clash(what: str, sources: list[str]) -> str:
@@ -165,6 +176,7 @@ def _import_file(path: Path) -> ModuleType:
     spec = importlib.util.spec_from_file_location(name, path)
     if spec is None or spec.loader is None:
         raise ImportError("a plugin file is Python source, ending in .py")
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    module = importlib.util.module_from_spec(spec)
+    sys.modules[name] = module
     spec.loader.exec_module(module)
     return module

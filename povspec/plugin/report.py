@@ -20,7 +20,7 @@ class Model(Protocol):
 
     @property
     def target(self) -> str:
-        """The poverty line or 0/1 column that it is judged against, or ""."""
+        """The poverty line or 0/1 column that it is evaluated against, or ""."""
 
     @property
     def tool(self) -> Tool:

@@ -8,7 +8,7 @@ from povspec.survey.replicates import rao_wu_factors
 
 
 def replicate_weights(m: Matrix, count: int) -> Iterator[Floats]:
-    """`m.w` in each of `count` Rao-Wu resamples of clusters within strata.
+    """`m.w` in each of `count` resamples of clusters within strata (Rao and Wu, 1988).
 
     A household that was not drawn has a weight of 0. A single cluster gives no resamples.
     """

@@ -28,13 +28,15 @@ class Candidates:
         return [name for name in self.matrix.columns if name not in self.keep]
 
     def can_add(self, name: str, chosen: Collection[str]) -> bool:
+        """Whether every main effect that this indicator needs is chosen or kept."""
         return self.parents[name] <= {*chosen, *self.keep}
 
     def can_drop(self, name: str, chosen: Collection[str]) -> bool:
+        """Whether no chosen interaction needs this indicator as a main effect."""
         return not any(name in self.parents[other] for other in chosen)
 
     def cost(self, name: str) -> float:
-        """An interaction asks nothing new, but is not free either."""
+        """The cost of asking this indicator. An interaction costs as much as its first question."""
         return self.matrix.features[self.matrix.columns[name][0]].question.cost
 
 
