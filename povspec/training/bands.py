@@ -16,19 +16,25 @@ _THINNEST = 0.01
 def band_edges(
     values: Floats, weights: Floats, fewest: int = FEWEST_HOUSEHOLDS
 ) -> tuple[float, ...]:
-    """Each edge is the first value of its band. `values` has no blanks."""
+    """Round numbers near the weighted quantiles at `SHARES`. Each is the first value of its band.
+
+    Every band holds at least 1% of the weight and `fewest` households. `values` has no blanks.
+    """
     distinct, households, weights = totals_by_value(values, weights)
-    below = np.concatenate([[0], np.cumsum(weights)]) / weights.sum()
+    share_below = np.concatenate([[0], np.cumsum(weights)]) / weights.sum()
+    quantiles = np.searchsorted(distinct, weighted.quantile(distinct, weights, SHARES))
     # A heap, such as "none", is set apart from both its neighbours.
-    at = np.searchsorted(distinct, weighted.quantile(distinct, weights, SHARES))
-    heaps = at[below[at + 1] - below[at] > 0.1]
+    heaps = quantiles[share_below[quantiles + 1] - share_below[quantiles] > 0.1]
+    starts = {*(quantiles + 1), *heaps} - {0, len(distinct)}
     whole = bool((distinct == np.floor(distinct)).all())
-    wanted = sorted({*(at + 1), *heaps} - {0, len(distinct)})
-    spread = float(np.ptp(distinct[at])) or float(np.ptp(distinct))
+    spread = float(np.ptp(distinct[quantiles])) or float(np.ptp(distinct))
+    candidates = {
+        _round(distinct[start - 1], distinct[start], spread, whole) for start in sorted(starts)
+    }
     edges: list[float] = []
     reached = 0.0
-    for edge in sorted({_round(distinct[i - 1], distinct[i], spread, whole) for i in wanted}):
-        share = below[np.searchsorted(distinct, edge)]
+    for edge in sorted(candidates):
+        share = share_below[np.searchsorted(distinct, edge)]
         if share - reached >= _THINNEST - 1e-12 and 1 - share >= _THINNEST - 1e-12:
             edges.append(edge)
             reached = share
@@ -43,7 +49,8 @@ def without_thin_bands(
     `distinct` has the different values in order, and `households` how many gave each.
     """
     running = np.append(0, np.cumsum(households))
-    kept, reached = [], 0
+    kept = []
+    reached = 0
     for edge in edges:
         below = running[np.searchsorted(distinct, edge)]
         if min(below - reached, running[-1] - below) >= fewest:

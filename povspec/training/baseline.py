@@ -1,10 +1,12 @@
 """Learns a tool's Baseline: how its survey answered, and how those answers went together."""
 
 from collections import defaultdict
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from povspec.arrays import Floats
+from povspec.arrays import Floats, Ints
 from povspec.limits import FEWEST_HOUSEHOLDS
 from povspec.questions.question import Question
 from povspec.survey import weighted
@@ -20,11 +22,15 @@ _WEAK_CORRELATION = 0.15  # which a real group of households could well reverse
 
 
 def learn_baseline(tool: Tool, survey: Survey, score: Floats) -> Baseline:
-    """From the survey's households, or evenly spaced ones of a census."""
+    """The weighted distributions and correlations of answers, against which files are checked.
+
+    A large survey is thinned to evenly spaced households. `score` has one for each household.
+    """
     spaced = slice(None, None, len(survey) // _ENOUGH_HOUSEHOLDS + 1)
     weight = np.asarray(survey.weight[spaced])
     rows = weight > 0
-    weight, score = weight[rows], np.asarray(score[spaced])[rows]
+    weight = weight[rows]
+    score = np.asarray(score[spaced])[rows]
     answers = {name: np.asarray(survey.answers[name][spaced])[rows] for name in tool.by_name}
     fifth = weighted.quantile_groups(score.round(10), weight, 5).astype(int) - 1
     distributions = {
@@ -37,17 +43,19 @@ def learn_baseline(tool: Tool, survey: Survey, score: Floats) -> Baseline:
 
 
 def _distribution(
-    question: Question, stored: Floats, score: Floats, fifth: Floats, weight: Floats
+    question: Question, stored: NDArray[Any], score: Floats, fifth: Ints, weight: Floats
 ) -> Distribution:
     blank = question.is_blank(stored)
     blank_share = np.average(blank, weights=weight)
     fifths = [fifth == k for k in range(5) if np.sum(fifth == k) >= _FEW_IN_A_FIFTH]
-    most_blank = max([blank_share, *(np.average(blank[f], weights=weight[f]) for f in fifths)])
+    blank_by_fifth = [np.average(blank[rows], weights=weight[rows]) for rows in fifths]
+    most_blank = max([blank_share, *blank_by_fifth])
 
     stored, score, weight = stored[~blank], score[~blank], weight[~blank]
     edges: tuple[float, ...] = ()
     profile = None
-    positions, size = stored, len(question.answers)
+    positions = stored
+    size = len(question.answers)
     if question.kind == "number":
         if question.allowed.ends_only and question.allowed.high is not None:
             edges = (question.allowed.high,)
@@ -55,7 +63,8 @@ def _distribution(
             edges = band_edges(stored, weight)
             if question.formula != question.name:  # a term such as age^2 is in no file
                 profile = learn_number_profile(stored, fifth[~blank] == 0)
-        positions, size = np.searchsorted(edges, stored, side="right"), len(edges) + 1
+        positions = np.searchsorted(edges, stored, side="right")
+        size = len(edges) + 1
 
     common = np.bincount(positions, minlength=size) >= FEWEST_HOUSEHOLDS
     totals = np.bincount(positions, weight, size)
@@ -83,7 +92,11 @@ def _questions_to_watch(tool: Tool) -> list[tuple[str, ...]]:
     dummies = {
         name for question in tool.questions if question.is_one_of for name in question.inputs
     }
-    in_files = [q for q in tool.questions if q.formula != q.name and q.name not in dummies]
+    in_files = [
+        question
+        for question in tool.questions
+        if question.formula != question.name and question.name not in dummies
+    ]
     by_codes = defaultdict(list)
     for question in in_files:
         if question.pair_of_codes and not question.formula:

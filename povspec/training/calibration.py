@@ -26,7 +26,10 @@ _BACKWARDS = 0.35  # an ROC area that chance alone rarely gives on the rows that
 def decide(
     recipe: Recipe, learned: Learned, survey: Survey, scores: Callable[[Survey], Floats]
 ) -> Decision:
-    """`scores` scores any part of the survey. Its weights count even under `weighted=false`."""
+    """Calibrate a score: its probability of being poor, its cut, and an index's quintiles.
+
+    `scores` scores any part of the survey. The weights count even under `weighted=false`.
+    """
     score = scores(survey)
     decision = Decision(points=recipe.card, classes=learned.classes, unusual=learned.fit.unusual)
     status = recipe.target.status
@@ -34,12 +37,7 @@ def decide(
         ranking = _ranking(survey, scores, "")
         decision = replace(decision, quintiles=tuple(ranking.share(k / 5) for k in range(1, 5)))
     if status and recipe.card:
-        lines = dict.fromkeys([status, *survey.lines] if recipe.target.is_line else [status])
-        curves = {
-            name: logit_curve(score, survey, name) for name in lines if is_mixed(survey, name)
-        }
-        tables = {name: c.of(np.arange(TOP + 1.0)).round(3).tolist() for name, c in curves.items()}
-        decision = replace(decision, lookups={name: tuple(t) for name, t in tables.items()})
+        decision = replace(decision, lookups=_card_lookups(recipe, survey, score))
     elif status:
         decision = replace(decision, curve=_curve(recipe, learned, survey, score))
     if not recipe.ranks:
@@ -61,10 +59,22 @@ def decide(
     return replace(decision, cut=cut_of(recipe, ranking))
 
 
+def _card_lookups(recipe: Recipe, survey: Survey, score: Floats) -> dict[str, tuple[float, ...]]:
+    """For each line, the probability of being poor at each total of points from 0 to 100."""
+    status = recipe.target.status
+    lines = [status, *survey.lines] if recipe.target.is_line else [status]
+    lookups = {}
+    for name in dict.fromkeys(lines):
+        if is_mixed(survey, name):
+            probabilities = logit_curve(score, survey, name).of(np.arange(TOP + 1.0))
+            lookups[name] = tuple(probabilities.round(3).tolist())
+    return lookups
+
+
 def _ranking(
     survey: Survey, scores: Callable[[Survey], Floats], status: str, thinned: bool = True
 ) -> Ranking:
-    """Of every household; or with a `status`, of every one for which that is known."""
+    """The ranking of every household; or with a `status`, of those for which that is known."""
 
     def columns(part: Survey) -> tuple[Floats, ...]:
         if not status:
@@ -77,12 +87,13 @@ def _ranking(
 
 def recut(recipe: Recipe, score: Floats, survey: Survey, status: str, line: float | None) -> float:
     """The cut for another line or survey, with the probability fitted again to it."""
-    again = Decision(curve=logit_curve(score, survey, status))
+    refitted = Decision(curve=logit_curve(score, survey, status))
     ranking = _ranking(replace(survey, census=None), lambda _: score, status)
-    return cut_of(recipe, replace(ranking, line=line, probability=again.probability))
+    return cut_of(recipe, replace(ranking, line=line, probability=refitted.probability))
 
 
 def cut_of(recipe: Recipe, ranking: Ranking) -> float:
+    """The score at which the recipe's cut-off divides this ranking, moved clear of any tie."""
     assert recipe.cutoff is not None
     cut = float(recipe.cutoff.record.cut(ranking, **recipe.cutoff.arguments))
     if not np.isfinite(cut):
@@ -95,10 +106,11 @@ def check_cut(recipe: Recipe, decision: Decision, score: Floats, survey: Survey)
     """Warnings, or a fault, about the cut that was set on the whole survey."""
     if recipe.cutoff is None or decision.cut is None:
         return []
-    cutoff, status, warnings = recipe.cutoff, recipe.target.status, list[Message]()
+    cutoff = recipe.cutoff
+    warnings: list[Message] = []
     if cutoff.record.check:
         # The tool selects among all households: those of unknown status count at the poverty rate.
-        poor = survey.poor.get(status)
+        poor = survey.poor.get(recipe.target.status)
         if poor is not None:
             poor = np.where(np.isnan(poor), weighted.mean(poor, survey.weight), poor)
         ranking = Ranking.of(score, survey.weight, poor, probability=decision.probability)
@@ -118,38 +130,45 @@ def check_cut(recipe: Recipe, decision: Decision, score: Floats, survey: Survey)
 
 
 def is_mixed(survey: Survey, status: str) -> bool:
+    """Whether some of the weight is poor by this line or column, and some is not."""
     return 0 < weighted.mean(survey.poor[status], survey.weight) < 1 - 1e-12
 
 
-def require_both(survey: Survey, status: str, cure: str = "Check the units of the line") -> None:
+def require_both(survey: Survey, status: str, advice: str = "Check the units of the line") -> None:
+    """Raise an error that ends in `advice`, unless some households are poor and some are not."""
     if not is_mixed(survey, status):
         who = "every" if np.nansum(survey.poor[status] * survey.weight) else "no"
-        raise PovspecError(f"{who} household is poor by {status}. {cure}")
+        raise PovspecError(f"{who} household is poor by {status}. {advice}")
 
 
 def _curve(recipe: Recipe, learned: Learned, survey: Survey, score: Floats) -> Curve:
+    """The probability of being poor by the fit's own link, or else by a logit on the score."""
     if learned.fit.link in ("probit", "logit"):
         return Curve("probit" if learned.fit.link == "probit" else "logit", 0.0, -1.0)
-    y, line = log_welfare(survey, recipe.target)
-    if learned.fit.link is None or y is None:
+    welfare, line = log_welfare(survey, recipe.target)
+    if learned.fit.link is None or welfare is None:
         return logit_curve(score, survey, recipe.target.status)
-    sigma = max(float(np.sqrt(weighted.mean((y - score) ** 2, survey.weight))), 1e-9)
+    sigma = max(float(np.sqrt(weighted.mean((welfare - score) ** 2, survey.weight))), 1e-9)
     return Curve("probit", line / sigma, -1 / sigma)
 
 
 def logit_curve(score: Floats, survey: Survey, status: str) -> Curve:
-    """A weighted logit on the score, never rising with it."""
+    """The weighted logit `P(poor) = expit(intercept + slope * score)`, with `slope <= 0`.
+
+    A score that is constant, or higher among the poor, gives everyone the poverty rate.
+    """
     known = ~np.isnan(survey.poor[status])
-    score, poor, w = score[known], survey.poor[status][known], survey.weight[known]
-    w = w / w.sum()
-    rate, centre = w @ poor, w @ score
+    score, poor, weight = score[known], survey.poor[status][known], survey.weight[known]
+    weight = weight / weight.sum()
+    rate = weight @ poor
+    centre = weight @ score
     flat = Curve("logit", float(np.log(rate / (1 - rate))), 0.0)
-    spread = np.sqrt(w @ (score - centre) ** 2)
-    if not spread > 1e-12 * abs(centre) or w @ ((score - centre) * poor) >= 0:
+    spread = np.sqrt(weight @ (score - centre) ** 2)
+    if not spread > 1e-12 * abs(centre) or weight @ ((score - centre) * poor) >= 0:
         return flat
     if score[poor == 1].max() <= score[poor == 0].min():
         poor = 0.005 + 0.99 * poor  # a score that parts the poor perfectly has no finite slope
-    x = np.array([np.ones(len(score)), (score - centre) / spread]).T
+    standardised = np.array([np.ones(len(score)), (score - centre) / spread]).T
     start = np.array([flat.intercept, 0])
-    intercept, slope = newton(partial(likelihood, x, poor, w, "logit"), start).beta
+    intercept, slope = newton(partial(likelihood, standardised, poor, weight, "logit"), start).beta
     return Curve("logit", float(intercept - slope * centre / spread), float(slope / spread))

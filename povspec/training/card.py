@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from povspec.arrays import Floats
 from povspec.errors import PovspecError
 from povspec.questions.question import Question
 from povspec.tool.pieces import Bands, Points
@@ -14,11 +15,15 @@ TOP = 100
 
 
 def as_points(rule: Rule, questions: Mapping[str, Question]) -> Additive:
+    """Rescale an additive rule to whole points, with 0 for each question's worst answer.
+
+    The 100 points are shared among the questions in proportion to the range of their effects.
+    """
     effects = rule.sums[0].effects if isinstance(rule, Additive) else ()
-    tables = [table for effect in effects if (table := effect.table)]
+    tables = [effect.table for effect in effects if effect.table]
     if not isinstance(rule, Additive) or len(tables) < len(effects):
         raise PovspecError("card=true needs a score that is a sum of points, one question each")
-    usable = [np.array([*t.values, *[t.blank] * questions[t.question].blanks]) for t in tables]
+    usable = [_possible_values(table, questions[table.question]) for table in tables]
     spans = np.array([np.ptp(values) for values in usable])
     if not spans.sum() > 0:
         raise PovspecError("no indicator has an effect, so there are no points to give")
@@ -32,6 +37,11 @@ def as_points(rule: Rule, questions: Mapping[str, Question]) -> Additive:
         if top
     ]
     return Additive((Sum(0.0, tuple(Effect((table,)) for table in rounded)),))
+
+
+def _possible_values(table: Points, question: Question) -> Floats:
+    """The effect of each answer, and of a blank if the survey had any."""
+    return np.array([*table.values, table.blank] if question.blanks else table.values)
 
 
 def _rounded(table: Points, least: float, scale: float, top: float) -> Points:

@@ -19,12 +19,16 @@ _NOTHING_LEFT = 1e-9  # of a column's variance
 _LITTLE_LEFT = 0.02  # for a dummy, which the fills of a few blanks keep from being exactly 0 or 1
 
 
-def without_thin_columns(m: Matrix, fewest: int) -> tuple[Matrix, list[Message]]:
+def without_thin_columns(matrix: Matrix, fewest: int) -> tuple[Matrix, list[Message]]:
     """Without the columns on which fewer than `fewest` households differ from the rest."""
     # The encoder gives no column of its own to a rare answer, band or blank.
-    checked = [at for at, f in enumerate(m.features) if f.kind not in ("answer", "band", "blank")]
-    thin = [at for at in checked if _is_thin(m.keeping([at]), fewest)]
-    return _without(m, thin, _too_few(m, thin, fewest))
+    checked = [
+        column
+        for column, feature in enumerate(matrix.features)
+        if feature.kind not in ("answer", "band", "blank")
+    ]
+    thin = [column for column in checked if _is_thin(matrix.keeping([column]), fewest)]
+    return _without(matrix, thin, _too_few(matrix, thin, fewest))
 
 
 def _is_thin(column: Matrix, fewest: int) -> bool:
@@ -42,22 +46,27 @@ def _is_thin(column: Matrix, fewest: int) -> bool:
 
 def _answered_values(column: Matrix, rows: slice = slice(None)) -> Floats:
     """Blanks are left out, since their fill is the mean of the others."""
-    feature, answers = column.features[0], column.survey.answers
+    feature = column.features[0]
+    answers = column.survey.answers
     values = product(feature.pieces, answers, rows)
     is_blank = feature.question.is_blank(answers[feature.question.name][rows])
     return values if feature.kind == "interaction" else values[~is_blank]
 
 
-def without_dominated_columns(m: Matrix) -> tuple[Matrix, list[Message]]:
+def without_dominated_columns(matrix: Matrix) -> tuple[Matrix, list[Message]]:
     """Without the numbers in which one household holds nearly all the weighted variance.
 
     The mean and standard deviation of such a number give that household's amount, and its
-    coefficient is set by that household alone. No column of `m` may be constant.
+    coefficient is set by that household alone. No column may be constant.
     """
-    columns = [j for j, f in enumerate(m.features) if f.kind in ("number", "interaction")]
+    columns = [
+        column
+        for column, feature in enumerate(matrix.features)
+        if feature.kind in ("number", "interaction")
+    ]
     if not columns:
-        return m, []
-    numbers = m.keeping(columns)
+        return matrix, []
+    numbers = matrix.keeping(columns)
     moments = numbers.moments()
 
     def largest_squares(part: Matrix) -> list[Floats]:
@@ -74,41 +83,45 @@ def without_dominated_columns(m: Matrix) -> tuple[Matrix, list[Message]]:
         "Left out, as one household holds over {share:.0%} of its variance: {names}. "
         "Check the extreme amount, or use a log or a cap.",
         share=DOMINANT_SHARE,
-        names=_names(m, dominated),
+        names=_names(matrix, dominated),
     )
-    return _without(m, dominated, note)
+    return _without(matrix, dominated, note)
 
 
-def without_singling_columns(m: Matrix) -> tuple[Matrix, list[Message]]:
+def without_singling_columns(matrix: Matrix) -> tuple[Matrix, list[Message]]:
     """Without the columns that, with earlier ones, would fit a household or two exactly.
 
     Each column may be common enough, and yet two differ in one household, or an interaction's
     reference cell hold one. The difference of their coefficients is then that household's welfare.
     """
-    singled_out = _singled_out(m)
+    singled_out = _singled_out(matrix)
     if not len(singled_out):
-        return m, []
-    whole, others = m.moments(), m.survey.households - len(singled_out)
+        return matrix, []
+    whole = matrix.moments()
+    others = matrix.survey.households - len(singled_out)
     # Both matrices are factored column by column, to compare what is new in each column.
-    matrices = [whole.correlation, np.zeros(whole.xx.shape)]
+    of_all = whole.correlation
+    of_others = np.zeros(whole.xx.shape)
     if others:
         w, x = singled_out[:, 0], singled_out[:, 1:]
         few = Moments.of(np.vstack([x.T, np.zeros(len(w))]), w)
         rest = whole + replace(few, weight=-few.weight)
-        matrices[1] = rest.xx / np.outer(whole.sd, whole.sd)
+        of_others = rest.xx / np.outer(whole.sd, whole.sd)
     singling = []
-    for at, feature in enumerate(m.features):
-        among_all, among_others = (matrix[at, at] for matrix in matrices)
+    for column, feature in enumerate(matrix.features):
+        among_all = of_all[column, column]
+        among_others = of_others[column, column]
         least = _NOTHING_LEFT if feature.kind == "number" else _LITTLE_LEFT * among_all
         if among_all <= _NOTHING_LEFT:
             continue  # collinear, which the fit reports itself
         # A line through a handful of points rests on them all, though the rest cannot fix it.
-        is_short_of_rows = feature.kind == "number" and others <= len(m.features)
+        is_short_of_rows = feature.kind == "number" and others <= len(matrix.features)
         if among_others <= max(least, _NOTHING_LEFT) and not is_short_of_rows:
-            singling.append(at)
+            singling.append(column)
             continue
-        matrices = [_swept(matrix, at) for matrix in matrices]
-    return _without(m, singling, _too_few(m, singling, FEWEST_HOUSEHOLDS))
+        of_all = _swept(of_all, column)
+        of_others = _swept(of_others, column)
+    return _without(matrix, singling, _too_few(matrix, singling, FEWEST_HOUSEHOLDS))
 
 
 def _swept(covariance: Floats, column: int) -> Floats:
@@ -120,13 +133,13 @@ def _swept(covariance: Floats, column: int) -> Floats:
     )
 
 
-def _singled_out(m: Matrix) -> Floats:
+def _singled_out(matrix: Matrix) -> Floats:
     """The households that a regression fits exactly, alone or paired: each one's weight, then x.
 
     That is where the hat matrix has a diagonal entry, or a two-by-two block an eigenvalue, of one.
     One household of such a pair has a leverage of at least a half.
     """
-    moments = m.moments()
+    moments = matrix.moments()
     kept = independent_columns(moments.correlation)
     whitening = np.linalg.inv(np.linalg.cholesky(moments.correlation[np.ix_(kept, kept)]))
     whitening /= moments.sd[kept]
@@ -137,7 +150,7 @@ def _singled_out(m: Matrix) -> Floats:
         return np.column_stack([np.ones(len(x)), whitened]) * np.sqrt(w / moments.weight)[:, None]
 
     def households(test: Callable[[Floats], Flags]) -> Floats:
-        """The weight and x of those whose rows of Z pass."""
+        """The weight and x of those whose rows of Z pass the test."""
 
         def passing(part: Matrix) -> list[Floats]:
             def of_block(x: Floats, rows: slice) -> Floats:
@@ -146,19 +159,19 @@ def _singled_out(m: Matrix) -> Floats:
 
             return [part.by_household(of_block)]
 
-        return np.concatenate(m.total(passing))
+        return np.concatenate(matrix.total(passing))
 
     def is_suspect(z: Floats) -> Flags:
         return _leverage(z) > _NEARLY_ONE / 2
 
-    found = households(is_suspect)
-    if not len(found):
-        return found
-    suspects = hat_factor(found[:, 0], found[:, 1:])
-    found = households(lambda z: is_suspect(z) | _are_pairs(z, suspects).any(axis=1))
-    z = hat_factor(found[:, 0], found[:, 1:])
+    candidates = households(is_suspect)
+    if not len(candidates):
+        return candidates
+    suspects = hat_factor(candidates[:, 0], candidates[:, 1:])
+    candidates = households(lambda z: is_suspect(z) | _are_pairs(z, suspects).any(axis=1))
+    z = hat_factor(candidates[:, 0], candidates[:, 1:])
     paired = _are_pairs(z, z) & ~np.eye(len(z), dtype=bool)
-    return found[paired.any(axis=1) | (_leverage(z) > _NEARLY_ONE)]
+    return candidates[paired.any(axis=1) | (_leverage(z) > _NEARLY_ONE)]
 
 
 def _leverage(z: Floats) -> Floats:
@@ -172,20 +185,22 @@ def _are_pairs(z: Floats, other_z: Floats) -> Flags:
     return (eigenvalue > _NEARLY_ONE) & (one <= _NEARLY_ONE) & (other <= _NEARLY_ONE)
 
 
-def _too_few(m: Matrix, columns: list[int], fewest: int) -> Message:
+def _too_few(matrix: Matrix, columns: list[int], fewest: int) -> Message:
     return message(
         "columns.too_few_households",
         "Left out, as it would rest on fewer than {fewest} households: {names}.",
         fewest=fewest,
-        names=_names(m, columns),
+        names=_names(matrix, columns),
     )
 
 
-def _names(m: Matrix, columns: list[int]) -> Message | str:
-    return listing([m.features[column].name for column in columns], 20)
+def _names(matrix: Matrix, columns: list[int]) -> Message | str:
+    return listing([matrix.features[column].name for column in columns], 20)
 
 
-def _without(m: Matrix, columns: list[int], note: Message) -> tuple[Matrix, list[Message]]:
+def _without(matrix: Matrix, columns: list[int], note: Message) -> tuple[Matrix, list[Message]]:
     if not columns:
-        return m, []
-    return m.keeping([j for j in range(len(m.features)) if j not in columns]), [note]
+        return matrix, []
+    return matrix.keeping(
+        [column for column in range(len(matrix.features)) if column not in columns]
+    ), [note]

@@ -1,17 +1,17 @@
 """Terms to the columns of a matrix. Fills, bands and shares are learned from the rows given."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any
 
 import numpy as np
 
 from povspec import limits
-from povspec.arrays import Floats, Ints
+from povspec.arrays import Flags, Floats, Ints
 from povspec.errors import PovspecError
 from povspec.plugin.encodings import Encoding
-from povspec.plugin.matrix import Feature
+from povspec.plugin.matrix import Feature, FeatureKind
 from povspec.questions.question import NO_ANSWER, Question
 from povspec.survey import weighted
 from povspec.survey.anonymity import anonymous_median
@@ -26,14 +26,24 @@ _GRID = 200
 
 
 @dataclass(frozen=True)
-class _Coded:
+class _Column:
+    """One column of a single question, before any interaction multiplies it."""
+
     name: str
-    kind: Any
+    kind: FeatureKind
     piece: Piece
 
 
 class Encoder:
-    """Learns the columns for some terms from a survey. `banded` cuts numbers, as a card needs."""
+    """Learns from a survey how to turn terms into columns.
+
+    Args:
+        survey: The training households.
+        weigh: Gives the weights of any part of the survey.
+        encoding: The method's treatment of numbers, ordinals, dummies and blanks.
+        banded: Whether to cut numbers into bands whatever the encoding, as a card needs.
+        fewest: The households that an answer needs for an effect of its own.
+    """
 
     def __init__(
         self,
@@ -43,34 +53,43 @@ class Encoder:
         banded: bool,
         fewest: int = limits.FEWEST_HOUSEHOLDS,
     ) -> None:
-        self.survey, self.weigh, self.w = survey, weigh, weigh(survey)
+        self.survey = survey
+        self.weigh = weigh
+        self.weights = weigh(survey)
         self.encoding = encoding
-        self.fewest = fewest  # households that an answer needs for an effect of its own
+        self.fewest = fewest
         self.totals: Mapping[str, AnswerTotals] = {}
         self.banded = banded or encoding.numbers == "bands"
 
     def features(self, terms: Sequence[Term]) -> tuple[Feature, ...]:
+        """The columns of these terms. An interaction has each product of its factors' columns."""
         present = {frozenset(), *(frozenset(term.questions) for term in terms)}
-        found: list[Feature] = []
         asked = {name for term in terms for name in term.questions}
         self.totals = answer_totals(self.survey, asked, self.weigh)
+        features: list[Feature] = []
         for term in terms:
             questions = [self.survey.questions[name] for name in term.questions]
             if self.banded and self._is_shape_of_a_number(term, present):
                 continue
-            # As in R, a factor drops its reference answer only beside the term without it.
-            factors = [
-                self._columns(q, self.encoding.dummies == "reference" and rest in present)
-                for q in questions
-                for rest in [frozenset(term.questions) - {q.name}]
-            ]
-            if len(found) + np.prod([float(len(columns)) for columns in factors]) > limits.COLUMNS:
+            factors = []
+            for question in questions:
+                # As in R, a factor drops its reference answer only beside the term without it.
+                margin = frozenset(term.questions) - {question.name}
+                reference = self.encoding.dummies == "reference" and margin in present
+                factors.append(self._columns(question, reference))
+            if len(features) + math.prod(map(len, factors)) > limits.COLUMNS:
                 raise PovspecError(f"expands to more than the limit of {limits.COLUMNS:,} columns")
-            for parts in product(*factors):
-                name, pieces = ":".join(p.name for p in parts), tuple(p.piece for p in parts)
-                kind: Any = parts[0].kind if len(parts) == 1 else "interaction"
-                found.append(Feature(name, term.indicator, kind, questions[0], pieces, term.given))
-        return tuple(found)
+            for columns in product(*factors):
+                feature = Feature(
+                    name=":".join(column.name for column in columns),
+                    indicator=term.indicator,
+                    kind=columns[0].kind if len(columns) == 1 else "interaction",
+                    question=questions[0],
+                    pieces=tuple(column.piece for column in columns),
+                    given=term.given,
+                )
+                features.append(feature)
+        return tuple(features)
 
     def _is_shape_of_a_number(self, term: Term, present: set[frozenset[str]]) -> bool:
         """Bands take any shape, so `age^2` adds nothing to `age`."""
@@ -78,9 +97,10 @@ class Encoder:
             return False
         return self.survey.questions[term.indicator].kind == "number"
 
-    def _columns(self, question: Question, reference: bool) -> list[_Coded]:
+    def _columns(self, question: Question, reference: bool) -> list[_Column]:
         stored = self.survey.answers[question.name]
-        blank, totals = question.is_blank(stored), self.totals[question.name]
+        blank = question.is_blank(stored)
+        totals = self.totals[question.name]
         if not totals.households.any():
             return []
         flagged = self.encoding.blanks == "flag" and self._estimable(blank, totals)
@@ -88,7 +108,8 @@ class Encoder:
             return self._number(question, stored, ~blank, flagged, reference)
         shares = totals.weights
         table = Lookup(question.name, (), 0.0)
-        is_ordinal, ordinals = question.kind == "ordinal", self.encoding.ordinals
+        is_ordinal = question.kind == "ordinal"
+        ordinals = self.encoding.ordinals
         if question.kind == "category" or (is_ordinal and ordinals == "dummies"):
             groups = answer_groups(
                 totals.households,
@@ -97,7 +118,9 @@ class Encoder:
                 fewest=self.fewest,
             )
             names = [*question.answer_names(), POOLED]
-            return _dummies(table, names, groups, shares, "answer", flagged, reference)
+            return _dummies(
+                table, names, groups, shares, kind="answer", flagged=flagged, reference=reference
+            )
         values = np.array([answer.value for answer in question.answers])
         if is_ordinal and ordinals != "values":
             values = scale_values(question, totals.households, self.fewest)
@@ -106,30 +129,41 @@ class Encoder:
         fill = self._fill(values, shares)
         piece = replace(table, values=tuple(values.tolist()), blank=fill)
         flag = replace(table, values=(0.0,) * len(values), blank=1.0)
-        return [_Coded(question.name, question.kind, piece), *_flag(flag, flagged)]
+        return [
+            _Column(question.name, "ordinal" if is_ordinal else "binary", piece),
+            *_flag(flag, flagged),
+        ]
 
     def _number(
-        self, question: Question, stored: Floats, given: Any, flagged: bool, reference: bool
-    ) -> list[_Coded]:
-        name, values, w = question.name, stored[given], self.w[given]
+        self, question: Question, stored: Floats, answered: Flags, flagged: bool, reference: bool
+    ) -> list[_Column]:
+        name = question.name
+        values = stored[answered]
+        weights = self.weights[answered]
         if not self.banded and self.encoding.numbers == "values":
             flag = Bands(name, (), (0.0,), 1.0)
-            fill = self._fill_of_number(values, w, self.totals[name])
-            return [_Coded(name, "number", Value(name, fill)), *_flag(flag, flagged)]
-        edges = band_edges(values, w, self.fewest) if self.banded else _percentile_grid(values, w)
+            fill = self._fill_of_number(values, weights, self.totals[name])
+            return [_Column(name, "number", Value(name, fill)), *_flag(flag, flagged)]
+        edges = (
+            band_edges(values, weights, self.fewest)
+            if self.banded
+            else _percentile_grid(values, weights)
+        )
         table = Bands(name, edges, (), 0.0)
         band = table.band(values)
-        shares = np.bincount(band, w, len(edges) + 1)
+        shares = np.bincount(band, weights, len(edges) + 1).astype(float)
         if self.banded and self.encoding.ordinals == "dummies":
             names = band_names(edges, question.count)
             groups = np.arange(len(shares))
-            return _dummies(table, names, groups, shares, "band", flagged, reference)
+            return _dummies(
+                table, names, groups, shares, kind="band", flagged=flagged, reference=reference
+            )
         if self.banded:
-            levels = np.bincount(band, w * values) / shares
+            levels = np.bincount(band, weights * values) / shares
         else:
             levels = (np.cumsum(shares) - shares / 2) / shares.sum()
         piece = replace(table, values=tuple(levels.tolist()), blank=self._fill(levels, shares))
-        return [_Coded(name, "number", piece), *_flag(Bands(name, (), (0.0,), 1.0), flagged)]
+        return [_Column(name, "number", piece), *_flag(Bands(name, (), (0.0,), 1.0), flagged)]
 
     def _fill(self, values: Floats, weights: Floats) -> float:
         if self.encoding.blanks == "median":
@@ -142,7 +176,7 @@ class Encoder:
             return 0.0
         return totals.mean if self.survey.census else self._fill(values, weights)
 
-    def _estimable(self, blank: Any, totals: AnswerTotals) -> bool:
+    def _estimable(self, blank: Flags, totals: AnswerTotals) -> bool:
         """Whether enough households gave no answer for that to have an effect of its own."""
         if totals.blanks < self.fewest:
             return False
@@ -151,8 +185,8 @@ class Encoder:
         return (totals.blanks if self.survey.census else self.survey.distinct(blank)) >= 10
 
 
-def _flag(piece: Piece, wanted: bool) -> list[_Coded]:
-    return [_Coded(f"{piece.question}[{NO_ANSWER}]", "blank", piece)] if wanted else []
+def _flag(piece: Piece, wanted: bool) -> list[_Column]:
+    return [_Column(f"{piece.question}[{NO_ANSWER}]", "blank", piece)] if wanted else []
 
 
 def _dummies(
@@ -160,22 +194,26 @@ def _dummies(
     names: list[str],
     groups: Ints,
     weights: Floats,
-    kind: str,
+    *,
+    kind: FeatureKind,
     flagged: bool,
     reference: bool,
-) -> list[_Coded]:
+) -> list[_Column]:
     """A column for each group of answers, less the first if that is the `reference`.
 
     An answer in no group, and a blank without a flag, have each column's mean. They therefore take
     the question's average effect.
     """
     grouped = groups != AVERAGE
-    leaders, columns = np.unique(groups[grouped]), []
-    for leader in leaders[1 if reference and len(leaders) > 1 else 0 :]:
+    leaders = np.unique(groups[grouped])  # the answer that names each group
+    if reference and len(leaders) > 1:
+        leaders = leaders[1:]
+    columns = []
+    for leader in leaders:
         share = float(weights[groups == leader].sum() / weights[grouped].sum())
         values = np.where(grouped, groups == leader, share)
         piece = replace(table, values=tuple(values.tolist()), blank=0.0 if flagged else share)
-        columns.append(_Coded(f"{table.question}[{names[leader]}]", kind, piece))
+        columns.append(_Column(f"{table.question}[{names[leader]}]", kind, piece))
     return [*columns, *_flag(replace(table, values=(0.0,) * len(weights), blank=1.0), flagged)]
 
 
@@ -183,9 +221,11 @@ def _percentile_grid(values: Floats, weights: Floats) -> tuple[float, ...]:
     """Edges between groups of about half a percent, rounded so as to be nobody's own value."""
     distinct, households = np.unique(values, return_counts=True)
     shares = np.arange(1, _GRID) / _GRID
-    at = np.searchsorted(distinct, weighted.quantile(values, weights, shares))
-    heaps = at[1:][np.diff(at) == 0]
-    gaps = np.arange(1, len(distinct)) if len(distinct) <= _GRID else np.union1d(at + 1, heaps)
+    quantiles = np.searchsorted(distinct, weighted.quantile(values, weights, shares))
+    heaps = quantiles[1:][np.diff(quantiles) == 0]
+    gaps = (
+        np.arange(1, len(distinct)) if len(distinct) <= _GRID else np.union1d(quantiles + 1, heaps)
+    )
     gaps = gaps[(gaps > 0) & (gaps < len(distinct))]
     edges = sorted({float(f"{(distinct[i - 1] + distinct[i]) / 2:.6g}") for i in gaps})
     return without_thin_bands(edges, distinct, households)

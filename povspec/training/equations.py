@@ -55,18 +55,19 @@ def equations_of(recipe: Recipe, learned: Learned) -> list[Equation]:
             for label, group in learned.groups.items()
             for equation in equations_of(recipe, group)
         ]
-    m, fit = learned.matrix, learned.fit
+    matrix = learned.matrix
+    fit = learned.fit
     coefficients = _coefficients(recipe, fit)
     if coefficients is None:
         return []
     equation = Equation(
-        names=("Intercept", *m.names),
+        names=("Intercept", *matrix.names),
         coefficients=coefficients,
-        households=len(m),
+        households=len(matrix),
         r_squared=coefficients.r_squared,
-        coding=coding_of(m),
+        coding=coding_of(matrix),
         sign=0 if recipe.card else _sign_of(fit.score, coefficients),
-        single_cluster=() if coefficients.covariance is None else single_cluster_terms(m),
+        single_cluster=() if coefficients.covariance is None else single_cluster_terms(matrix),
     )
     return [equation]
 
@@ -88,7 +89,7 @@ def _coefficients(recipe: Recipe, fit: Fit) -> Coefficients | None:
 
 
 def _sign_of(score: Score, coefficients: Coefficients) -> int:
-    """Found by comparing the two, so that a report never claims what a plugin does not do."""
+    """1 or -1 if the score's weights are that times the coefficients; or else 0."""
     weights = np.append(score.constants, score.weights)
     if score.is_linear and weights.shape == coefficients.estimates.shape:
         for sign in (1, -1):

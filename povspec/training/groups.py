@@ -34,10 +34,14 @@ class _Group:
 
 
 def fit_by_group(recipe: Recipe, survey: Survey, learn: Callable[[Survey], Learned]) -> Learned:
-    """Regressions share their scale. Each group's index is regressed onto the national one."""
+    """Fit each group of `by` with `learn`, and join the fits into one rule.
+
+    Regressions already share a scale. For an index, the national index is regressed on each
+    group's within that group, and the fitted line puts the group on the national scale.
+    """
     labels = survey.questions[recipe.by].groups(survey.answers[recipe.by])[0]
     fewest = recipe.method.fewest_households
-    members = [_households_of(survey, recipe.by, [n]) for n in range(len(labels))]
+    members = [_households_of(survey, recipe.by, [position]) for position in range(len(labels))]
     large = [position for position, rows in enumerate(members) if rows.households >= fewest]
     national = None
     if recipe.is_index and large:
@@ -49,12 +53,12 @@ def fit_by_group(recipe: Recipe, survey: Survey, learn: Callable[[Survey], Learn
             unfitted.append(label)
             continue
         with located(f"group {label} of {recipe.by}"):
-            learned = learn(_led_by(national, rows) if national else rows)
+            learned = learn(_oriented_by(national, rows) if national else rows)
             if not isinstance(learned.rule, Additive):
                 raise PovspecError("by needs an additive score")
             intercept, slope = 0.0, 1.0
             if national:
-                intercept, slope = _onto(national, learned, rows, recipe.weighted)
+                intercept, slope = _linking_regression(national, learned, rows, recipe.weighted)
         weight = everyone.total(rows.asking([]), lambda part: float(part.weight.sum()))
         groups.append(
             _Group(
@@ -103,12 +107,13 @@ def _one_rule(by: Question, groups: Sequence[_Group]) -> Additive:
     effects = []
     for group in groups:
         assert isinstance(group.learned.rule, Additive)
-        total, share = group.learned.rule.sums[0], group.weight / whole
+        total = group.learned.rule.sums[0]
+        share = group.weight / whole
         counts = np.where(is_fitted, group_of_answer == group.position, share)
-        gate = Lookup(by.name, tuple(counts.tolist()), share)
-        effects.append(Effect((gate,), group.intercept + group.slope * total.constant))
+        membership = Lookup(by.name, tuple(counts.tolist()), share)
+        effects.append(Effect((membership,), group.intercept + group.slope * total.constant))
         effects += [
-            replace(effect, pieces=(gate, *effect.pieces), weight=group.slope * effect.weight)
+            replace(effect, pieces=(membership, *effect.pieces), weight=group.slope * effect.weight)
             for effect in total.effects
         ]
     return Additive((Sum.of(0, effects),))
@@ -150,7 +155,7 @@ def _notes(
 
 
 def _exhibits(by: str, national: Learned | None, groups: Sequence[_Group]) -> list[Exhibit]:
-    shown: list[Exhibit] = [_links(by, groups)] if national else []
+    shown: list[Exhibit] = [_linking_table(by, groups)] if national else []
     for group in groups:
         exhibits = group.learned.fit.exhibits()
         if exhibits:
@@ -161,7 +166,7 @@ def _exhibits(by: str, national: Learned | None, groups: Sequence[_Group]) -> li
     return shown
 
 
-def _links(by: str, groups: Sequence[_Group]) -> Table:
+def _linking_table(by: str, groups: Sequence[_Group]) -> Table:
     rows: list[list[Cell]] = [
         [group.label, precise(group.intercept), precise(group.slope)] for group in groups
     ]
@@ -176,7 +181,7 @@ def _scores(learned: Learned, group: Survey) -> Floats:
     return outputs_of(learned.rule, group.answers, len(group))[:, 0]
 
 
-def _led_by(national: Learned, group: Survey) -> Survey:
+def _oriented_by(national: Learned, group: Survey) -> Survey:
     """With the national index standing in for welfare, so that the group's points the same way."""
     return replace(
         group,
@@ -184,13 +189,15 @@ def _led_by(national: Learned, group: Survey) -> Survey:
     )
 
 
-def _onto(national: Learned, learned: Learned, group: Survey, weigh: bool) -> tuple[float, float]:
+def _linking_regression(
+    national: Learned, learned: Learned, group: Survey, is_weighted: bool
+) -> tuple[float, float]:
     """The intercept and slope of the national index on the group's own."""
 
     def moments(part: Survey) -> Moments:
-        w = part.weight if weigh else np.ones(len(part))
-        return Moments.of(np.array([_scores(learned, part), _scores(national, part)]), w)
+        weight = part.weight if is_weighted else np.ones(len(part))
+        return Moments.of(np.array([_scores(learned, part), _scores(national, part)]), weight)
 
-    both = everyone.total(group, moments)
-    slope = float(both.xy[0] / both.xx[0, 0])
-    return both.y_mean - slope * float(both.x_mean[0]), slope
+    joint = everyone.total(group, moments)
+    slope = float(joint.xy[0] / joint.xx[0, 0])
+    return joint.y_mean - slope * float(joint.x_mean[0]), slope

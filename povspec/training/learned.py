@@ -53,49 +53,57 @@ def in_group(group: str, note: Message | str) -> Message:
     return message("group.note", "{group}: {note}", group=group, note=as_message(note))
 
 
-def run_method(recipe: Recipe, m: Matrix) -> tuple[Matrix, Fit]:
-    """The fit, pointing the right way, and the columns that it is on."""
-    method, notes = recipe.method, list[Message]()
+def run_method(recipe: Recipe, matrix: Matrix) -> tuple[Matrix, Fit]:
+    """Fit the recipe's method. Gives the columns that it used, and its fit the right way round."""
+    method = recipe.method
+    notes: list[Message] = []
     if method.columns.drop == "collinear":
-        m, notes = without_collinear(m)
-    elif not m.features and method.learns == "nothing":
+        matrix, notes = without_collinear(matrix)
+    elif not matrix.features and method.learns == "nothing":
         if not (recipe.selectors and recipe.ranks):
             raise PovspecError(
                 "there is nothing to fit: in every indicator, all the households agree, or all "
                 "but one or two. If one household's amount dwarfs the rest, use its log"
             )
-        return m, Fit(Score.linear([]), notes=[_NO_INDICATOR])
-    fit = method.fit(m, **recipe.options)
+        return matrix, Fit(Score.linear([]), notes=[_NO_INDICATOR])
+    fit = method.fit(matrix, **recipe.options)
     if not isinstance(fit, Fit) or not isinstance(fit.score, Score):
         raise PovspecError(f"method {method.name} must return pp.Fit(pp.Score...)")
     score = fit.score
-    if score.evaluate is None and score.weights.shape[1] != len(m.features):
+    _check_score(recipe, matrix, score)
+    if method.is_oriented_by_core:
+        score = _oriented(recipe, matrix, score)
+        if method.gives != "types":
+            notes.append(_orientation_note(matrix))
+    return matrix, replace(fit, score=score, notes=(*notes, *fit.notes))
+
+
+def _check_score(recipe: Recipe, matrix: Matrix, score: Score) -> None:
+    method = recipe.method
+    if score.evaluate is None and score.weights.shape[1] != len(matrix.features):
         raise PovspecError(f"method {method.name} must give one weight for each column of x")
     if recipe.ranks and len(score.weights) != 1:
         raise PovspecError(f'method {method.name} gives several outputs: declare gives="classes"')
-    if not all(np.isfinite(part).all() for part in (score.constants, score.weights, score.centres)):
+    if not all(
+        np.isfinite(values).all() for values in (score.constants, score.weights, score.centres)
+    ):
         raise PovspecError(f"method {method.name} gives weights that are not finite numbers")
-    if method.is_oriented_by_core:
-        score = _oriented(recipe, m, score)
-        if method.gives != "types":
-            notes.append(_orientation_note(m))
-    return m, replace(fit, score=score, notes=(*notes, *fit.notes))
 
 
-def _orientation_note(m: Matrix) -> Message:
+def _orientation_note(matrix: Matrix) -> Message:
     return message(
         ORIENTATION,
         "Which end is better off was settled by {evidence}.",
-        evidence=orientation_evidence(m)[0],
+        evidence=orientation_evidence(matrix)[0],
     )
 
 
-def _oriented(recipe: Recipe, m: Matrix, score: Score) -> Score:
+def _oriented(recipe: Recipe, matrix: Matrix, score: Score) -> Score:
     order = []
     if recipe.ranks:
-        backwards = direction(m, score) < 0
+        backwards = direction(matrix, score) < 0
     else:
-        order = order_classes(m, score, must=recipe.method.gives == "classes").tolist()
+        order = order_classes(matrix, score, must=recipe.method.gives == "classes").tolist()
         backwards = order != sorted(order)
     if not backwards:
         return score
@@ -104,36 +112,39 @@ def _oriented(recipe: Recipe, m: Matrix, score: Score) -> Score:
     return -score if recipe.ranks else score.reordered(order)
 
 
-def rule_of(m: Matrix, score: Score) -> Rule:
+def rule_of(matrix: Matrix, score: Score) -> Rule:
     """A score on the columns of a matrix, as a rule over the answers behind them."""
-    columns = tuple(feature.pieces for feature in m.features)
+    columns = tuple(feature.pieces for feature in matrix.features)
     if score.evaluate:
         return Opaque(columns, score.evaluate, score.state)
     sums = []
     for constant, weights, centres in zip(
         score.constants, score.weights, score.centres, strict=True
     ):
-        parts = zip(columns, weights.tolist(), centres.tolist(), strict=True)
-        sums.append(Sum.of(constant, (Effect(p, w, score.shape, c) for p, w, c in parts)))
+        by_column = zip(columns, weights.tolist(), centres.tolist(), strict=True)
+        effects = [
+            Effect(pieces, weight, score.shape, centre) for pieces, weight, centre in by_column
+        ]
+        sums.append(Sum.of(constant, effects))
     return Additive(tuple(sums))
 
 
-def learned_from(recipe: Recipe, m: Matrix, fit: Fit) -> Learned:
-    """A method that learns welfare scores in log welfare, and by default cuts at the line."""
+def learned_from(recipe: Recipe, matrix: Matrix, fit: Fit) -> Learned:
+    """A fit with its rule. If it learns welfare, it scores in log welfare and cuts at the line."""
     if recipe.method.learns == "welfare":
-        fit = replace(fit, is_welfare=True, line=m.line if fit.line is None else fit.line)
+        fit = replace(fit, is_welfare=True, line=matrix.line if fit.line is None else fit.line)
     return Learned(
         fit=fit,
-        matrix=m,
-        rule=rule_of(m, fit.score),
-        classes=0 if recipe.ranks else fit.score(m.x[:1]).shape[1],
+        matrix=matrix,
+        rule=rule_of(matrix, fit.score),
+        classes=0 if recipe.ranks else fit.score(matrix.x[:1]).shape[1],
     )
 
 
 def reencoded_rule(survey: Survey, recipe: Recipe, learned: Learned) -> Rule:
     """The same score, with numbers and scales encoded afresh on another survey."""
     terms = [term for term in recipe.terms if set(term.questions) <= set(survey.answers)]
-    encoder = Encoder(survey, attrgetter("weight"), recipe.method.columns, False)
+    encoder = Encoder(survey, attrgetter("weight"), recipe.method.columns, banded=False)
     afresh = {feature.name: feature for feature in encoder.features(terms)}
     features = tuple(
         afresh.get(feature.name, feature) if feature.kind in ("number", "ordinal") else feature

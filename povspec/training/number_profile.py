@@ -14,7 +14,10 @@ _NEARLY_ALL = 0.75
 
 
 def learn_number_profile(values: Floats, is_poorest: Flags) -> NumberProfile:
-    """`values` has no blanks, and `is_poorest` marks those in the lowest fifth of the scores."""
+    """The unweighted tails and common values of one number's answers.
+
+    `values` has no blanks, and `is_poorest` marks those in the lowest fifth of the scores.
+    """
     usual = {*_given_by(values, _NEARLY_ALL), *_given_by(values[is_poorest], _NEARLY_ALL)}
     return NumberProfile(
         answered=len(values),

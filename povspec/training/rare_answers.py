@@ -12,7 +12,7 @@ _FEWEST_IN_A_POOL = 10  # it serves every unknown answer, so it must be more tha
 
 
 def answer_groups(
-    households: Floats,
+    households: Floats | Ints,
     *,
     ordered: bool,
     withheld: int | None = None,
@@ -40,7 +40,7 @@ def answer_groups(
     return np.where(is_common, positions, len(households) if is_pooled else AVERAGE)
 
 
-def scale_values(question: Question, households: Floats, fewest: int) -> Floats:
+def scale_values(question: Question, households: Floats | Ints, fewest: int) -> Floats:
     """The value of each of an ordinal's answers, where a rare one takes its neighbour's."""
     values = np.array([answer.value for answer in question.answers])
     groups = answer_groups(households, ordered=True, withheld=question.withheld, fewest=fewest)

@@ -11,14 +11,18 @@ Record = TypeVar("Record", Selector, Cutoff)
 
 @dataclass(frozen=True)
 class Term:
+    """One term of a model's formula: a question, or an interaction of several."""
+
     questions: tuple[str, ...]
-    indicator: str
+    indicator: str  # what a selector takes or leaves whole: `age` for both `age` and `age^2`
     parents: frozenset[str] = frozenset()  # the indicators that an interaction needs
     given: float = 0.0  # its coefficient in a typed formula
 
 
 @dataclass(frozen=True)
 class Target:
+    """The left side of a model's formula. It is empty for a model without a target."""
+
     status: str = ""  # the line or column that says who is poor, if any does
     is_line: bool = False
     logged: bool = False  # log(welfare) itself, rather than over the line
@@ -35,6 +39,8 @@ class Bound(Generic[Record]):
 
 @dataclass(frozen=True)
 class Recipe:
+    """A checked model line: all that is needed to train its tool on any households."""
+
     name: str
     text: str
     target: Target
@@ -54,6 +60,7 @@ class Recipe:
 
     @property
     def ranks(self) -> bool:
+        """Whether the method gives a score to rank by, rather than classes."""
         return self.method.gives == "ranking"
 
     @property
@@ -63,8 +70,10 @@ class Recipe:
 
     @property
     def streams(self) -> bool:
+        """Whether the method and every selector can fit a census that is not in memory."""
         return self.method.streams and all(step.record.streams for step in self.selectors)
 
     @property
     def indicators(self) -> tuple[str, ...]:
+        """The distinct indicators of its terms, in order."""
         return tuple(dict.fromkeys(term.indicator for term in self.terms))

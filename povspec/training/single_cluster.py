@@ -14,29 +14,29 @@ from povspec.plugin.matrix import Matrix
 _DUMMIES = ("answer", "band", "binary", "blank")
 
 
-def single_cluster_terms(m: Matrix) -> tuple[str, ...]:
+def single_cluster_terms(matrix: Matrix) -> tuple[str, ...]:
     """The terms whose answer, or whose reference answer, lies in a single cluster.
 
     The intercept is among them if any reference answer does.
     """
     dummies: dict[str, list[int]] = defaultdict(list)
-    for j, feature in enumerate(m.features):
+    for column, feature in enumerate(matrix.features):
         if feature.kind in _DUMMIES:
-            dummies[feature.question.name].append(j)
-    is_single = _in_one_cluster(m, list(dummies.values()))
-    holders, references = np.split(is_single, [len(m.features)])
+            dummies[feature.question.name].append(column)
+    is_single = _in_one_cluster(matrix, list(dummies.values()))
+    holders, references = np.split(is_single, [len(matrix.features)])
     questions = {name for name, single in zip(dummies, references, strict=True) if single}
     terms = [
         feature.name
-        for feature, single in zip(m.features, holders, strict=True)
+        for feature, single in zip(matrix.features, holders, strict=True)
         if single or any(piece.question in questions for piece in feature.pieces)
     ]
     return ("Intercept", *terms) if questions else tuple(terms)
 
 
-def _in_one_cluster(m: Matrix, dummies: list[list[int]]) -> Flags:
+def _in_one_cluster(matrix: Matrix, dummies: list[list[int]]) -> Flags:
     """For the holders of each column, then for the reference answer of each set of dummies."""
-    is_dummy = np.array([feature.kind in _DUMMIES for feature in m.features], dtype=bool)
+    is_dummy = np.array([feature.kind in _DUMMIES for feature in matrix.features], dtype=bool)
 
     def ends(part: Matrix) -> list[Floats]:
         """In each block of rows, the first and the last cluster that has each."""
@@ -44,13 +44,15 @@ def _in_one_cluster(m: Matrix, dummies: list[list[int]]) -> Flags:
         clusters = (part.design.cluster if draws is None else draws).astype(float)
 
         def of_block(x: Floats, rows: slice) -> Floats:
-            members, cluster = _members(x, is_dummy, dummies), clusters[rows, None]
+            members = _members(x, is_dummy, dummies)
+            cluster = clusters[rows, None]
             first = np.where(members, cluster, np.inf).min(axis=0)
-            return np.array([[first, np.where(members, cluster, -np.inf).max(axis=0)]])
+            last = np.where(members, cluster, -np.inf).max(axis=0)
+            return np.array([[first, last]])
 
         return list(part.by_household(of_block))
 
-    first, last = np.swapaxes(m.total(ends), 0, 1)
+    first, last = np.swapaxes(matrix.total(ends), 0, 1)
     return np.asarray(first.min(axis=0) == last.max(axis=0))
 
 

@@ -41,8 +41,11 @@ def welfare_floor(survey: Survey) -> float:
     def positive(part: Survey) -> tuple[Floats, Floats]:
         return welfare(part)[welfare(part) > 0], part.weight[welfare(part) > 0]
 
+    def count_not_positive(part: Survey) -> int:
+        return int(np.sum(welfare(part) <= 0))
+
     survey = survey.asking([])
-    if survey.welfare is None or not everyone.total(survey, lambda p: np.sum(welfare(p) <= 0)):
+    if survey.welfare is None or not everyone.total(survey, count_not_positive):
         return np.nan
     values, _, weights = everyone.distribution(survey, positive)
     if not weights.sum() > 0:
@@ -70,7 +73,8 @@ def fitting_rows(recipe: Recipe, survey: Survey, seed: int) -> Survey:
     survey = survey.worked_out[key]
     if not survey.households:
         raise PovspecError("no household is left to fit on")
-    if not recipe.streams and not 0 < (recipe.sample or 0) <= len(survey):
+    sample_is_enough = 0 < (recipe.sample or 0) <= len(survey)
+    if not recipe.streams and not sample_is_enough:
         survey = everyone.in_memory(survey)
     if recipe.sample and survey.households > recipe.sample:
         rng = np.random.default_rng([seed, 2])
@@ -81,7 +85,8 @@ def fitting_rows(recipe: Recipe, survey: Survey, seed: int) -> Survey:
 def encode(recipe: Recipe, survey: Survey, seed: int) -> Matrix:
     """The matrix that the recipe's method is given."""
     method, target = recipe.method, recipe.target
-    mean_weight, floor = survey.weight.mean(), welfare_floor(survey)
+    mean_weight = survey.weight.mean()
+    floor = welfare_floor(survey)
 
     def weights(part: Survey) -> Floats:
         return part.weight / mean_weight if recipe.weighted else np.ones(len(part))
@@ -101,6 +106,8 @@ def encode(recipe: Recipe, survey: Survey, seed: int) -> Matrix:
             seed=seed,
         )
 
-    encoder = Encoder(survey, weights, method.columns, recipe.card, method.fewest_households)
+    encoder = Encoder(
+        survey, weights, method.columns, banded=recipe.card, fewest=method.fewest_households
+    )
     features = encoder.features(recipe.terms)
     return replace(without_features(survey), features=features, on_part=without_features)

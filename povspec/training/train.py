@@ -59,30 +59,40 @@ class Training:
 def train(
     recipe: Recipe, survey: Survey, seed: int, chosen_by: Mapping[str, tuple[str, ...]]
 ) -> Training:
-    """Encode, select, fit and calibrate. `chosen_by` is other models' choices on these rows."""
+    """Encode the answers, select indicators, fit the method and calibrate its score.
+
+    Args:
+        recipe: The model line.
+        survey: The only households that it may learn from.
+        seed: For any sampling, and for the method's own randomness.
+        chosen_by: The indicators that the models in `recipe.after` chose on these households.
+    """
     if recipe.target.status:
         require_both(survey, recipe.target.status)
     rows = fitting_rows(recipe, survey, seed)
-    m, notes = _prepared(recipe, rows, seed)
-    m, selections = _select(recipe, m, chosen_by)
-    chosen, last = tuple(m.columns), selections[-1] if selections else Selection(())
+    matrix, notes = _prepared(recipe, rows, seed)
+    matrix, selections = _select(recipe, matrix, chosen_by)
+    chosen = tuple(matrix.columns)
+    last = selections[-1] if selections else Selection(())
     imitation = last.imitation
     if recipe.by:
-        narrowed = replace(recipe, terms=tuple(t for t in recipe.terms if t.indicator in chosen))
+        narrowed = replace(
+            recipe, terms=tuple(term for term in recipe.terms if term.indicator in chosen)
+        )
         learned = fit_by_group(recipe, rows, partial(_learn, narrowed, seed))
     elif imitation:
-        learned = learned_from(recipe, m, imitation.fit)
+        learned = learned_from(recipe, matrix, imitation.fit)
         chosen = tuple(name for name in chosen if name in (*last.indicators, *recipe.keep))
     else:
-        learned = _fitted(recipe, m)
+        learned = _fitted(recipe, matrix)
     rule = as_points(learned.rule, survey.questions) if recipe.card else learned.rule
     tool = _tool(recipe, survey, rule, chosen, Decision(classes=learned.classes))
     score = tool.apply(survey.answers, len(survey))["score"]
 
     def scores(part: Survey) -> Floats:
-        return (
-            score if part.weight is survey.weight else tool.apply(part.answers, len(part))["score"]
-        )
+        if part.weight is survey.weight:  # the households that were just scored
+            return score
+        return tool.apply(part.answers, len(part))["score"]
 
     asked = survey.asking(tool.scored)
     notes += [as_message(note) for selection in selections for note in selection.notes]
@@ -94,25 +104,26 @@ def train(
         chosen=chosen,
         households=rows.households,
         score=score,
-        imitated=rule_of(m, imitation.original) if imitation else None,
+        imitated=rule_of(matrix, imitation.original) if imitation else None,
     )
 
 
 def _prepared(recipe: Recipe, survey: Survey, seed: int) -> tuple[Matrix, list[Message]]:
     """The recipe's matrix, less the columns that its method's encoding lets the core drop."""
-    m, notes = encode(recipe, survey, seed), list[Message]()
+    matrix = encode(recipe, survey, seed)
+    notes: list[Message] = []
     encoding = recipe.method.columns
     if encoding.drop != "nothing":
-        m, constant = without_constants(m, quietly=recipe.by)
-        m, thin = without_thin_columns(m, recipe.method.fewest_households)
-        m, dominated = without_dominated_columns(m)
+        matrix, constant = without_constants(matrix, quietly=recipe.by)
+        matrix, thin = without_thin_columns(matrix, recipe.method.fewest_households)
+        matrix, dominated = without_dominated_columns(matrix)
         notes += [*constant, *thin, *dominated]
     if encoding.dummies == "all_unless_two":
-        m = without_complements(m)
+        matrix = without_complements(matrix)
     if encoding.drop == "copies":
-        m, copies = without_copies(m)
+        matrix, copies = without_copies(matrix)
         notes += copies
-    return m, notes
+    return matrix, notes
 
 
 def _learn(recipe: Recipe, seed: int, survey: Survey) -> Learned:
@@ -120,39 +131,68 @@ def _learn(recipe: Recipe, seed: int, survey: Survey) -> Learned:
         require_both(survey, recipe.target.status, "Merge this group with another, in derive")
     if recipe.is_index and survey.welfare is not None:  # for a group, the national index
         recipe = replace(recipe, target=Target())
-    m, notes = _prepared(recipe, survey, seed)
-    return _fitted(recipe, m).after_notes(notes)
+    matrix, notes = _prepared(recipe, survey, seed)
+    return _fitted(recipe, matrix).after_notes(notes)
 
 
-def _fitted(recipe: Recipe, m: Matrix) -> Learned:
+def _fitted(recipe: Recipe, matrix: Matrix) -> Learned:
     """The method's fit on the chosen columns."""
     notes: list[Message] = []
     if recipe.method.columns.drop == "collinear":
-        m, notes = without_singling_columns(m)
-    return learned_from(recipe, *run_method(recipe, m)).after_notes(notes)
+        matrix, notes = without_singling_columns(matrix)
+    return learned_from(recipe, *run_method(recipe, matrix)).after_notes(notes)
 
 
 def _select(
-    recipe: Recipe, m: Matrix, chosen_by: Mapping[str, tuple[str, ...]]
+    recipe: Recipe, matrix: Matrix, chosen_by: Mapping[str, tuple[str, ...]]
 ) -> tuple[Matrix, list[Selection]]:
     selections: list[Selection] = []
-    for step in recipe.selectors:
+    for selector in recipe.selectors:
         if selections and selections[-1].imitation:
-            raise PovspecError(f"{step.text} cannot follow a selector that makes the final rule")
-        parents = {t.indicator: t.parents & set(m.columns) for t in recipe.terms}
-        keep = tuple(name for name in recipe.keep if name in m.columns)
-        run = partial(run_method, recipe)
-        candidates = Candidates(m, keep, parents, recipe.options, run, chosen_by)
-        selection = step.record.select(candidates, **step.arguments)
-        if strangers := set(selection.indicators) - set(recipe.indicators):
-            raise PovspecError(f"{step.text} chose {min(strangers)}, which this model's terms lack")
+            raise PovspecError(
+                f"{selector.text} cannot follow a selector that makes the final rule"
+            )
+        parents = {term.indicator: term.parents & set(matrix.columns) for term in recipe.terms}
+        keep = tuple(name for name in recipe.keep if name in matrix.columns)
+        candidates = Candidates(
+            matrix=matrix,
+            keep=keep,
+            parents=parents,
+            options=recipe.options,
+            fit=partial(run_method, recipe),
+            chosen_by=chosen_by,
+        )
+        selection = selector.record.select(candidates, **selector.arguments)
+        unlisted = set(selection.indicators) - set(recipe.indicators)
+        if unlisted:
+            raise PovspecError(
+                f"{selector.text} chose {min(unlisted)}, which this model's terms lack"
+            )
         chosen = {*selection.indicators, *keep}
         selections.append(selection)
         if selection.imitation and recipe.ranks:
-            raise PovspecError(f"{step.text} imitates classes, and this method gives a ranking")
+            raise PovspecError(f"{selector.text} imitates classes, and this method gives a ranking")
         if not selection.imitation:
-            m = m.only(name for name in chosen if parents[name] <= chosen)
-    return m, selections
+            matrix = matrix.only(name for name in chosen if parents[name] <= chosen)
+    return matrix, selections
+
+
+def _questions_to_ask(survey: Survey, scored: Sequence[str]) -> list[str]:
+    """The scored questions, then those that they are checked against; each after its inputs."""
+    asked: list[str] = []
+
+    def ask(name: str) -> None:
+        if name not in asked:
+            for needed in survey.questions[name].inputs:
+                ask(needed)
+            asked.append(name)
+
+    for name in scored:
+        ask(name)
+    for name in asked:  # the list grows, so that what is added is checked too
+        for other in survey.questions[name].checked_against:
+            ask(other)
+    return asked
 
 
 def _tool(
@@ -160,26 +200,16 @@ def _tool(
 ) -> Tool:
     """Only the questions that the rule reads, their inputs, and what `valid` needs are asked."""
     scored = {piece.question for piece in rule.pieces()}
-    used = [t for t in recipe.terms if t.indicator in chosen and set(t.questions) <= scored]
+    used = [
+        term for term in recipe.terms if term.indicator in chosen and set(term.questions) <= scored
+    ]
     counted: dict[str, str] = {}
     for term in used:
         if len(term.questions) == 1:
             counted.setdefault(term.indicator, term.questions[0])
-    loose = scored - {term.questions[0] for term in used if len(term.questions) == 1}
-    asked: dict[str, None] = {}
-
-    def ask(name: str) -> None:
-        if name not in asked:
-            for needed in survey.questions[name].inputs:
-                ask(needed)
-            asked[name] = None
-
-    for name in [*(q for term in used for q in term.questions), *sorted(loose)]:
-        ask(name)
-    while unasked := [
-        n for q in asked for n in survey.questions[q].checked_against if n not in asked
-    ]:
-        ask(unasked[0])
+    without_main_effect = scored - {term.questions[0] for term in used if len(term.questions) == 1}
+    in_terms = [name for term in used for name in term.questions]
+    asked = _questions_to_ask(survey, [*in_terms, *sorted(without_main_effect)])
     return Tool(
         name=recipe.name,
         model=recipe.text,
@@ -187,7 +217,7 @@ def _tool(
         target=recipe.target.status,
         indicators=tuple(dict.fromkeys(term.indicator for term in used)),
         questions=tuple(survey.questions[name] for name in asked),
-        counted=(*counted.values(), *sorted(loose)),
+        counted=(*counted.values(), *sorted(without_main_effect)),
         rule=rule,
         decision=decision,
     )
