@@ -30,7 +30,8 @@ class HeldOut:
 
 
 def fold_numbers(folds: Ints) -> list[int]:
-    return [int(k) for k in np.unique(folds) if k != NEVER]
+    """The folds that are held out in turn, in order."""
+    return [int(fold) for fold in np.unique(folds) if fold != NEVER]
 
 
 def cross_validate(
@@ -39,49 +40,81 @@ def cross_validate(
     folds: Ints,
     seed: int,
     others: Mapping[str, HeldOut],
-    starting: Callable[[int], None],
+    on_fold: Callable[[int], None],
 ) -> HeldOut:
+    """Train the whole recipe without each fold in turn, and score that fold's households.
+
+    Args:
+        recipe: The model line. Its selection, fit and cut are all repeated in each fold.
+        survey: The households.
+        folds: Each household's fold, or `NEVER` for one that is only trained on.
+        seed: For any randomness in training.
+        others: The results of the models whose choice of indicators this one takes.
+        on_fold: Called with each fold's number as it starts, to show progress.
+    """
     columns: dict[str, Floats] = defaultdict(lambda: np.full(len(survey), np.nan))
     selected_for: dict[str, Floats] = defaultdict(lambda: np.full(len(survey), np.nan))
     choices, paths = [], []
-    for at, k in enumerate(fold_numbers(folds)):
-        starting(k)
-        rows = folds == k
+    for position, fold in enumerate(fold_numbers(folds)):
+        on_fold(fold)
+        rows = folds == fold
         rest = survey.take(~rows)
-        training = train(recipe, rest, seed, {n: others[n].choices[at] for n in recipe.after})
-        answers, size = {q: stored[rows] for q, stored in survey.answers.items()}, int(rows.sum())
-        found = training.tool.apply(answers, size)
+        chosen_by = {name: others[name].choices[position] for name in recipe.after}
+        training = train(recipe, rest, seed, chosen_by)
+        answers = {name: stored[rows] for name, stored in survey.answers.items()}
+        size = int(rows.sum())
+        predictions = training.tool.apply(answers, size)
         if training.imitated:
             original = nearest_class(outputs_of(training.imitated, answers, size)) + 1
-            found["agrees"] = found["class"] == original
-        for name, values in found.items():
+            predictions["agrees"] = predictions["class"] == original
+        for name, values in predictions.items():
             columns[name][rows] = values
         for name, cut in cuts_for_other_lines(training, rest).items():
-            selected_for[name][rows] = found["score"] < cut
+            selected_for[name][rows] = predictions["score"] < cut
         choices.append(training.chosen)
         paths.append(training.path)
-    whole = {name: s for name, s in selected_for.items() if not np.isnan(s[folds != NEVER]).any()}
+    in_every_fold = {
+        name: selected
+        for name, selected in selected_for.items()
+        if not np.isnan(selected[folds != NEVER]).any()
+    }
     agrees = columns.pop("agrees", None)
-    return HeldOut(dict(columns), whole, agrees, choices, paths)
+    return HeldOut(
+        columns=dict(columns),
+        selected_for=in_every_fold,
+        agrees=agrees,
+        choices=choices,
+        paths=paths,
+    )
 
 
 def reach_by_length(
     recipe: Recipe, survey: Survey, folds: Ints, seed: int, held: HeldOut, replicates: Replicates
 ) -> dict[int, Interval]:
-    """Each fold's own shorter choices, fitted and judged as the whole model was."""
+    """Held-out reach by number of questions, from refitting each fold's own shorter choices."""
     reach = {}
     for length in range(min(map(len, held.paths), default=0)):
         score = np.zeros(len(survey))
-        for k, path in zip(fold_numbers(folds), held.paths, strict=True):
-            terms = tuple(t for t in recipe.terms if t.indicator in (*path[length], *recipe.keep))
+        for fold, path in zip(fold_numbers(folds), held.paths, strict=True):
+            terms = tuple(
+                term for term in recipe.terms if term.indicator in (*path[length], *recipe.keep)
+            )
             shorter = replace(recipe, terms=terms, selectors=(), after=())
             # Questions without any effect make no card, and leave the fold tied.
             try:
-                tool = train(shorter, survey.take(folds != k), seed, {}).tool
+                tool = train(shorter, survey.take(folds != fold), seed, {}).tool
             except PovspecError:
                 continue
-            score[folds == k] = tool.apply(survey.answers, len(survey))["score"][folds == k]
-        status, rows = recipe.target.status, folds != NEVER
-        if found := accuracy_of(survey, status, rows, score, score < 0, folds, replicates):
-            reach[length + 1] = found["reach"]
+            score[folds == fold] = tool.apply(survey.answers, len(survey))["score"][folds == fold]
+        accuracy = accuracy_of(
+            survey,
+            recipe.target.status,
+            rows=folds != NEVER,
+            score=score,
+            selected=score < 0,  # reach does not depend on the cut
+            fold=folds,
+            replicates=replicates,
+        )
+        if accuracy:
+            reach[length + 1] = accuracy["reach"]
     return reach

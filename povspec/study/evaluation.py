@@ -16,43 +16,73 @@ from povspec.validation.bootstrap import Replicates
 
 
 def cut_again(training: Training, score: Floats, survey: Survey, status: str) -> float:
-    """The model's cut-off rule, applied to these households and this line."""
-    recipe, at_line = training.recipe, training.line
-    target = recipe.target.status
-    if at_line is not None and training.learned.fit.is_welfare and recipe.target.is_line:
-        shift = np.log(survey.lines[status] / (1 if recipe.target.logged else survey.lines[target]))
-        at_line = weighted.mean(shift, survey.weight) + (0 if recipe.target.logged else at_line)
-    elif status != target:
-        at_line = None  # a model of being poor knows its own line only
-    return recut(recipe, score, survey, status, at_line)
+    """The cut that the model's cut-off rule gives for these households and this line."""
+    return recut(training.recipe, score, survey, status, _score_at_line(training, survey, status))
+
+
+def _score_at_line(training: Training, survey: Survey, status: str) -> float | None:
+    """The score that stands for this poverty line, if any does."""
+    target = training.recipe.target
+    if training.line is not None and training.learned.fit.is_welfare and target.is_line:
+        if target.logged:
+            return weighted.mean(np.log(survey.lines[status]), survey.weight)
+        log_ratio = np.log(survey.lines[status] / survey.lines[target.status])
+        return weighted.mean(log_ratio, survey.weight) + training.line
+    # A model of being poor knows its own line only.
+    return training.line if status == target.status else None
 
 
 def cuts_for_other_lines(training: Training, survey: Survey) -> dict[str, float]:
-    """Each set on the households that the tool was trained on."""
-    recipe = training.recipe
+    """The cut for each line but the target, set on `survey`, which the tool was trained on."""
+    target = training.recipe.target.status
+    if not (training.recipe.cutoff and target):
+        return {}
     return {
         name: cut_again(training, training.score, survey, name)
-        for name in (survey.lines if recipe.cutoff and recipe.target.status else ())
-        if name != recipe.target.status and is_mixed(survey, name)
+        for name in survey.lines
+        if name != target and is_mixed(survey, name)
     }
 
 
 def evaluate(
     survey: Survey,
     status: str,
+    *,
     rows: Flags,
     columns: Mapping[str, Floats],
-    selected_for: Mapping[str, Floats],
+    selected_for: Mapping[str, Floats | Flags],
     fold: Ints,
     replicates: Replicates,
 ) -> Evaluation:
-    def against(name: str, selected: Floats) -> Accuracy | None:
-        return accuracy_of(survey, name, rows, columns["score"], selected, fold, replicates)
+    """The weighted accuracy of a tool's predictions, against its target and the other lines.
 
-    others = {name: against(name, selected) for name, selected in selected_for.items()}
-    own = against(status, columns["poor"])
+    Args:
+        survey: The households, with their weights and who is poor.
+        status: The line or column that is the tool's target.
+        rows: The households to count.
+        columns: The tool's output for every household, including "score" and "poor".
+        selected_for: For each other line, whom the cut for that line selects.
+        fold: Which tool scored each household. Scores are compared only within a fold.
+        replicates: The bootstrap weights, which give the intervals.
+    """
+
+    def against(name: str, selected: Floats | Flags) -> Accuracy | None:
+        return accuracy_of(
+            survey,
+            name,
+            rows=rows,
+            score=columns["score"],
+            selected=selected,
+            fold=fold,
+            replicates=replicates,
+        )
+
+    other_lines = {name: against(name, selected) for name, selected in selected_for.items()}
     return Evaluation(
-        known_rows(survey, status, rows), columns, own, {k: v for k, v in others.items() if v}
+        rows=known_rows(survey, status, rows),
+        columns=columns,
+        accuracy=against(status, columns["poor"]),
+        other_lines={name: figures for name, figures in other_lines.items() if figures},
     )
 
 
@@ -68,22 +98,30 @@ def with_curves(evaluation: Evaluation, survey: Survey) -> Evaluation:
 
 
 def known_rows(survey: Survey, status: str, rows: Flags) -> Flags:
+    """Those of `rows` that have some weight, and are known to be poor or not."""
     return rows & ~np.isnan(survey.poor[status]) & (survey.weight > 0)
 
 
 def accuracy_of(
     survey: Survey,
     status: str,
+    *,
     rows: Flags,
     score: Floats,
-    selected: Floats,
+    selected: Floats | Flags,
     fold: Ints,
     replicates: Replicates,
 ) -> Accuracy | None:
-    at = known_rows(survey, status, rows)
-    if not at.any():
+    """Accuracy against one line, or None if no row's status is known. See `evaluate`."""
+    known = known_rows(survey, status, rows)
+    if not known.any():
         return None
-    poor, weight = survey.poor[status][at], survey.weight[at]
+    poor, weight = survey.poor[status][known], survey.weight[known]
     return accuracy(
-        score[at], selected[at].astype(float), poor, weight, fold[at], replicates.take(at)
+        score[known],
+        selected[known].astype(float),
+        poor,
+        weight,
+        fold[known],
+        replicates.take(known),
     )

@@ -28,7 +28,7 @@ class GroupFit:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class FinalFit:
-    """Plain data, where a `Training` holds the design matrix and the plugin's functions."""
+    """A model's fit on the whole survey, as plain data: no design matrix and no functions."""
 
     chosen: tuple[str, ...]  # the indicators
     households: int  # that the method was fitted on
@@ -58,7 +58,10 @@ def final_fit(
     class_shares: Sequence[float],
     warnings: Sequence[Message],
 ) -> FinalFit:
-    """`statistics` and `warnings` are the study's, and follow those of the method and selectors."""
+    """Gather what the report shows of a training.
+
+    `statistics` and `warnings` are the study's, and follow those of the method and selectors.
+    """
     fit = training.learned.fit
     equations = equations_of(training.recipe, training.learned)
     details = details_of(fit)

@@ -11,19 +11,29 @@ _ENOUGH = 20_000
 
 
 def closeness(survey: Survey, name: str, status: str = "") -> float:
-    """How closely a question follows welfare, as it is or per member, or the target itself."""
-    question, rows = survey.questions[name], slice(None, None, max(len(survey) // _ENOUGH, 1))
+    """A question's largest absolute weighted correlation with the target or with welfare.
+
+    With welfare it is the rank correlation, of the answer as it is and per household member.
+    A large survey is thinned to evenly spaced households.
+    """
+    question = survey.questions[name]
     if question.kind == "category":
         return 0.0
-    values, w = question.values(survey.answers[name][rows]), survey.weight[rows]
-    found = [weighted.correlation(values, survey.poor[status][rows], w)] if status else [0.0]
+    rows = slice(None, None, max(len(survey) // _ENOUGH, 1))
+    values = question.values(survey.answers[name][rows])
+    weight = survey.weight[rows]
+    correlations = [0.0]
+    if status:
+        correlations.append(weighted.correlation(values, survey.poor[status][rows], weight))
     if survey.welfare is not None and question.kind != "binary":
-        found.append(weighted.rank_correlation(values, survey.welfare[rows], w))
-        if (size := survey.size) is not None:
+        welfare = survey.welfare[rows]
+        correlations.append(weighted.rank_correlation(values, welfare, weight))
+        if survey.size is not None:
+            size = survey.size[rows]
             with np.errstate(all="ignore"):
-                each = np.where(size[rows] > 0, values / size[rows], np.nan)
-            found.append(weighted.rank_correlation(each, survey.welfare[rows], w))
-    return float(np.max(np.abs(found)))
+                per_member = np.where(size > 0, values / size, np.nan)
+            correlations.append(weighted.rank_correlation(per_member, welfare, weight))
+    return float(np.max(np.abs(correlations)))
 
 
 def note(name: str, correlation: float) -> Message:

@@ -16,9 +16,11 @@ from povspec.training.recipe import Recipe
 FEW_POOR = 5
 
 
-def check_needs(recipe: Recipe, has_welfare: bool) -> None:
+def _unmet_needs(recipe: Recipe, has_welfare: bool) -> list[str]:
+    """A fault for each thing that a part of the model line needs and does not get."""
     method, target = recipe.method, recipe.target
     name = f"method {method.name}"
+    # For each need: whether it is met, and how a fault describes it.
     offered = {
         "status": (bool(target.status), "a target: put a poverty line's name before the ~"),
         "welfare": (has_welfare, "the spec's welfare, and a target that is no 0/1 column"),
@@ -36,7 +38,7 @@ def check_needs(recipe: Recipe, has_welfare: bool) -> None:
         ),
     }
     wanted: list[tuple[str, str]] = [
-        (step.text, need) for step in recipe.selectors for need in step.record.needs
+        (selector.text, need) for selector in recipe.selectors for need in selector.record.needs
     ]
     if recipe.cutoff:
         needs = (*recipe.cutoff.record.needs, "ranking")
@@ -47,7 +49,19 @@ def check_needs(recipe: Recipe, has_welfare: bool) -> None:
         wanted.append(("by", "ranking"))
     if recipe.card:
         wanted.append(("card=true", "ranking"))
-    faults = [f"{who} needs {offered[need][1]}" for who, need in wanted if not offered[need][0]]
+    faults = []
+    for who, need in wanted:
+        is_met, description = offered[need]
+        if not is_met:
+            faults.append(f"{who} needs {description}")
+    return faults
+
+
+def check_needs(recipe: Recipe, has_welfare: bool) -> None:
+    """Raise every way in which a model line's method, target and options do not fit together."""
+    method, target = recipe.method, recipe.target
+    name = f"method {method.name}"
+    faults = _unmet_needs(recipe, has_welfare)
     if method.learns == "welfare" and not (target.is_line or target.logged):
         faults.append(
             f"{name} learns welfare, so its target is a line's name or log(welfare). "
@@ -68,7 +82,9 @@ def check_needs(recipe: Recipe, has_welfare: bool) -> None:
 
 
 def check_against(recipe: Recipe, survey: Survey) -> None:
-    faults, target = Faults(), recipe.target
+    """Raise every fault of a model line that only the survey's households can show."""
+    faults = Faults()
+    target = recipe.target
     questions = [survey.questions[name] for term in recipe.terms for name in term.questions]
     with faults.collect():
         if target.status:
@@ -80,12 +96,14 @@ def check_against(recipe: Recipe, survey: Survey) -> None:
                 f"log(welfare) needs a constant first line, and {target.status} varies. "
                 f"Make {target.status} the target"
             )
-    if recipe.by and (blank := int((survey.answers[recipe.by] < 0).sum())):
+    blank = int((survey.answers[recipe.by] < 0).sum()) if recipe.by else 0
+    if blank:
         faults.messages.append(
             f"by: {blank:,} household(s) have no {recipe.by}, so belong to no group. "
             "Give them one with coalesce()"
         )
-    rows, columns = min(survey.households, recipe.sample or survey.households), len(questions)
+    rows = min(survey.households, recipe.sample or survey.households)
+    columns = len(questions)
     if not recipe.streams and rows * columns > limits.MATRIX_CELLS:
         faults.messages.append(f"is too large for this method: {too_large(rows, columns)}")
     with faults.collect():
@@ -95,21 +113,30 @@ def check_against(recipe: Recipe, survey: Survey) -> None:
 
 
 def poor_per_fold(folds: Ints, poor: Floats) -> float:
+    """The mean number of poor households in a held-out fold, unweighted."""
     return float(np.nansum(poor[folds >= 0]) / max(folds.max() + 1, 1))
 
 
 def check_folds(folds: Ints, survey: Survey, recipes: Sequence[Recipe]) -> None:
-    """Reach is found within each fold, and runs high where a fold has hardly any poor."""
+    """Refuse more than five folds if they leave hardly any poor in each.
+
+    Reach is found within each fold, and would then run high.
+    """
     targets = {recipe.target.status for recipe in recipes} & set(survey.poor)
-    if folds.max() >= 5 and any(poor_per_fold(folds, survey.poor[t]) < FEW_POOR for t in targets):
+    if folds.max() >= 5 and any(
+        poor_per_fold(folds, survey.poor[target]) < FEW_POOR for target in targets
+    ):
         raise PovspecError(
             f"so many folds leave fewer than {FEW_POOR} poor households in each. Use 5"
         )
 
 
 def in_fitting_order(recipes: Mapping[str, Recipe], places: Mapping[str, str]) -> list[Recipe]:
-    """A model comes after those whose choice it takes."""
-    graph = {name: [n for n in recipe.after if n in recipes] for name, recipe in recipes.items()}
+    """The recipes, each after those whose choice it takes. `places` locates each in the spec."""
+    graph = {
+        name: [followed for followed in recipe.after if followed in recipes]
+        for name, recipe in recipes.items()
+    }
     try:
         return [recipes[name] for name in TopologicalSorter(graph).static_order()]
     except CycleError as error:

@@ -1,6 +1,6 @@
 """A spec checked against its data. Every fault is found here, before any fit."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -31,6 +31,8 @@ from povspec.workers import Progress, no_progress
 
 @dataclass(frozen=True, eq=False)
 class Plan:
+    """A spec that has been checked against its data, with the survey, recipes and folds."""
+
     document: Document
     survey: Survey
     recipes: tuple[Recipe, ...]  # in the order of fitting
@@ -39,7 +41,8 @@ class Plan:
     folds: Ints
     waves: Mapping[str, Wave]
     overview: Overview
-    notes: tuple[Message, ...]
+    notes: tuple[Message, ...]  # on how the files were read
+    census_note: Message | None  # which figures of a census come from its sample
     inputs: tuple[Path, ...]  # the data files
     id: str
 
@@ -48,17 +51,16 @@ class Plan:
         """What happened to every row of the survey and its waves."""
         entries = dict(self.overview.ledger)
         for name, wave in self.waves.items():
-            entries |= {
-                entry("wave", wave=name, entry=what): n for what, n in wave.overview.ledger.items()
-            }
+            for event, count in wave.overview.ledger.items():
+                entries[entry("wave", wave=name, entry=event)] = count
         return entries
 
     @property
     def title(self) -> str:
-        path = self.document.path
-        return self.document.spec.title or (
-            path.stem if path else Path(self.document.spec.data.path).stem
-        )
+        """The spec's title; or else the name of its file, or of the data file."""
+        spec = self.document.spec
+        path = self.document.path or Path(spec.data.path)
+        return spec.title or path.stem
 
     def closed(self) -> "Plan":
         """The plan as results keep it: with no table, no database and no plugin's functions."""
@@ -77,18 +79,29 @@ def make_plan(
     given: Source | None = None,
     progress: Progress = no_progress,
 ) -> Plan:
-    faults, spec = Faults(document.faults), document.spec
-    if not spec.models:
+    """Read a spec's data and check everything, raising all the faults together.
+
+    Args:
+        document: The spec.
+        registry: The methods, selectors, cut-offs and readers that it may name.
+        database: Holds the tables that are read. It must stay open while the plan is run.
+        given: Data passed from Python, in place of the spec's file.
+        progress: Told of each stage of reading.
+    """
+    faults = Faults(document.faults)
+    if not document.spec.models:
         faults.messages.append(
             f"{document.where('models')}: this key is required, with a model line"
         )
-    declares_welfare = spec.welfare is not None
-    if not declares_welfare and (welfare := adopt_welfare(spec.models)):
-        document = replace(document, spec=(spec := spec.model_copy(update={"welfare": welfare})))
+    declares_welfare = document.spec.welfare is not None
+    if not declares_welfare:
+        document = _with_adopted_welfare(document)
+    spec = document.spec
     with faults.collect():
         source = _open(document, registry, database, given, faults)
         outline = outline_of(document, source.names, faults)
-        reader, recipes = RecipeReader(document, outline, registry), {}
+        reader = RecipeReader(document, outline, registry)
+        recipes = {}
         places = {name: document.where("models", name) for name in spec.models}
         for name in spec.models:
             with faults.collect(places[name]):
@@ -106,23 +119,28 @@ def make_plan(
             ordered = in_fitting_order(recipes, places)
         for recipe in ordered:
             with faults.collect(places[recipe.name]):
-                complete = _with_followed(recipe, recipes)
-                recipes[recipe.name] = _settled(complete, survey, declares_welfare)
+                complete = _with_followed_terms(recipe, recipes)
+                recipes[recipe.name] = _checked(complete, survey, declares_welfare)
         ordered = [recipes[recipe.name] for recipe in ordered]
         with faults.collect(document.where("validate")):
-            judged = any(r.target.status or (r.selectors and not r.ranks) for r in recipes.values())
-            scheme = spec.validation if judged else spec.validation.model_validate({"folds": 0})
-            folds = assign_folds(survey.design, scheme)
+            folds = _folds(document, survey, ordered)
             check_folds(folds, survey, ordered)
         waves = {}
         for name in spec.waves if not faults.messages else ():
             with faults.collect():
-                own = None if spec.waves[name].data else given
                 waves[name] = load_wave(
-                    document, name, outline, survey, ordered, wanted, registry, database, own
+                    document,
+                    name,
+                    outline=outline,
+                    survey=survey,
+                    recipes=ordered,
+                    asked=wanted,
+                    registry=registry,
+                    database=database,
+                    given=None if spec.waves[name].data else given,
                 )
     faults.stop()
-    used = [q for recipe in recipes.values() for term in recipe.terms for q in term.questions]
+    used = [name for recipe in recipes.values() for term in recipe.terms for name in term.questions]
     paths = (*source.paths, *(path for wave in waves.values() for path in wave.paths))
     return Plan(
         document=document,
@@ -133,15 +151,34 @@ def make_plan(
         folds=folds,
         waves=waves,
         overview=assembled.overview,
-        notes=(*source.notes, *_census_notes(survey)),
+        notes=tuple(source.notes),
+        census_note=_census_note(survey),
         inputs=tuple(dict.fromkeys(paths)),
         id=next((tree.name for tree in outline.sampling["id"] if isinstance(tree, Name)), ""),
     )
 
 
-def _census_notes(survey: Survey) -> list[Message]:
+def _with_adopted_welfare(document: Document) -> Document:
+    """The spec with the `x` of a target `log(x)` as its welfare, if any model has one."""
+    welfare = adopt_welfare(document.spec.models)
+    if not welfare:
+        return document
+    return replace(document, spec=document.spec.model_copy(update={"welfare": welfare}))
+
+
+def _folds(document: Document, survey: Survey, recipes: Sequence[Recipe]) -> Ints:
+    """Each household's fold. None is held out unless some model can be validated."""
+    scheme = document.spec.validation
+    has_target = any(recipe.target.status for recipe in recipes)
+    selects_for_classes = any(recipe.selectors and not recipe.ranks for recipe in recipes)
+    if not (has_target or selects_for_classes):
+        scheme = scheme.model_validate({"folds": 0})
+    return assign_folds(survey.design, scheme)
+
+
+def _census_note(survey: Survey) -> Message | None:
     if survey.census is None:
-        return []
+        return None
     template = (
         "This is a census. All {households:,} households are in the poverty rates, the weights and "
         "coefficients, the cuts and the quintile shares. Accuracy, charts and other tables come "
@@ -149,8 +186,8 @@ def _census_notes(survey: Survey) -> list[Message]:
     )
     sizes = {"households": survey.households, "sample": len(survey)}
     if survey.census.variance_factor < 1:
-        return [message("census.clusters", template + "as whole clusters.", **sizes)]
-    return [message("census.households", template + "from every cluster.", **sizes)]
+        return message("census.clusters", template + "as whole clusters.", **sizes)
+    return message("census.households", template + "from every cluster.", **sizes)
 
 
 def _open(
@@ -165,20 +202,24 @@ def _open(
     raise AlreadyReported
 
 
-def _with_followed(recipe: Recipe, recipes: Mapping[str, Recipe]) -> Recipe:
-    """Another model's choice may hold indicators that this one's terms do not name."""
-    theirs = [term for name in recipe.after if name in recipes for term in recipes[name].terms]
-    added = dict.fromkeys(term for term in theirs if term.indicator not in recipe.indicators)
+def _with_followed_terms(recipe: Recipe, recipes: Mapping[str, Recipe]) -> Recipe:
+    """The recipe with the terms of the models whose choice it takes, since they may be chosen."""
+    followed_terms = [
+        term for name in recipe.after if name in recipes for term in recipes[name].terms
+    ]
+    added = dict.fromkeys(
+        term for term in followed_terms if term.indicator not in recipe.indicators
+    )
     return replace(recipe, terms=(*recipe.terms, *added))
 
 
-def _settled(recipe: Recipe, survey: Survey, declares_welfare: bool) -> Recipe:
+def _checked(recipe: Recipe, survey: Survey, declares_welfare: bool) -> Recipe:
     needed = {name for term in recipe.terms for name in term.questions} | {recipe.by} - {""}
     if not needed <= set(survey.questions) or recipe.target.status not in ("", *survey.poor):
         raise AlreadyReported
     recipe = replace(
         recipe,
-        by=recipe.by and _plainest(recipe.by, survey),
+        by=_plainest(recipe.by, survey) if recipe.by else "",
         uses_welfare=_uses_welfare(recipe.target, declares_welfare),
     )
     check_needs(recipe, has_welfare=recipe.uses_welfare)
@@ -187,8 +228,11 @@ def _settled(recipe: Recipe, survey: Survey, declares_welfare: bool) -> Recipe:
 
 
 def _uses_welfare(target: Target, declares_welfare: bool) -> bool:
-    """A 0/1 target need not follow welfare. A model with no target takes the spec's `welfare`,
-    but not one that only another model's `log(x)` names."""
+    """Whether a model may see welfare. One with a 0/1 target may not, as that need not follow it.
+
+    A model with no target takes the spec's `welfare`, but not one that only another model's
+    `log(x)` names.
+    """
     if target.is_line or target.logged:
         return True
     return declares_welfare and not target.status

@@ -20,7 +20,7 @@ def provenance_of(plan: Plan) -> dict[str, str | int]:
         "households": plan.survey.households,
         "counts": spec.survey.count,
         "seed": spec.validation.seed,
-        "data_hash": _digest(plan.survey),
+        "data_hash": _data_hash(plan.survey),
     }
     if spec.data.path.startswith("example:simulated"):
         provenance["data"] = "simulated"
@@ -37,8 +37,8 @@ def file_hashes(plan: Plan) -> list[tuple[str, str]]:
     return hashes
 
 
-def _digest(survey: Survey) -> str:
-    """Of the values in use, so it is the same for any file format or row order."""
+def _data_hash(survey: Survey) -> str:
+    """The SHA-256 of the values in use, which is the same for any file format or row order."""
     digest = hashlib.sha256()
     weight = (survey.weight / survey.weight.mean()).astype(np.float32)
     for column in (survey.fingerprints(), weight, survey.design.cluster.astype(np.int32)):

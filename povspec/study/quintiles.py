@@ -1,6 +1,6 @@
 """How every household falls into each index's quintiles, overall and in each breakdown."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,43 +25,52 @@ class QuintileTotals:
 def quintile_totals(
     survey: Survey, tools: Mapping[str, Tool], breakdowns: Mapping[str, str]
 ) -> dict[str, dict[str, QuintileTotals]]:
-    """By index, then by breakdown. The breakdown "" has everyone in one group.
+    """Cross-tables by index, then by breakdown. The breakdown "" has everyone in one group.
 
     `breakdowns` gives the question behind each of the spec's `report.by`.
     """
     indices = {name: tool for name, tool in tools.items() if tool.decision.quintiles}
-    labels = {"": ["all"]} | {n: _labels(survey.questions[q]) for n, q in breakdowns.items()}
     if not indices:
         return {}
+    labels = {"": ["all"]}
+    for name, question in breakdowns.items():
+        labels[name] = _labels(survey.questions[question])
+    sizes = [len(names) for names in labels.values()]
 
-    def tables(part: Survey) -> Floats:
+    def tables_of(part: Survey) -> Floats:
         """Indices, by households and weight, by the groups of each breakdown, by quintiles."""
         members = [np.zeros(len(part), np.intp)]
         for name, question in breakdowns.items():
             member = part.questions[question].groups(part.answers[question])[1]
             members.append(np.where(member < 0, len(labels[name]) - 1, member))
-        quintiles = [
-            tool.apply(part.answers, len(part))["quintile"] - 1 for tool in indices.values()
-        ]
-        return np.array([[cross(members, q, w) for w in (None, part.weight)] for q in quintiles])
+        tables = []
+        for tool in indices.values():
+            quintile = tool.apply(part.answers, len(part))["quintile"] - 1
+            households = _stacked_tables(members, sizes, quintile, None)
+            weights = _stacked_tables(members, sizes, quintile, part.weight)
+            tables.append([households, weights])
+        return np.array(tables)
 
-    def cross(members: list[Ints], quintile: Ints, weight: Floats | None) -> Floats:
-        pairs = zip(members, labels.values(), strict=True)
-        return np.vstack(
-            [joint_totals([m, quintile], [len(names), 5], weight) for m, names in pairs]
-        )
+    totals: dict[str, dict[str, QuintileTotals]] = {index: {} for index in indices}
+    for index, stacked in zip(indices, everyone.total(survey, tables_of), strict=True):
+        by_breakdown = np.split(stacked, np.cumsum(sizes)[:-1], axis=1)
+        for name, (households, weights) in zip(labels, by_breakdown, strict=True):
+            counts = households.sum(axis=1).astype(int)
+            totals[index][name] = QuintileTotals(labels[name], counts, weights)
+    return totals
 
-    starts = np.cumsum([len(names) for names in labels.values()])[:-1]
-    return {
-        index: {
-            name: QuintileTotals(labels[name], households.sum(axis=1).astype(int), weights)
-            for name, (households, weights) in zip(
-                labels, np.split(totals, starts, axis=1), strict=True
-            )
-        }
-        for index, totals in zip(indices, everyone.total(survey, tables), strict=True)
-    }
+
+def _stacked_tables(
+    members: Sequence[Ints], sizes: list[int], quintile: Ints, weight: Floats | None
+) -> Floats:
+    """Each breakdown's table of groups by quintiles, one below another."""
+    tables = [
+        joint_totals([member, quintile], [size, 5], weight)
+        for member, size in zip(members, sizes, strict=True)
+    ]
+    return np.vstack(tables)
 
 
 def _labels(question: Question) -> list[str]:
-    return [*question.groups(np.arange(0))[0], *([NO_ANSWER] if question.blanks else [])]
+    labels = question.groups(np.arange(0))[0]
+    return [*labels, NO_ANSWER] if question.blanks else list(labels)

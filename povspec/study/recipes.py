@@ -29,51 +29,60 @@ class RecipeReader:
     """Reads each model line, and gathers what they all ask of the data."""
 
     def __init__(self, document: Document, outline: Outline, registry: Registry) -> None:
-        self.document, self.outline, self.registry = document, outline, registry
-        self.factors: dict[Tree, str] = {}
-        self.flags: dict[str, tuple[Tree, str]] = {}
+        self.document = document
+        self.outline = outline
+        self.registry = registry
+        self.factors: dict[Tree, str] = {}  # with the first place in the spec that uses each
+        self.flags: dict[str, tuple[Tree, str]] = {}  # 0/1 targets, with their places
 
     def read(self, name: str) -> Recipe:
-        source, faults = self.document.spec.models[name], Faults()
+        """The recipe of the spec's model of this name. All its faults are raised together."""
+        source = self.document.spec.models[name]
         self._place = self.document.where("models", name)
+        faults = Faults()
         with faults.collect():
             _check_name(name, list(self.document.spec.models))
         line = parse_model_line(source)
         given = dict(line.options)
-        parts: dict[str, Any] = {}
+        fields: dict[str, Any] = {}
+        failed: list[str] = []
 
-        def part(key: str, read: Callable[[], Any]) -> None:
+        def read_field(key: str, read: Callable[[], Any]) -> None:
             with faults.collect():
-                parts[key] = read()
+                fields[key] = read()
+            if key not in fields:
+                failed.append(key)
 
-        part("method", lambda: method_of(given.get("method"), self.registry))
-        part("target", lambda: self._target(line.target))
-        typed = "method" in parts and parts["method"].typed_formula
-        if "method" in parts:
-            own = {
-                key: unquoted(value) for key, value in given.items() if key not in COMMON_OPTIONS
-            }
-            owner, options = f"method {parts['method'].name}", options_of(parts["method"].fit)
-            part("options", lambda: bind(owner, options, (), own, COMMON_OPTIONS))
-        part("terms", lambda: self._terms(line.terms, parts.get("target", Target()), typed))
-        part("keep", lambda: self._terms(given["keep"], Target(), False) if "keep" in given else ())
-        part("selectors", lambda: self._steps(Selector, given.get("select")))
-        part("cutoff", lambda: self._cutoff(given.get("cutoff")))
-        part("by", lambda: self._by(given.get("by")))
-        part("weighted", lambda: convert("weighted", bool, given.get("weighted", "true")))
-        part("card", lambda: convert("card", bool, given.get("card", "false")))
+        read_field("method", lambda: method_of(given.get("method"), self.registry))
+        read_field("target", lambda: self._target(line.target))
+        method = fields.get("method")
+        typed = method is not None and method.typed_formula
+        if method is not None:
+            read_field("options", lambda: _method_options(method, given))
+        read_field("terms", lambda: self._terms(line.terms, fields.get("target", Target()), typed))
+        read_field("keep", lambda: self._kept_terms(given.get("keep")))
+        read_field("selectors", lambda: self._steps(Selector, given.get("select")))
+        read_field("cutoff", lambda: self._cutoff(given.get("cutoff")))
+        read_field("by", lambda: self._by(given.get("by")))
+        read_field("weighted", lambda: convert("weighted", bool, given.get("weighted", "true")))
+        read_field("card", lambda: convert("card", bool, given.get("card", "false")))
         faults.stop()
-        if len(parts) < 10:
+        if failed:
             raise AlreadyReported
-        return self._finished(Recipe(name, source.strip(), **parts), parts["keep"])
+        return self._finished(Recipe(name, source.strip(), **fields), fields["keep"])
+
+    def _kept_terms(self, source: str | None) -> tuple[Term, ...]:
+        return () if source is None else self._terms(source, Target(), typed=False)
 
     def _finished(self, recipe: Recipe, kept: tuple[Term, ...]) -> Recipe:
         listed = {frozenset(term.questions) for term in recipe.terms}
-        terms = [t for t in recipe.terms if t.questions]
+        terms = [term for term in recipe.terms if term.questions]
         terms += [term for term in kept if frozenset(term.questions) not in listed]
         present = {term.indicator for term in terms}
         terms = [replace(term, parents=term.parents & present) for term in terms]
-        keep = [name for t in kept for name in (*sorted(t.parents & present), t.indicator)]
+        keep = []
+        for term in kept:
+            keep += [*sorted(term.parents & present), term.indicator]
         if recipe.cutoff is None and recipe.ranks and recipe.target.status:
             recipe = replace(recipe, cutoff=self._cutoff(DEFAULT_CUTOFF))
         recipe = replace(
@@ -92,7 +101,8 @@ class RecipeReader:
         lines = {fold(name): name for name in spec.lines}
         if not source:
             return Target()
-        if (name := fold(unquoted(source))) in lines:
+        name = fold(unquoted(source))
+        if name in lines:
             return Target(lines[name], is_line=True)
         if _logged(source) == Name("welfare"):
             tree: Tree = Call("log", (outline.welfare or Name(""),))
@@ -112,7 +122,8 @@ class RecipeReader:
         return Target(name_of(tree))
 
     def _terms(self, source: str, target: Target, typed: bool) -> tuple[Term, ...]:
-        spec, faults = self.document.spec, Faults()
+        spec = self.document.spec
+        faults = Faults()
         failed = False
 
         def bind_factor(tree: Tree) -> Tree:
@@ -144,15 +155,13 @@ class RecipeReader:
         return tuple(self._term(product, given) for product, given in products.items())
 
     def _term(self, factors: tuple[Tree, ...], given: float) -> Term:
-        """A function of one column belongs to that column's indicator."""
-        owners = list(
-            dict.fromkeys(names(f)[0] if len(names(f)) == 1 else text(f) for f in factors)
-        )
-        parents = frozenset(owners if len(owners) > 1 else ())
-        return Term(tuple(map(name_of, factors)), ":".join(owners), parents, given)
+        indicators = list(dict.fromkeys(map(_indicator_of, factors)))
+        parents = frozenset(indicators if len(indicators) > 1 else ())
+        return Term(tuple(map(name_of, factors)), ":".join(indicators), parents, given)
 
     def _steps(self, kind: type[Record], source: str | None) -> tuple[Bound[Record], ...]:
-        steps, faults = [], Faults()
+        steps = []
+        faults = Faults()
         for step in parse_steps(source) if source else ():
             with faults.collect():
                 record = self.registry.get(kind, step.name)
@@ -162,7 +171,7 @@ class RecipeReader:
                 }
                 values: list[str] = [unquoted(argument) for argument in step.arguments]
                 arguments = bind(step.name, options_of(function), values, keywords)
-                shown = ", ".join([*values, *(f"{k}={v}" for k, v in keywords.items())])
+                shown = ", ".join([*values, *(f"{key}={value}" for key, value in keywords.items())])
                 steps.append(
                     Bound(record, arguments, f"{step.name}({shown})" if shown else step.name)
                 )
@@ -196,14 +205,27 @@ class RecipeReader:
         return tuple(followed)
 
 
+def _indicator_of(factor: Tree) -> str:
+    """A function of one column belongs to that column's indicator."""
+    columns = names(factor)
+    return columns[0] if len(columns) == 1 else text(factor)
+
+
+def _method_options(method: Method, given: Mapping[str, str]) -> dict[str, Any]:
+    """The values of the method's own options, from all those that the model line gives."""
+    keywords = {key: unquoted(value) for key, value in given.items() if key not in COMMON_OPTIONS}
+    return bind(f"method {method.name}", options_of(method.fit), (), keywords, also=COMMON_OPTIONS)
+
+
 def method_of(name: str | None, registry: Registry) -> Method:
+    """The method that `method=` names. Leaving it out is an error that lists the methods."""
     if name is None:
         known = sorted(method.name for method, _ in registry.all(Method))
         raise PovspecError(f"add a method after a comma, as method=... (one of {some(known, 30)})")
     return registry.get(Method, unquoted(name))
 
 
-def _check_name(name: str, every: list[str]) -> None:
+def _check_name(name: str, all_names: list[str]) -> None:
     """A model's name becomes the name of its tool's file."""
     unsafe = re.search(r'[\x00-\x1f/\\:*?"<>|]|^\.|[. ]$', name) or _RESERVED.fullmatch(name)
     if unsafe or not 0 < len(name.encode()) <= 100:
@@ -211,7 +233,7 @@ def _check_name(name: str, every: list[str]) -> None:
             "a model's name is a file name: up to 100 bytes, without / \\ : * ? \" < > | or end "
             "dots"
         )
-    if any(fold(other) == fold(name) for other in every[: every.index(name)]):
+    if any(fold(other) == fold(name) for other in all_names[: all_names.index(name)]):
         raise PovspecError("another model has this name, but for letter case")
 
 

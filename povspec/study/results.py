@@ -24,7 +24,7 @@ from povspec.validation.bootstrap import Interval, Replicates
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """A tool's results on some of a survey's households."""
+    """A tool's predictions for a survey, and their accuracy on the households in `rows`."""
 
     rows: Flags
     columns: Mapping[str, Floats]  # those of `povspec score`, for all households
@@ -73,19 +73,22 @@ class ModelResult:
 
     @property
     def name(self) -> str:
+        """The model's name in the spec."""
         return self.recipe.name
 
     @property
     def target(self) -> str:
+        """The poverty line or 0/1 column that it is evaluated against, or ""."""
         return self.recipe.target.status
 
     @property
     def evaluation(self) -> Evaluation:
-        """Held out, where there is that."""
+        """The evaluation to report: held out if there is one, and otherwise in sample."""
         return self.held_out or self.in_sample
 
     @property
     def accuracy(self) -> Accuracy:
+        """The accuracy of `evaluation`, for a model that has a target."""
         assert self.evaluation.accuracy is not None
         return self.evaluation.accuracy
 
@@ -100,6 +103,7 @@ class Verdict:
 
     @property
     def clear(self) -> bool:
+        """Whether the interval of the best model's lead in reach lies wholly above zero."""
         return self.lead is not None and self.lead.low > 0
 
 
@@ -119,10 +123,11 @@ class Study:
 
     @property
     def survey(self) -> Survey:
+        """The households; of a census, the sample."""
         return self.plan.survey
 
     def folds_of(self, model: ModelResult) -> Ints:
-        """Which tool gave each household's honest score. Each has a scale of its own."""
+        """The fold whose tool gave each score in `model.evaluation`. Each has its own scale."""
         return self.plan.folds if model.held_out else np.zeros(len(self.survey), np.int8)
 
     @property
@@ -141,20 +146,33 @@ class Study:
 
     @cached_property
     def by_target(self) -> dict[str, list[ModelResult]]:
-        """Models that can be compared: those held out, unless none was."""
-        found: dict[str, list[ModelResult]] = {}
+        """For each target, the models to compare: those held out, or all if none was."""
+        grouped: dict[str, list[ModelResult]] = {}
         for model in self.models.values():
             if model.target:
-                found.setdefault(model.target, []).append(model)
-        return {target: [m for m in ms if m.held_out] or ms for target, ms in found.items()}
+                grouped.setdefault(model.target, []).append(model)
+        comparable = {}
+        for target, models in grouped.items():
+            held_out = [model for model in models if model.held_out]
+            comparable[target] = held_out or models
+        return comparable
 
     @cached_property
     def verdicts(self) -> dict[str, Verdict]:
+        """For each target with held-out results, the best model and its lead over the second."""
+
+        def reach(model: ModelResult) -> Interval:
+            return model.accuracy["reach"]
+
         verdicts = {}
         for target, models in self.by_target.items():
-            held = [m for m in models if m.held_out and np.isfinite(m.accuracy["reach"].estimate)]
-            if held:
-                best, *others = sorted(held, key=lambda m: -round(m.accuracy["reach"].estimate, 8))
-                lead = best.accuracy["reach"] - others[0].accuracy["reach"] if others else None
-                verdicts[target] = Verdict(best, next(iter(others), None), lead)
+            ranked = [
+                model for model in models if model.held_out and np.isfinite(reach(model).estimate)
+            ]
+            ranked.sort(key=lambda model: -round(reach(model).estimate, 8))
+            if len(ranked) == 1:
+                verdicts[target] = Verdict(ranked[0], second=None, lead=None)
+            elif ranked:
+                best, second = ranked[:2]
+                verdicts[target] = Verdict(best, second, lead=reach(best) - reach(second))
         return verdicts

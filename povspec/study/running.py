@@ -44,7 +44,9 @@ def run_plan(plan: Plan, progress: Progress = no_progress) -> Study:
         place = partial(plan.document.where, "models")
         faults = [f"{place(name)}: {why}" for name, why in failures.reasons.items()]
         raise PovspecError(*faults).with_tracebacks(failures.tracebacks.values())
-    models = {n: runner.models[n] for n in plan.document.spec.models if n in runner.models}
+    models = {
+        name: runner.models[name] for name in plan.document.spec.models if name in runner.models
+    }
     tools = {name: model.tool for name, model in models.items()}
     return Study(
         plan=plan.closed(),
@@ -59,8 +61,12 @@ def run_plan(plan: Plan, progress: Progress = no_progress) -> Study:
 
 
 class _Runner:
+    """Runs a plan's models one by one, and keeps what later models take from earlier ones."""
+
     def __init__(self, plan: Plan, progress: Progress) -> None:
-        self.plan, self.survey, self.progress = plan, plan.survey, progress
+        self.plan = plan
+        self.survey = plan.survey
+        self.progress = progress
         self.fits = int(plan.folds.max()) + 2  # of each model: the whole, then each fold
         self.seed = plan.document.spec.validation.seed
         self.models: dict[str, ModelResult] = {}
@@ -75,13 +81,14 @@ class _Runner:
             name: rao_wu(wave.survey.design, count, self.seed) for name, wave in plan.waves.items()
         }
 
-    def _starting(self, recipe: Recipe, fold: int = -1) -> None:
-        names = [own.name for own in self.plan.recipes]
+    def _show_progress(self, recipe: Recipe, fold: int = -1) -> None:
+        names = [planned.name for planned in self.plan.recipes]
         done = names.index(recipe.name) * self.fits + fold + 1
         self.progress(f"Fitting {recipe.name}", done, len(names) * self.fits)
 
     def run(self, recipe: Recipe) -> ModelResult:
-        self._starting(recipe)
+        """Train one model on the whole survey, cross-validate it, and apply it to the waves."""
+        self._show_progress(recipe)
         _require_choices(recipe, self.models)
         chosen_by = {name: self.models[name].fit.chosen for name in recipe.after}
         training = train(recipe, self.survey, self.seed, chosen_by)
@@ -146,7 +153,8 @@ class _Runner:
         return (100 * weights / weights.sum()).tolist()
 
     def _in_sample(self, training: Training) -> Evaluation:
-        survey, recipe = self.survey, training.recipe
+        survey = self.survey
+        recipe = training.recipe
         status = recipe.target.status
         everyone = np.ones(len(survey), bool)
         if recipe.ranks:
@@ -159,29 +167,47 @@ class _Runner:
         selected_for = {name: training.score < cut for name, cut in cuts.items()}
         one_fold = np.zeros(len(survey), np.int8)
         evaluation = evaluate(
-            survey, status, everyone, columns, selected_for, one_fold, self.replicates
+            survey,
+            status,
+            rows=everyone,
+            columns=columns,
+            selected_for=selected_for,
+            fold=one_fold,
+            replicates=self.replicates,
         )
         return with_curves(evaluation, survey)
 
     def _cross_validate(self, training: Training) -> HeldOut | None:
-        recipe, folds = training.recipe, self.plan.folds
+        recipe = training.recipe
+        folds = self.plan.folds
         followed = any(recipe.name in other.after for other in self.plan.recipes)
         if (folds == NEVER).all() or not (_is_validated(training) or followed):
             return None
         with self.failures.noting(f"{recipe.name}, in the folds"):
             _require_choices(recipe, self.held)
             self.held[recipe.name] = cross_validate(
-                recipe, self.survey, folds, self.seed, self.held, partial(self._starting, recipe)
+                recipe,
+                self.survey,
+                folds,
+                self.seed,
+                self.held,
+                partial(self._show_progress, recipe),
             )
         return self.held.get(recipe.name)
 
     def _held_out(self, recipe: Recipe, held: HeldOut) -> Evaluation | None:
-        status, folds = recipe.target.status, self.plan.folds
+        status = recipe.target.status
+        folds = self.plan.folds
         if not status:
             return None
-        rows = folds != NEVER
         evaluation = evaluate(
-            self.survey, status, rows, held.columns, held.selected_for, folds, self.replicates
+            self.survey,
+            status,
+            rows=folds != NEVER,
+            columns=held.columns,
+            selected_for=held.selected_for,
+            fold=folds,
+            replicates=self.replicates,
         )
         return evaluation if evaluation.accuracy else None
 
@@ -196,8 +222,12 @@ class _Runner:
     def _giveaways(self, recipe: Recipe, scored: tuple[str, ...]) -> list[Message]:
         if recipe.method.learns == "nothing":
             return []
-        found = {name: self.closeness(name, recipe.target.status) for name in scored}
-        return [giveaways.note(name, r) for name, r in found.items() if r > giveaways.CLOSE]
+        correlations = {name: self.closeness(name, recipe.target.status) for name in scored}
+        return [
+            giveaways.note(name, correlation)
+            for name, correlation in correlations.items()
+            if correlation > giveaways.CLOSE
+        ]
 
 
 def _require_choices(recipe: Recipe, fitted: Collection[str]) -> None:
@@ -207,5 +237,5 @@ def _require_choices(recipe: Recipe, fitted: Collection[str]) -> None:
 
 
 def _is_validated(training: Training) -> bool:
-    """Whether held-out households can judge it: by a target, or by the model that it imitates."""
+    """Whether held-out households can test it: by a target, or by the model that it imitates."""
     return bool(training.recipe.target.status or training.imitated)

@@ -18,7 +18,8 @@ FORMAT = 1
 
 
 def summary_of(study: Study) -> dict[str, Any]:
-    found: dict[str, Any] = plain(
+    """The contents of results.json, in the types that JSON can hold."""
+    summary: dict[str, Any] = plain(
         {
             "format": FORMAT,
             "title": study.plan.title,
@@ -28,8 +29,8 @@ def summary_of(study: Study) -> dict[str, Any]:
             "best": {
                 target: {
                     "model": verdict.best.name,
-                    "second": verdict.second and verdict.second.name,
-                    "lead": verdict.lead and _interval(verdict.lead),
+                    "second": verdict.second.name if verdict.second else None,
+                    "lead": _interval(verdict.lead) if verdict.lead else None,
                     "clear": verdict.clear,
                 }
                 for target, verdict in study.verdicts.items()
@@ -39,16 +40,10 @@ def summary_of(study: Study) -> dict[str, Any]:
             "provenance": study.provenance,
         }
     )
-    return found
+    return summary
 
 
 def _model(model: ModelResult) -> dict[str, Any]:
-    coefficients = {
-        f"{equation.group}:{name}" if equation.group else name: {"estimate": estimate, "se": se}
-        for equation in model.fit.equations
-        for estimates in [equation.coefficients.estimates]
-        for name, estimate, se in zip(equation.names, estimates, equation.errors, strict=True)
-    }
     notes = [*model.fit.warnings, *model.fit.notes]
     lines = model.in_sample.other_lines
     held = model.held_out.other_lines if model.held_out else {}
@@ -59,14 +54,14 @@ def _model(model: ModelResult) -> dict[str, Any]:
         "by": model.recipe.by or None,
         "households": model.fit.households,
         "indicators": model.fit.chosen,
-        "coefficients": coefficients,
+        "coefficients": _coefficients(model),
         "sign": coefficient_sign(model.fit.equations) or None,
         "cut": model.tool.decision.cut,
         "in_sample": _evaluation(model.in_sample),
         "held_out": _evaluation(model.held_out),
         "other_lines": {
-            name: {"in_sample": _figures(own), "held_out": _figures(held.get(name))}
-            for name, own in lines.items()
+            name: {"in_sample": _figures(in_sample), "held_out": _figures(held.get(name))}
+            for name, in_sample in lines.items()
         },
         "waves": {name: _evaluation(wave.frozen) for name, wave in model.waves.items()},
         "waves_fresh_cut": {name: _figures(wave.fresh) for name, wave in model.waves.items()},
@@ -75,6 +70,16 @@ def _model(model: ModelResult) -> dict[str, Any]:
         "notes": [str(note) for note in notes],
         "messages": [_message(note) for note in notes],
     }
+
+
+def _coefficients(model: ModelResult) -> dict[str, dict[str, float]]:
+    coefficients = {}
+    for equation in model.fit.equations:
+        prefix = f"{equation.group}:" if equation.group else ""
+        estimates = equation.coefficients.estimates
+        for name, estimate, error in zip(equation.names, estimates, equation.errors, strict=True):
+            coefficients[prefix + name] = {"estimate": estimate, "se": error}
+    return coefficients
 
 
 def _message(note: Message) -> dict[str, Any]:
@@ -94,7 +99,11 @@ def _evaluation(evaluation: Evaluation | None) -> dict[str, Any]:
 
 
 def _figures(accuracy: Accuracy | None) -> dict[str, Any]:
-    return {name: _interval(own) for name, own in accuracy.figures.items()} if accuracy else {}
+    return (
+        {name: _interval(interval) for name, interval in accuracy.figures.items()}
+        if accuracy
+        else {}
+    )
 
 
 def _interval(interval: Interval) -> dict[str, float]:

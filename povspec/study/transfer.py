@@ -30,15 +30,17 @@ _MOST_UNSCORED = 0.2
 def apply_to_wave(
     training: Training, wave: Wave, replicates: Replicates, seed: int, failures: Failures
 ) -> WaveResult:
-    """Judge the tool on the wave, and carry any classes over to it.
+    """Evaluate the tool on the wave, and transfer any classes to it.
 
     `failures` gets the traceback of a method that breaks when it is fitted on the wave.
     """
     assert wave.cells is not None
     recipe, tool = training.recipe, training.tool
     in_any_units = recipe.method.columns.numbers == "percentiles"
-    read = wave.cells.responses(_without_limits_on_amounts(tool) if in_any_units else tool)
-    result = replace(_frozen(training, wave, read, replicates), miscodings=read.miscodings)
+    responses = wave.cells.responses(_without_limits_on_amounts(tool) if in_any_units else tool)
+    result = replace(
+        _frozen(training, wave, responses, replicates), miscodings=responses.miscodings
+    )
     if recipe.ranks or not tool.scored:
         return result
     survey = result.survey
@@ -54,8 +56,8 @@ def apply_to_wave(
     return replace(result, classes=classes)
 
 
-def _against_refit(training: Training, wave: Survey, carried: Ints, seed: int) -> Floats:
-    """The cross-table of the carried classes with those that the wave itself gives."""
+def _against_refit(training: Training, wave: Survey, transferred: Ints, seed: int) -> Floats:
+    """The cross-table of the transferred classes with those that the wave itself gives."""
     recipe, tool = training.recipe, training.tool
     untuned = replace(
         recipe,
@@ -65,19 +67,19 @@ def _against_refit(training: Training, wave: Survey, carried: Ints, seed: int) -
     )
     refitted = train(untuned, wave, seed, {}).tool.apply(wave.answers, len(wave))["class"] - 1
     classes = max(tool.decision.classes, int(refitted.max()) + 1)
-    return matched(carried, refitted, wave.weight, classes)
+    return matched(transferred, refitted, wave.weight, classes)
 
 
 def _without_limits_on_amounts(tool: Tool) -> Tool:
     """A wave's amounts become its own percentiles, so they may be in other prices or currency."""
 
-    def opened(question: Question) -> Question:
+    def without_limits(question: Question) -> Question:
         allowed = question.allowed
         if allowed.whole or allowed.ends_only:
             return question
         return replace(question, allowed=Range(refuses_codes=allowed.refuses_codes))
 
-    questions = tuple(map(opened, tool.questions))
+    questions = tuple(map(without_limits, tool.questions))
     distributions = dict(tool.baseline.distributions)
     for question in questions:
         if question.name in distributions and not question.allowed.whole:
@@ -87,7 +89,7 @@ def _without_limits_on_amounts(tool: Tool) -> Tool:
 
 
 def miscoding_warnings(waves: Mapping[str, WaveResult]) -> list[Message]:
-    """A wave is judged against its own welfare, so its figures show what miscoding would cost."""
+    """Warnings only: a wave has its own welfare, so its figures show what miscoding costs."""
     return [
         message(
             "wave.miscoded",
@@ -103,33 +105,54 @@ def miscoding_warnings(waves: Mapping[str, WaveResult]) -> list[Message]:
 
 
 def _frozen(
-    training: Training, wave: Wave, read: WaveAnswers, replicates: Replicates
+    training: Training, wave: Wave, responses: WaveAnswers, replicates: Replicates
 ) -> WaveResult:
+    """The unchanged tool's accuracy on the wave, and its accuracy with the cut set again there."""
     recipe, tool = training.recipe, training.tool
-    answers, unscored = read.answers, read.unscored
+    answers, unscored = responses.answers, responses.unscored
     questions = {
         name: replace(tool.by_name[name], blanks=bool(tool.by_name[name].is_blank(stored).any()))
         for name, stored in answers.items()
     }
     survey = replace(wave.survey, questions=tool.by_name | questions, answers=answers)
-    why = dict(read.causes.most_common())
+    causes = dict(responses.causes.most_common())
     if unscored.mean() > _MOST_UNSCORED:
         raise PovspecError(
             f"{unscored.sum():,} of {len(survey):,} households cannot be scored "
-            f"({some(why)}). Recode those answers under the wave's derive"
+            f"({some(causes)}). Recode those answers under the wave's derive"
         )
-    rows, columns = ~unscored, tool.apply(survey.answers, len(survey))
-    status, score, fold = recipe.target.status, columns["score"], np.zeros(len(survey), np.int8)
+    rows = ~unscored
+    columns = tool.apply(survey.answers, len(survey))
+    status = recipe.target.status
     if not status:
-        return WaveResult(survey=survey, frozen=Evaluation(rows, columns, None), unscored=why)
-    scored, selected_for = survey.domain(rows), {}
+        return WaveResult(survey=survey, frozen=Evaluation(rows, columns, None), unscored=causes)
+    score = columns["score"]
+    fold = np.zeros(len(survey), np.int8)
+    scored = survey.domain(rows)
+    selected_for = {}
     for name in dict.fromkeys([status, *survey.lines]) if recipe.cutoff else ():
         if is_mixed(scored, name):
             selected_for[name] = score < cut_again(training, score[rows], scored, name)
     fresh = None
     if status in selected_for:
-        fresh = accuracy_of(survey, status, rows, score, selected_for.pop(status), fold, replicates)
-    frozen = with_curves(
-        evaluate(survey, status, rows, columns, selected_for, fold, replicates), survey
+        fresh = accuracy_of(
+            survey,
+            status,
+            rows=rows,
+            score=score,
+            selected=selected_for.pop(status),
+            fold=fold,
+            replicates=replicates,
+        )
+    frozen = evaluate(
+        survey,
+        status,
+        rows=rows,
+        columns=columns,
+        selected_for=selected_for,
+        fold=fold,
+        replicates=replicates,
     )
-    return WaveResult(survey=survey, frozen=frozen, fresh=fresh, unscored=why)
+    return WaveResult(
+        survey=survey, frozen=with_curves(frozen, survey), fresh=fresh, unscored=causes
+    )

@@ -34,7 +34,7 @@ from povspec.training.recipe import Recipe
 
 @dataclass(frozen=True, eq=False)
 class Wave:
-    """Another survey, on which the frozen tools are judged."""
+    """Another survey, on which the frozen tools are evaluated."""
 
     survey: Survey  # weights, design and who is poor; answers are read for each tool
     overview: Overview
@@ -49,11 +49,12 @@ class WaveCells:
     scope: Scope
     order: Ints  # the scope's row numbers, in the survey's order
     names: Names
-    own: frozenset[str]  # columns that the wave derives in its own way
+    rederived: frozenset[str]  # columns that the wave derives in its own way
 
     def responses(self, tool: Tool) -> "WaveAnswers":
         """The wave's households through both of the tool's gates."""
-        plan, assurances = tool.sources(self.names, self.own), Assurances()
+        plan = tool.sources(self.names, self.rederived)
+        assurances = Assurances()
         cells = {
             name: unlabelled_cells(self.scope.column(column).everyone)
             for name, column in assurances.unclear_columns(tool.by_name, plan).items()
@@ -74,15 +75,15 @@ class WaveAnswers:
 
     answers: dict[str, Any]
     unscored: Flags
-    causes: Counter[
-        str
-    ]  # why households are not scored, without an answer that only one or two gave
+    # Why households are not scored. It quotes no answer that only one or two gave.
+    causes: Counter[str]
     miscodings: list[Miscoding]
 
 
 def load_wave(
     first: Document,
     name: str,
+    *,
     outline: Outline,
     survey: Survey,
     recipes: Sequence[Recipe],
@@ -91,33 +92,63 @@ def load_wave(
     database: Database,
     given: Source | None,
 ) -> Wave:
-    document, faults = first.for_wave(name), Faults()
-    place, own = first.where("waves", name), frozenset(first.spec.waves[name].derive)
+    """Read a wave's weights, design and poverty, and the columns that the tools may need.
+
+    Args:
+        first: The spec of the main survey.
+        name: The wave's name under `waves`.
+        outline: The main survey's outline.
+        survey: The main survey, whose questions say which columns are needed.
+        recipes: The models whose tools will score the wave.
+        asked: What those models asked of the main survey, including their 0/1 targets.
+        registry: Gives the file's reader.
+        database: Holds the wave's table.
+        given: Data passed from Python, in place of a file.
+    """
+    document = first.for_wave(name)
+    faults = Faults()
+    place = first.where("waves", name)
+    rederived = frozenset(first.spec.waves[name].derive)
     source = open_data(document, registry.reader, database, given, words=first.words())
-    later = outline_of(document, source.names, faults, optional=set(first.spec.derive) - own)
-    said = {
-        later.names.resolve(key): Indicator(missing=indicator.missing)
+    wave_outline = outline_of(
+        document, source.names, faults, optional=set(first.spec.derive) - rederived
+    )
+    missing_codes = {
+        wave_outline.names.resolve(key): Indicator(missing=indicator.missing)
         for key, indicator in outline.indicators.items()
         if indicator.missing and key in source.names
     }
-    flags, columns = {}, set()
+    flags = {}
     for target, (tree, _) in asked.flags.items():
         with faults.collect(place):
-            flags[target] = (later.names.bind(tree), place)
+            flags[target] = (wave_outline.names.bind(tree), place)
+    columns = set()
     for recipe in recipes:
-        for question in {q for term in recipe.terms for q in term.questions} | {recipe.by} - {""}:
-            # Which candidates a selector will want is not known yet.
-            with (Faults() if recipe.selectors else faults).collect(place):
-                columns |= set(sources(survey.questions, [question], later.names, own).values())
-    later, wanted = replace(later, indicators=said), Wanted({}, flags)
-    answers = inputs_of([Name(column) for column in columns if column], later.derive)
-    table = Table.read(database, source, sorted({*columns_for(later, wanted), *answers}))
-    assembled = assemble(document, later, source, table, wanted, faults)
+        # A missing column is no fault yet if a selector may leave it out.
+        recipe_faults = Faults() if recipe.selectors else faults
+        questions = {question for term in recipe.terms for question in term.questions}
+        if recipe.by:
+            questions.add(recipe.by)
+        for question in questions:
+            with recipe_faults.collect(place):
+                columns |= set(
+                    sources(survey.questions, [question], wave_outline.names, rederived).values()
+                )
+    wave_outline = replace(wave_outline, indicators=missing_codes)
+    wanted = Wanted({}, flags)
+    answers = inputs_of([Name(column) for column in columns if column], wave_outline.derive)
+    table = Table.read(database, source, sorted({*columns_for(wave_outline, wanted), *answers}))
+    assembled = assemble(document, wave_outline, source, table, wanted, faults)
     if faults.messages:
         raise PovspecError(*sorted(faults.messages))
     return Wave(
-        survey=replace(assembled.survey, census=None),  # frozen tools are judged on the sample
+        survey=replace(assembled.survey, census=None),  # frozen tools are evaluated on the sample
         overview=assembled.overview,
         paths=source.paths,
-        cells=WaveCells(scope=assembled.scope, order=assembled.order, names=later.names, own=own),
+        cells=WaveCells(
+            scope=assembled.scope,
+            order=assembled.order,
+            names=wave_outline.names,
+            rederived=rederived,
+        ),
     )
