@@ -6,6 +6,7 @@ from povspec.export import calculator, card, page, sql, xlsform
 
 @pp.hookimpl
 def povspec_exporters() -> list[pp.Exporter]:
+    """The forms in which `povspec export` writes a tool, each with its file suffixes."""
     return [
         pp.Exporter("card", card.card, (".html", ".tex")),
         pp.Exporter("xlsx", calculator.xlsx, (".xlsx",)),

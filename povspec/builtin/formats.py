@@ -34,6 +34,7 @@ def results_json(report: pp.Report) -> dict[str, bytes]:
 
 @pp.hookimpl
 def povspec_formats() -> list[pp.Format]:
+    """The forms in which a report is written, each with the name of its main file."""
     return [
         pp.Format("html", html, "report.html"),
         pp.Format("latex", latex, "report.tex"),

@@ -6,10 +6,11 @@ from povspec.files.formats import delimited, excel, labelled, parquet
 
 @pp.hookimpl
 def povspec_readers() -> list[pp.Reader]:
+    """The kinds of data file that can be opened, each with its file suffixes."""
     plain = (".csv", ".tsv", ".tab", ".txt")
-    packed = (*(f"{suffix}.gz" for suffix in plain), ".zip")
+    compressed = (*(f"{suffix}.gz" for suffix in plain), ".zip")
     return [
-        pp.Reader("delimited", delimited.open_delimited, (*plain, *packed)),
+        pp.Reader("delimited", delimited.open_delimited, (*plain, *compressed)),
         pp.Reader("labelled", labelled.open_labelled, labelled.SUFFIXES),
         pp.Reader("workbook", excel.open_workbook, (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")),
         pp.Reader("parquet", parquet.open_parquet, (".parquet", ".pq")),

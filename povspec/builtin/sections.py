@@ -20,20 +20,20 @@ from povspec.report.sections import (
 
 @pp.hookimpl
 def povspec_sections() -> list[pp.Section]:
-    listed = [
-        (answer.answer, "The answer", 0),
-        (comparison.comparison, "Models compared", 10),
-        (missed.missed, "Who is missed", 20),
-        (budget.budget, "What a budget buys", 25),
-        (indices.indices, "Wealth indices", 30),
-        (classes.classes, "Classes", 35),
-        (waves.waves, "Other surveys", 40),
-        (models.models, "Each model", 50),
-        (coefficients.coefficients, "Coefficients", 55),
-        (indicators.indicators, "The indicators", 60),
-        (cutoffs.cutoffs, "Lines and cut-offs", 65),
-        (rates.rates, "Measuring poverty rates", 70),
-        (data.data, "The data", 90),
-        (data.provenance, "Provenance", 99),
+    """The sections of the report. They appear in order of `place`, among any from plugins."""
+    return [
+        pp.Section("answer", answer.answer, "The answer", place=0),
+        pp.Section("comparison", comparison.comparison, "Models compared", place=10),
+        pp.Section("missed", missed.missed, "Who is missed", place=20),
+        pp.Section("budget", budget.budget, "What a budget buys", place=25),
+        pp.Section("indices", indices.indices, "Wealth indices", place=30),
+        pp.Section("classes", classes.classes, "Classes", place=35),
+        pp.Section("waves", waves.waves, "Other surveys", place=40),
+        pp.Section("models", models.models, "Each model", place=50),
+        pp.Section("coefficients", coefficients.coefficients, "Coefficients", place=55),
+        pp.Section("indicators", indicators.indicators, "The indicators", place=60),
+        pp.Section("cutoffs", cutoffs.cutoffs, "Lines and cut-offs", place=65),
+        pp.Section("rates", rates.rates, "Measuring poverty rates", place=70),
+        pp.Section("data", data.data, "The data", place=90),
+        pp.Section("provenance", data.provenance, "Provenance", place=99),
     ]
-    return [pp.Section(build.__name__, build, title, place) for build, title, place in listed]

@@ -15,6 +15,7 @@ from pytest import approx
 import povspec
 import povspec.plugin as pp
 from povspec import limits
+from povspec.report.sections.answer import answer
 from povspec.sorting import totals_by_value
 from povspec.study.summary import plain
 from povspec.survey import assembly, everyone, lots, weighted
@@ -140,6 +141,12 @@ def test_a_few_huge_clusters_are_all_sampled(as_census):
         results = fit("~ tv + fan, method=pca", DATA, cluster="region")
     assert len(results.study.survey.design.stratum) == DATA["region"].nunique()
     assert "from every cluster" in notes(results)
+
+
+def test_the_first_screen_says_which_figures_come_from_the_sample(as_census):
+    with as_census():
+        results = fit("~ tv + fan, method=pca", DATA)
+    assert any("This is a census" in getattr(note, "text", "") for note in answer(results.study))
 
 
 def test_a_rates_error_is_that_of_the_census_and_not_of_its_sample(as_census):

@@ -1,162 +1,139 @@
 """The first screen: which model to use, how good it is, and what to beware of."""
 
-from itertools import combinations
-
 import numpy as np
 
-from povspec.errors import some
 from povspec.exhibits import Cell, Exhibit, Figure, Note, Table, counted
-from povspec.report.sections.classes import class_findings
-from povspec.report.sections.glossary import TITLES, against, basis, explained, figure, unit
-from povspec.study.needs import FEW_POOR, poor_per_fold
+from povspec.report.sections.cautions import accuracy_cautions, model_cautions
+from povspec.report.sections.glossary import (
+    counting_unit,
+    definitions,
+    metric_cells,
+    metric_titles,
+    sample_label,
+    sorted_by_reach,
+    target_suffix,
+)
 from povspec.study.results import ModelResult, Study, Verdict
 
-_SHOWN = ("reach", "undercoverage", "inclusion_error", "bpac")
+_METRICS = ("reach", "undercoverage", "inclusion_error", "bpac")
 
 
 def answer(study: Study) -> list[Exhibit]:
     """Which model does best held out, and by how much."""
-    shown: list[Exhibit] = []
+    exhibits: list[Exhibit] = [
+        Note(f"Model {name} failed: {reason}", "warning") for name, reason in study.failures.items()
+    ]
     for target, models in study.by_target.items():
         verdict = study.verdicts.get(target)
-        shown += [_verdict(study, target, verdict), Note(_in_practice(study, target, verdict))]
-        shown.append(_table(study, target, models, verdict))
-        shown += [Note(text, "warning") for text in _cautions(study, target, models)]
-    if untargeted := [model for model in study.models.values() if not model.target]:
-        shown += _without_target(study, untargeted)
-    for model in study.models.values():
-        shown += [Note(f"{model.name}: {text}", "warning") for text in class_findings(study, model)]
-    warned: dict[str, list[str]] = {}
-    for model in study.models.values():
-        for warning in model.fit.warnings:
-            warned.setdefault(str(warning), []).append(model.name)
-    shown += [Note(f"In {some(names, 8)}: {text}", "warning") for text, names in warned.items()]
-    failed = [
-        Note(f"Model {name} failed: {why}", "warning") for name, why in study.failures.items()
-    ]
-    return [*failed, *shown, *(Note(problem, "warning") for problem in study.problems)]
+        exhibits.append(Note(_headline(study, target, verdict), "answer"))
+        exhibits.append(Note(_in_practice(study, target, verdict)))
+        exhibits.append(_accuracy_table(study, target, verdict))
+        exhibits += [Note(text, "warning") for text in accuracy_cautions(study, target, models)]
+    untargeted = [model for model in study.models.values() if not model.target]
+    if untargeted:
+        exhibits += _without_target(study, untargeted)
+    if study.plan.census_note:
+        exhibits.append(Note(str(study.plan.census_note)))
+    exhibits += [Note(text, "warning") for text in [*model_cautions(study), *study.problems]]
+    return exhibits
 
 
-def _verdict(study: Study, target: str, verdict: Verdict | None) -> Note:
+def _headline(study: Study, target: str, verdict: Verdict | None) -> str:
+    """The best model, its reach, and whether its lead is beyond sampling error."""
     if verdict is None:
-        return Note(
+        return (
             "No model was validated, so none is named best. These figures come from the households "
-            "that were fitted, and flatter the models.",
-            "answer",
+            "that were fitted, and flatter the models."
         )
-    best, lead, reach = verdict.best.name, verdict.lead, verdict.best.accuracy["reach"]
-    finds = f"{reach.estimate:.1f}% of the poor{against(study, target)}"
+    best = verdict.best.name
+    lead = verdict.lead
+    reach = verdict.best.accuracy["reach"]
+    reached = f"{reach.estimate:.1f}% of the poor{target_suffix(study, target)}"
     if lead is None or verdict.second is None:
-        return Note(f"Held out, {best} reaches {finds}{_range(reach.low, reach.high)}.", "answer")
-    margin = f"{lead.estimate:.1f} points{_range(lead.low, lead.high)}"
+        return f"Held out, {best} reaches {reached}{_interval_text(reach.low, reach.high)}."
+    margin = f"{lead.estimate:.1f} points{_interval_text(lead.low, lead.high)}"
     if verdict.clear:
-        text = (
-            f"{best} does best held out. It reaches {finds}, ahead of {verdict.second.name} by "
+        return (
+            f"{best} does best held out. It reaches {reached}, ahead of {verdict.second.name} by "
             f"{margin}."
         )
-        return Note(text, "answer")
     doubt = "is within sampling error" if np.isfinite(lead.low) else "was not tested"
-    return Note(
-        f"There is no clear winner. Held out, {best} reaches the most, {finds}, but its lead over "
-        f"{verdict.second.name} of {margin} {doubt}.",
-        "answer",
+    return (
+        f"There is no clear winner. Held out, {best} reaches the most, {reached}, but its lead "
+        f"over {verdict.second.name} of {margin} {doubt}."
     )
 
 
-def _range(low: float, high: float) -> str:
+def _interval_text(low: float, high: float) -> str:
     return f" (95% interval {Figure(low).text} to {Figure(high).text})" if np.isfinite(low) else ""
 
 
 def _in_practice(study: Study, target: str, verdict: Verdict | None) -> str:
+    """The poverty rate, the best model's errors, and any shorter model that does about as well."""
     rate = study.rates[target]
     error = f" (standard error {rate.se:.1f})" if np.isfinite(rate.se) else ""
-    text = f'{rate.estimate:.1f}% of {unit(study)} are poor by the line "{target}"{error}.'
+    text = f'{rate.estimate:.1f}% of {counting_unit(study)} are poor by the line "{target}"{error}.'
     if verdict is None:
         return text
-    best, models = verdict.best, study.by_target[target]
-    missed, wrong = (best.accuracy[name].estimate for name in ("undercoverage", "inclusion_error"))
-    text += f" At its own cut-off, {best.name} misses {missed:.0f}% of the poor"
-    text += f", and {wrong:.0f}% of those it selects are not poor." if np.isfinite(wrong) else "."
-    level = [m for m in models if not (best.accuracy["reach"] - m.accuracy["reach"]).low > 0]
-    shortest = min([best, *level], key=lambda model: len(model.tool.counted))
+    best = verdict.best
+    undercoverage = best.accuracy["undercoverage"].estimate
+    inclusion_error = best.accuracy["inclusion_error"].estimate
+    text += f" At its own cut-off, {best.name} misses {undercoverage:.0f}% of the poor"
+    if np.isfinite(inclusion_error):
+        text += f", and {inclusion_error:.0f}% of those it selects are not poor"
+    text += "."
+    contenders = [model for model in study.by_target[target] if not _clearly_ahead(best, model)]
+    shortest = min([best, *contenders], key=_question_count)
     if shortest is not best and verdict.lead and np.isfinite(verdict.lead.low):
-        asks = counted(len(shortest.tool.counted), "question")
+        length = counted(_question_count(shortest), "question")
         text += (
-            f" Of the models not clearly behind it, {shortest.name} is the shortest, with {asks}."
+            f" Of the models not clearly behind it, {shortest.name} is the shortest, with {length}."
         )
     return text
 
 
-def _table(study: Study, target: str, models: list[ModelResult], verdict: Verdict | None) -> Table:
-    models = sorted(models, key=lambda model: -round(model.accuracy["reach"].estimate, 8))
-    rows: list[list[Cell]] = [
-        [
-            m.name,
-            m.recipe.method.name,
-            len(m.tool.counted),
-            *(figure(m.accuracy, n) for n in _SHOWN),
-        ]
-        for m in models
-    ]
-    held = "Held out means scored by a tool fitted without that household's cluster. "
+def _clearly_ahead(first: ModelResult, second: ModelResult) -> bool:
+    return (first.accuracy["reach"] - second.accuracy["reach"]).low > 0
+
+
+def _question_count(model: ModelResult) -> int:
+    return len(model.tool.counted)
+
+
+def _model_cells(model: ModelResult) -> list[Cell]:
+    return [model.name, model.recipe.method.name, _question_count(model)]
+
+
+def _accuracy_table(study: Study, target: str, verdict: Verdict | None) -> Table:
+    models = sorted_by_reach(study.by_target[target])
+    note = definitions(*_METRICS)
+    if verdict:
+        note = f"Held out means scored by a tool fitted without that household's cluster. {note}"
     return Table(
-        f"Accuracy {basis(models[0])}{against(study, target)}",
-        ["Model", "Method", "Questions", *(TITLES[name] for name in _SHOWN)],
-        rows,
-        held * bool(verdict) + explained(*_SHOWN),
-        [0] if verdict and verdict.clear else [],
+        f"Accuracy {sample_label(models[0])}{target_suffix(study, target)}",
+        ["Model", "Method", "Questions", *metric_titles(_METRICS)],
+        [_model_cells(model) + metric_cells(model.accuracy, _METRICS) for model in models],
+        note=note,
+        strong=[0] if verdict and verdict.clear else [],
     )
-
-
-def _cautions(study: Study, target: str, models: list[ModelResult]) -> list[str]:
-    rate, found = study.rates[target].estimate, []
-    reach = {model.name: model.accuracy["reach"] for model in models}
-    graded: dict[str, list[str]] = {}
-    for name, own in reach.items():
-        skill = (own.estimate - rate) / (100 - rate)  # of the way from chance to perfect
-        if skill < 1 / 3:
-            near_chance = skill < 0.15 or own.estimate < 1.5 * rate
-            grade = "Little better than chance" if near_chance else "Weak"
-            graded.setdefault(grade, []).append(f"{name} ({own.estimate:.0f}%)")
-    for grade, names in sorted(graded.items()):
-        found.append(
-            f"{grade}: {some(names, 8)}. Picking at random would reach {rate:.0f}% of the poor."
-        )
-    if models[0].held_out and poor_per_fold(study.plan.folds, study.survey.poor[target]) < FEW_POOR:
-        found.append(
-            f"A fold has fewer than {FEW_POOR} poor households, so held-out reach runs high."
-        )
-    gaps = [
-        (abs(bpac), a.name, b.name, abs(ranking))
-        for a, b in combinations([model for model in models if model.recipe.ranks], 2)
-        for bpac, ranking in [[(a.accuracy[n] - b.accuracy[n]).estimate for n in ("bpac", "reach")]]
-        if abs(bpac) > max(5, 3 * abs(ranking))
-    ]
-    if gaps:
-        bpac, one, other, ranking = max(gaps)
-        found.append(
-            f"{one} and {other} differ mainly by their cut-off: by {bpac:.0f} points of BPAC, but "
-            f"only {ranking:.1f} of reach. Compare methods by reach, which no cut-off affects."
-        )
-    return found
 
 
 def _without_target(study: Study, models: list[ModelResult]) -> list[Exhibit]:
-    def gives(model: ModelResult) -> str:
-        if classes := model.tool.decision.classes:
-            shares = ", ".join(f"{share:.0f}%" for share in model.fit.class_shares)
-            return f"{counted(classes, 'class', 'classes')}: {shares}"
-        explained = model.fit.component.variance_explained if model.fit.component else None
-        if explained is not None and not model.recipe.by:
-            return f"quintiles; the index explains {explained:.1f}% of the variance"
-        return "a score"
-
-    rows: list[list[Cell]] = [
-        [m.name, m.recipe.method.name, len(m.tool.counted), gives(m)] for m in models
-    ]
+    rows = [[*_model_cells(model), _output_in_words(model)] for model in models]
     text = (
-        f"These models rank or group {unit(study)} without a poverty line, so their accuracy "
-        "cannot be measured, and none is named best."
+        f"These models rank or group {counting_unit(study)} without a poverty line, so their "
+        "accuracy cannot be measured, and none is named best."
     )
     table = Table("Models without a poverty line", ["Model", "Method", "Questions", "Gives"], rows)
     return [Note(text, "plain" if study.by_target else "answer"), table]
+
+
+def _output_in_words(model: ModelResult) -> str:
+    classes = model.tool.decision.classes
+    if classes:
+        shares = ", ".join(f"{share:.0f}%" for share in model.fit.class_shares)
+        return f"{counted(classes, 'class', 'classes')}: {shares}"
+    explained = model.fit.component.variance_explained if model.fit.component else None
+    if explained is not None and not model.recipe.by:
+        return f"quintiles; the index explains {explained:.1f}% of the variance"
+    return "a score"

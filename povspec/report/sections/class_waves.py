@@ -1,96 +1,114 @@
-"""Classes carried to another wave, and found again there."""
+"""Classes applied to another wave, and compared with the classes fitted on that wave."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from povspec.arrays import Ints
 from povspec.exhibits import Cell, Exhibit, Figure, Note, Part, Table
 from povspec.report.sections.breakdown import (
     ONE_CLUSTER,
     Grouping,
-    by_rows,
-    figures,
-    guarded_figures,
+    interval_figures,
+    protected_cells,
+    rows_from_columns,
 )
 from povspec.report.sections.profile import Trait, paired_traits
 from povspec.study.results import ModelResult, Study, TransferredClasses
 from povspec.survey.intervals import Limits, share_limits, symmetric
 from povspec.survey.survey import Survey
 
-Side = tuple[Survey, Grouping]
+
+@dataclass(frozen=True, eq=False)
+class _ClassifiedSurvey:
+    survey: Survey
+    classes: Grouping
+
+    def shares(self) -> Limits:
+        """Each class's percent of the households that have a class."""
+        member = self.classes.member
+        everyone = Grouping("", ["all"], np.zeros(len(self.survey), int))
+        columns = []
+        for number in range(len(self.classes.labels)):
+            share = everyone.estimates(self.survey, (member == number).astype(float), member >= 0)
+            limits = share_limits(share.mean, share.se, share.sample, binary=True)
+            columns.append([limits.estimate, limits.low, limits.high])
+        return Limits(*np.hstack(columns)) * 100
+
+    def means(self, trait: Trait) -> Limits:
+        """Each class's mean of the trait; in percent if that is a share."""
+        means = self.classes.estimates(self.survey, trait.values)
+        if trait.is_share:
+            return share_limits(means.mean, means.se, means.sample, binary=True) * 100
+        return symmetric(means.mean, means.sample.multiplier * means.se)
+
+    def households(self, trait: Trait) -> Ints:
+        """How many in each class answered. A mean that must be withheld counts as one household."""
+        answered = np.array(self.classes.counts(~np.isnan(trait.values)))
+        can_show = trait.can_show(self.classes, self.survey.weight)
+        return np.where(can_show, answered, answered.clip(max=1))
 
 
-def class_waves(study: Study, model: ModelResult, by: Grouping) -> list[Exhibit]:
-    shown: list[Exhibit] = []
+def class_waves(study: Study, model: ModelResult, grouping: Grouping) -> list[Exhibit]:
+    """For each wave, how the classes' shares and profiles changed, and how stable they are."""
+    exhibits: list[Exhibit] = []
+    first = _ClassifiedSurvey(study.survey, grouping)
     for name, wave in model.waves.items():
-        if wave.classes is not None:
-            later = replace(by, member=np.where(wave.frozen.rows, wave.classes.member, -1))
-            sides = [(study.survey, by), (wave.survey, later)]
-            profiles = Part(
-                f"Profiles in wave {name}", _profiles(study, model, sides, name), folded=True
-            )
-            shown += [_shares(study, sides, name), *_stability(wave.classes, by, name), profiles]
-    return shown
+        if wave.classes is None:
+            continue
+        member = np.where(wave.frozen.rows, wave.classes.member, -1)
+        later = _ClassifiedSurvey(wave.survey, replace(grouping, member=member))
+        exhibits.append(_share_table(study, first, later, name))
+        exhibits.append(_stability(wave.classes, grouping, name))
+        profiles = _profiles(study, model, first, later, name)
+        exhibits.append(Part(f"Profiles in wave {name}", profiles, folded=True))
+    return exhibits
 
 
-def _class_shares(survey: Survey, by: Grouping) -> Limits:
-    """Each class's percent of the households that have a class."""
-    everyone, limits = Grouping("", ["all"], np.zeros(len(survey), int)), []
-    for number in range(len(by.labels)):
-        share = everyone.estimates(survey, 1.0 * (by.member == number), by.member >= 0)
-        limits.append(share_limits(share.mean, share.se, share.sample, binary=True))
-    return Limits(*np.hstack([[each.estimate, each.low, each.high] for each in limits])) * 100
-
-
-def _shares(study: Study, sides: list[Side], wave: str) -> Table:
-    then, now = (_class_shares(*side) for side in sides)
-    columns = [figures(study, limits) for limits in (then, now, now - then)]
+def _share_table(
+    study: Study, first: _ClassifiedSurvey, later: _ClassifiedSurvey, wave: str
+) -> Table:
+    before = first.shares()
+    after = later.shares()
+    columns = [interval_figures(study, limits) for limits in (before, after, after - before)]
     note = (
         "The same centres, with percentiles taken within each wave. A saved tool keeps the first "
         f"survey's percentiles. Ranges are 95% intervals. {ONE_CLUSTER}"
     )
-    header = ["", "First survey", wave, "Change"]
-    return Table(f"Shares in wave {wave} (%)", header, by_rows(sides[0][1].labels, *columns), note)
+    rows = rows_from_columns(first.classes.labels, *columns)
+    return Table(f"Shares in wave {wave} (%)", ["", "First survey", wave, "Change"], rows, note)
 
 
-def _class_means(survey: Survey, by: Grouping, trait: Trait) -> Limits:
-    """Each class's mean of the trait; in percent if that is a share."""
-    means = by.estimates(survey, trait.values)
-    if trait.is_share:
-        return share_limits(means.mean, means.se, means.sample, binary=True) * 100
-    return symmetric(means.mean, means.sample.multiplier * means.se)
-
-
-def _profiles(study: Study, model: ModelResult, sides: list[Side], wave: str) -> list[Exhibit]:
-    shown: list[Exhibit] = [Note(f"Ranges are 95% intervals. {ONE_CLUSTER}")]
-    for traits in paired_traits(sides[0][0], sides[1][0], model.tool.scored):
-        means, counts, can_show = [], [], []
-        for (survey, by), trait in zip(sides, traits, strict=True):
-            means.append(_class_means(survey, by, trait))
-            counts.append(by.counts(~np.isnan(trait.values)))
-            can_show.append(trait.can_show(by, survey.weight))
-        (then, now), households = means, np.min(counts, axis=0)
-        # A mean that rests on a household or two is withheld, as a cell of one household is.
-        households = np.where(np.all(can_show, axis=0), households, households.clip(max=1))
-        digits = traits[0].figure(float(np.nanmax(np.abs(then.estimate)))).digits
+def _profiles(
+    study: Study, model: ModelResult, first: _ClassifiedSurvey, later: _ClassifiedSurvey, wave: str
+) -> list[Exhibit]:
+    exhibits: list[Exhibit] = [Note(f"Ranges are 95% intervals. {ONE_CLUSTER}")]
+    for trait, later_trait in paired_traits(first.survey, later.survey, model.tool.scored):
+        before = first.means(trait)
+        after = later.means(later_trait)
+        households = np.minimum(first.households(trait), later.households(later_trait))
+        digits = trait.figure(float(np.nanmax(np.abs(before.estimate)))).digits
         columns = [
-            guarded_figures(study, limits, households, digits) for limits in (then, now, now - then)
+            protected_cells(study, limits, households, digits)
+            for limits in (before, after, after - before)
         ]
-        rows = by_rows(sides[0][1].labels, *columns)
-        shown.append(Table(traits[0].label, ["", "First survey", wave, "Change"], rows))
-    return shown
+        rows = rows_from_columns(first.classes.labels, *columns)
+        exhibits.append(Table(trait.label, ["", "First survey", wave, "Change"], rows))
+    return exhibits
 
 
-def _stability(classes: TransferredClasses, by: Grouping, name: str) -> list[Exhibit]:
+def _stability(classes: TransferredClasses, grouping: Grouping, wave: str) -> Exhibit:
+    """How far the tool's classes agree with those fitted afresh on the wave."""
     table = classes.against_refit
     if table is None:
-        text = f"The classes could not be fitted on wave {name}: {classes.failure}"
-        return [Note(text, "warning")]
-    kept = 100 * np.diag(table) / table.sum(axis=1).clip(min=1e-300)
+        return Note(f"The classes could not be fitted on wave {wave}: {classes.failure}", "warning")
+    applied = table.sum(axis=1)
+    refitted = table.sum(axis=0)
+    matching = 100 * np.diag(table) / applied.clip(min=1e-300)
     rows: list[list[Cell]] = [
-        [label, Figure(100 * carried), Figure(100 * own), Figure(share)]
-        for label, carried, own, share in zip(
-            by.labels, table.sum(axis=1), table.sum(axis=0), kept, strict=False
+        [label, Figure(100 * applied_share), Figure(100 * refitted_share), Figure(percent)]
+        for label, applied_share, refitted_share, percent in zip(
+            grouping.labels, applied, refitted, matching, strict=False
         )
     ]
     rows.append(["All", Figure(100), Figure(100), Figure(100 * np.trace(table))])
@@ -104,6 +122,5 @@ def _stability(classes: TransferredClasses, by: Grouping, name: str) -> list[Exh
         "Each class is matched with one fitted on the wave itself. A low last column marks an "
         "unstable type."
     )
-    return [
-        Table(f"Fitted the other way round, on wave {name}", header, rows, note, [len(rows) - 1])
-    ]
+    title = f"Fitted the other way round, on wave {wave}"
+    return Table(title, header, rows, note, strong=[len(rows) - 1])

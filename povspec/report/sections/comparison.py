@@ -8,117 +8,133 @@ from povspec.arrays import Floats
 from povspec.exhibits import Cell, Chart, Exhibit, Series, Table
 from povspec.plugin.ranking import Ranking
 from povspec.report.sections.breakdown import ONE_CLUSTER
-from povspec.report.sections.glossary import TITLES, against, basis, explained, figure
+from povspec.report.sections.glossary import (
+    definitions,
+    metric_cells,
+    metric_digits,
+    metric_titles,
+    sample_label,
+    sorted_by_reach,
+    target_suffix,
+)
 from povspec.study.results import ModelResult, Study
 from povspec.survey import weighted
 
 _RANKING = ("reach", "auc", "bpac", "total_accuracy", "pie")
 _ERRORS = ("poverty_accuracy", "nonpoverty_accuracy", "undercoverage", "leakage", "inclusion_error")
-_ALL_PAIRS = 6
+_PAIRED = ("reach", "auc", "bpac")
+_MOST_MODELS_FOR_ALL_PAIRS = 6  # with more, each is compared with the best alone
 
 
 def comparison(study: Study) -> list[Exhibit]:
     """All ten figures in sample and held out, ROC curves, paired differences and calibration."""
-    shown: list[Exhibit] = []
+    exhibits: list[Exhibit] = []
     for target, models in study.by_target.items():
-        every = [model for model in study.models.values() if model.target == target]
-        end = against(study, target)
-        shown += [
-            _figures(f"Overall accuracy{end}", every, _RANKING),
-            _figures(f"Who is found and who is let in{end}", every, _ERRORS),
-            _roc(study, models, end),
-            *([_differences(models, end)] if len(models) > 1 else []),
-            _calibration(study, models, end),
-        ]
-    return shown
+        all_models = [model for model in study.models.values() if model.target == target]
+        suffix = target_suffix(study, target)
+        exhibits.append(_metric_table(f"Overall accuracy{suffix}", all_models, _RANKING))
+        exhibits.append(
+            _metric_table(f"Who is found and who is let in{suffix}", all_models, _ERRORS)
+        )
+        exhibits.append(_roc_chart(study, models, suffix))
+        if len(models) > 1:
+            exhibits.append(_paired_differences(models, suffix))
+        exhibits.append(_calibration_chart(study, models, suffix))
+    return exhibits
 
 
-def _figures(title: str, models: list[ModelResult], names: tuple[str, ...]) -> Table:
+def _metric_table(title: str, models: list[ModelResult], metrics: tuple[str, ...]) -> Table:
     rows: list[list[Cell]] = []
     for model in models:
-        for sample, judged in (("held out", model.held_out), ("in sample", model.in_sample)):
-            if judged:
-                rows.append(
-                    [model.name, sample, *(figure(judged.accuracy, name) for name in names)]
-                )
-    header = ["Model", "Sample", *(TITLES[name] for name in names)]
-    return Table(title, header, rows, f"{explained(*names)} {ONE_CLUSTER}")
+        for sample, evaluation in (("held out", model.held_out), ("in sample", model.in_sample)):
+            if evaluation:
+                rows.append([model.name, sample, *metric_cells(evaluation.accuracy, metrics)])
+    header = ["Model", "Sample", *metric_titles(metrics)]
+    return Table(title, header, rows, f"{definitions(*metrics)} {ONE_CLUSTER}")
 
 
-def predictions(study: Study, model: ModelResult, column: str) -> tuple[Floats, Floats, Floats]:
-    """That column, who is poor, and the weights: held out where there is that."""
-    rows, survey = model.evaluation.rows, study.survey
-    return (
-        model.evaluation.columns[column][rows],
-        survey.poor[model.target][rows],
-        survey.weight[rows],
-    )
+def predictions(model: ModelResult, column: str) -> Floats:
+    """A column of the model's output for the households evaluated: held out, if any were."""
+    return model.evaluation.columns[column][model.evaluation.rows]
 
 
-def _roc(study: Study, models: list[ModelResult], end: str) -> Chart:
-    grid, series = np.linspace(0, 1, 101), []
+def poor_and_weight(study: Study, model: ModelResult) -> tuple[Floats, Floats]:
+    """True poverty status (1 or 0) and survey weight, for the same households as `predictions`."""
+    rows = model.evaluation.rows
+    return study.survey.poor[model.target][rows], study.survey.weight[rows]
+
+
+def _roc_chart(study: Study, models: list[ModelResult], suffix: str) -> Chart:
+    """Each fold's tool has its own scale, so a model's curve is the weighted mean of its folds'."""
+    grid = np.linspace(0, 1, 101)
+    series = []
     for model in models:
-        score, poor, w = predictions(study, model, "score")
-        fold = study.folds_of(model)[model.evaluation.rows]
-        curves, sizes = [], []
-        for rows in (fold == k for k in np.unique(fold)):
+        score = predictions(model, "score")
+        poor, weight = poor_and_weight(study, model)
+        folds = study.folds_of(model)[model.evaluation.rows]
+        curves = []
+        fold_weights = []
+        for fold in np.unique(folds):
+            rows = folds == fold
             if np.ptp(poor[rows]):
-                r = Ranking.of(score[rows], w[rows], poor[rows])
-                curves.append(
-                    np.interp(grid, (r.selected - r.found) / (1 - r.rate), r.found / r.rate)
-                )
-                sizes.append(w[rows].sum())
+                curves.append(_roc_curve(Ranking.of(score[rows], weight[rows], poor[rows]), grid))
+                fold_weights.append(weight[rows].sum())
         if curves:
-            found = 100 * np.average(curves, axis=0, weights=sizes)
-            series.append(Series(model.name, [0.0, *(100 * grid)], [0.0, *found]))
+            mean_curve = 100 * np.average(curves, axis=0, weights=fold_weights)
+            series.append(Series(model.name, [0.0, *(100 * grid)], [0.0, *mean_curve]))
     return Chart(
-        f"ROC curves, {basis(models[0])}{end}",
-        "Non-poor selected (% of non-poor)",
-        "Poor selected (% of poor)",
-        [*series, Series("chance", [0.0, 100], [0, 100], "guide")],
-        "Each point is one cut-off. The nearer to the top left corner, the better the ranking.",
+        f"ROC curves, {sample_label(models[0])}{suffix}",
+        x_label="Non-poor selected (% of non-poor)",
+        y_label="Poor selected (% of poor)",
+        series=[*series, Series("chance", [0.0, 100], [0, 100], "guide")],
+        note="Each point is one cut-off. The nearer the top left, the better the ranking.",
     )
 
 
-def _differences(models: list[ModelResult], end: str) -> Table:
-    ranked = sorted(models, key=lambda model: -round(model.accuracy["reach"].estimate, 8))
-    pairs = [
-        pair
-        for pair in combinations(ranked, 2)
-        if len(ranked) <= _ALL_PAIRS or pair[0] is ranked[0]
-    ]
-    names = ("reach", "auc", "bpac")
-    rows: list[list[Cell]] = [
-        [
-            a.name,
-            b.name,
-            *((a.accuracy[n] - b.accuracy[n]).figure(3 if n == "auc" else 1) for n in names),
-        ]
-        for a, b in pairs
-    ]
+def _roc_curve(ranking: Ranking, grid: Floats) -> Floats:
+    """The true positive rate at each false positive rate in `grid`."""
+    poor_selected = ranking.found
+    false_positive_rate = (ranking.selected - poor_selected) / (1 - ranking.rate)
+    return np.interp(grid, false_positive_rate, poor_selected / ranking.rate)
+
+
+def _paired_differences(models: list[ModelResult], suffix: str) -> Table:
+    ranked = sorted_by_reach(models)
+    pairs = list(combinations(ranked, 2))
+    if len(ranked) > _MOST_MODELS_FOR_ALL_PAIRS:
+        pairs = [(ranked[0], other) for other in ranked[1:]]
+    rows = []
+    for first, second in pairs:
+        row: list[Cell] = [first.name, second.name]
+        for metric in _PAIRED:
+            difference = first.accuracy[metric] - second.accuracy[metric]
+            row.append(difference.figure(metric_digits(metric)))
+        rows.append(row)
     note = (
         "The first model less the second, on the same households and replicates. A 95% interval "
         f"that holds zero shows no clear difference. {ONE_CLUSTER}"
     )
-    header = ["Model", "Less", *(TITLES[name] for name in names)]
-    return Table(f"Paired differences, {basis(models[0])}{end}", header, rows, note)
+    header = ["Model", "Less", *metric_titles(_PAIRED)]
+    return Table(f"Paired differences, {sample_label(models[0])}{suffix}", header, rows, note)
 
 
-def _calibration(study: Study, models: list[ModelResult], end: str) -> Chart:
+def _calibration_chart(study: Study, models: list[ModelResult], suffix: str) -> Chart:
     series = []
     for model in models:
-        p, poor, w = predictions(study, model, "probability")
-        tenth = weighted.quantile_groups(p.round(10), w, 10).astype(int)  # rounding parts no ties
-        total = np.bincount(tenth, w)
-        said, true = (
-            100 * np.bincount(tenth, w * v)[total > 0] / total[total > 0] for v in (p, poor)
-        )
-        series.append(Series(model.name, said.tolist(), true.tolist(), "both"))
+        probability = predictions(model, "probability")
+        poor, weight = poor_and_weight(study, model)
+        # Rounded, so that floating-point noise does not separate tied probabilities.
+        tenth = weighted.quantile_groups(probability.round(10), weight, 10).astype(int)
+        total = np.bincount(tenth, weight)
+        occupied = total > 0
+        predicted = 100 * np.bincount(tenth, weight * probability)[occupied] / total[occupied]
+        observed = 100 * np.bincount(tenth, weight * poor)[occupied] / total[occupied]
+        series.append(Series(model.name, predicted.tolist(), observed.tolist(), "both"))
     return Chart(
-        f"Calibration, {basis(models[0])}{end}",
-        "Predicted probability of being poor (%)",
-        "Really poor (%)",
-        [*series, Series("", [0.0, 100], [0, 100], "guide")],
-        "By tenth of predicted probability. On the dotted line, the probabilities mean what they "
-        "say.",
+        f"Calibration, {sample_label(models[0])}{suffix}",
+        x_label="Predicted probability of being poor (%)",
+        y_label="Really poor (%)",
+        series=[*series, Series("", [0.0, 100], [0, 100], "guide")],
+        note="By tenth of predicted probability. On the dotted line, the probabilities mean what "
+        "they say.",
     )

@@ -1,6 +1,6 @@
 """The cross-country report, from each country's results.json."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,15 +9,23 @@ from povspec.exhibits import Cell, Exhibit, Figure, Note, Part, Table
 from povspec.plugin.findings import Component
 
 Summary = Mapping[str, Any]
-LOADING = 0.3
+_LEAST_LOADING = 0.3
 
 
 def country_parts(
     summaries: Mapping[str, Summary],
     failures: Mapping[str, str],
     components: Mapping[str, Component],
-    reproduced: Mapping[str, Any],
+    agreements: Mapping[str, Mapping[str, float]],
 ) -> list[Part]:
+    """The sections of the cross-country report.
+
+    Args:
+        summaries: Each country's results.json.
+        failures: Why a country did not run, by country.
+        components: The wealth indices to compare, by country and any group within it.
+        agreements: By country, how its index agrees with one fitted on the common assets alone.
+    """
     problems = [Note(f"{name} failed: {why}", "warning") for name, why in failures.items()]
     problems += [
         Note(f"{country}: model {model} failed: {why}", "warning")
@@ -25,147 +33,165 @@ def country_parts(
         for model, why in summary["failures"].items()
     ]
     parts = [
-        Part("The answer", [*problems, *_answer(summaries)]),
-        Part(
-            "Method by country",
-            [t for name in ("bpac", "reach") for t in _by_method(summaries, name)],
-        ),
-        Part("Assets across countries", _assets(components, reproduced)),
+        Part("The answer", [*problems, _best_models(summaries)]),
+        Part("Method by country", _by_method(summaries, "bpac") + _by_method(summaries, "reach")),
+        Part("Assets across countries", _assets(components, agreements)),
     ]
     return [part for part in parts if part.exhibits]
 
 
-def _answer(summaries: Mapping[str, Summary]) -> list[Exhibit]:
+def _best_models(summaries: Mapping[str, Summary]) -> Table:
     rows: list[list[Cell]] = []
     for country, summary in summaries.items():
-        for target, best in summary["best"].items() or [("", None)]:
-            row: list[Cell] = [country, summary["title"], summary["households"], "", "", ""]
-            if best:
-                reach = summary["models"][best["model"]]["held_out"]["reach"]
-                row[3:] = [
-                    Figure(summary["lines"][target]["rate"]["estimate"]),
-                    best["model"]
-                    + " (no clear winner)" * bool(best["second"] and not best["clear"]),
-                    Figure(reach["estimate"], 1, reach["low"], reach["high"]),
-                ]
-            rows.append(row)
+        survey_cells = [country, summary["title"], summary["households"]]
+        for target in summary["best"] or [""]:
+            rows.append(survey_cells + _best_model_cells(summary, target))
     header = ["Country", "Survey", "Households", "Poor (%)", "Best held out", "Reach (% of poor)"]
     note = (
         "Reach is the share of the poor found when as many are selected as are poor. It rises "
         "with the poverty rate, so compare methods within a country. Each country's folder has "
         "its report."
     )
-    return [Table("The best model in each country", header, rows, note)]
+    return Table("The best model in each country", header, rows, note)
+
+
+def _best_model_cells(summary: Summary, target: str) -> list[Cell]:
+    best = summary["best"].get(target)
+    if not best:
+        return ["", "", ""]
+    name = best["model"]
+    reach = summary["models"][name]["held_out"]["reach"]
+    if best["second"] and not best["clear"]:
+        name += " (no clear winner)"
+    rate = summary["lines"][target]["rate"]["estimate"]
+    return [Figure(rate), name, Figure(reach["estimate"], low=reach["low"], high=reach["high"])]
 
 
 def method_table(
-    summaries: Mapping[str, Summary], figure: str
+    summaries: Mapping[str, Summary], metric: str
 ) -> dict[str, dict[str, dict[str, float]]]:
-    """By sample, method and country. The first model of each method stands for it."""
-    found: dict[str, dict[str, dict[str, float]]] = {"held_out": {}, "in_sample": {}}
+    """An accuracy metric by sample, method and country. A method's first model stands for it."""
+    by_sample: dict[str, dict[str, dict[str, float]]] = {"held_out": {}, "in_sample": {}}
     for country, summary in summaries.items():
         for model in summary["models"].values():
-            for sample, methods in found.items():
-                if (value := model[sample].get(figure, {}).get("estimate")) is not None:
+            for sample, methods in by_sample.items():
+                value = model[sample].get(metric, {}).get("estimate")
+                if value is not None:
                     methods.setdefault(model["method"], {}).setdefault(country, value)
-    return found
+    return by_sample
 
 
-def _by_method(summaries: Mapping[str, Summary], figure: str) -> list[Table]:
+def _by_method(summaries: Mapping[str, Summary], metric: str) -> list[Table]:
+    note = (
+        "The rank within the country is in square brackets. A spec's first model of each "
+        "method stands for it. Only a method that ran in every country has a mean."
+    )
     tables = []
-    for sample, methods in method_table(summaries, figure).items():
-        countries = [c for c in summaries if any(c in own for own in methods.values())]
-        means = {
-            m: float(np.mean(list(own.values())))
-            for m, own in methods.items()
-            if len(own) == len(countries)
-        }
-        rows: list[list[Cell]] = []
-        for method in sorted(methods, key=lambda m: -means.get(m, -np.inf)):
-            row: list[Cell] = [method]
-            for country in countries:
-                rivals, value = (
-                    [own[country] for own in methods.values() if country in own],
-                    methods[method].get(country),
-                )
-                row.append(
-                    "" if value is None else Figure(value, mark=f" [{_rank(value, rivals)}]")
-                )
-            mean = means.get(method)
-            rows.append(
-                [*row, *(["", ""] if mean is None else [Figure(mean), _rank(mean, means.values())])]
-            )
-        note = (
-            "The rank within the country is in square brackets. A spec's first model of each "
-            "method stands for it. Only a method that ran in every country has a mean."
-        )
-        title = f"{'BPAC' if figure == 'bpac' else 'Reach'}, {sample.replace('_', ' ')}"
-        tables += [Table(title, ["Method", *countries, "Mean", "Rank"], rows, note)] if rows else []
+    for sample, methods in method_table(summaries, metric).items():
+        if not methods:
+            continue
+        with_results = {country for values in methods.values() for country in values}
+        countries = [country for country in summaries if country in with_results]
+        title = f"{'BPAC' if metric == 'bpac' else 'Reach'}, {sample.replace('_', ' ')}"
+        header = ["Method", *countries, "Mean", "Rank"]
+        tables.append(Table(title, header, _method_rows(methods, countries), note))
     return tables
 
 
-def _rank(value: float, rivals: Any) -> int:
+def _method_rows(methods: dict[str, dict[str, float]], countries: list[str]) -> list[list[Cell]]:
+    means = {
+        method: float(np.mean(list(values.values())))
+        for method, values in methods.items()
+        if len(values) == len(countries)
+    }
+    rows = []
+    for method in sorted(methods, key=lambda name: -means.get(name, -np.inf)):
+        row: list[Cell] = [method]
+        for country in countries:
+            value = methods[method].get(country)
+            rivals = [values[country] for values in methods.values() if country in values]
+            row.append("" if value is None else Figure(value, mark=f" [{_rank(value, rivals)}]"))
+        if method in means:
+            row += [Figure(means[method]), _rank(means[method], means.values())]
+        else:
+            row += ["", ""]
+        rows.append(row)
+    return rows
+
+
+def _rank(value: float, rivals: Iterable[float]) -> int:
+    """1 for the largest. Values that differ only by rounding share a rank."""
     return 1 + sum(rival > value + 1e-9 for rival in rivals)
 
 
 def common_assets(components: Mapping[str, Component]) -> list[str]:
-    """Items with a loading of 0.3 or more, the same way, in every country and group."""
-    loadings = []
+    """Items with a loading of 0.3 or more, of the same sign, in every country and group.
+
+    A loading is the item's weight times the square root of the component's variance.
+    """
+    if not components:
+        return []
+    by_index = []
     for component in components.values():
         variance = (component.variance_explained or 0) / 100 * len(component.weights)
-        loadings.append({item: w * np.sqrt(variance) for item, w in component.weights.items()})
-    return [
-        item
-        for item in (loadings[0] if loadings else ())
-        if any(all(sign * own.get(item, 0) >= LOADING for own in loadings) for sign in (1, -1))
-    ]
+        by_index.append(
+            {item: weight * np.sqrt(variance) for item, weight in component.weights.items()}
+        )
+    common = []
+    for item in by_index[0]:
+        loadings = np.array([index.get(item, 0) for index in by_index])
+        if np.all(loadings >= _LEAST_LOADING) or np.all(loadings <= -_LEAST_LOADING):
+            common.append(item)
+    return common
 
 
-def _assets(components: Mapping[str, Component], reproduced: Mapping[str, Any]) -> list[Exhibit]:
-    weights = {title: component.weights for title, component in components.items()}
-    if not weights:
+def _assets(
+    components: Mapping[str, Component], agreements: Mapping[str, Mapping[str, float]]
+) -> list[Exhibit]:
+    if not components:
         return []
-    common, items = (
-        common_assets(components),
-        dict.fromkeys(i for own in weights.values() for i in own),
-    )
-    ordered = sorted(
-        items, key=lambda item: -sum(abs(own.get(item, 0)) for own in weights.values())
-    )
-    rows: list[list[Cell]] = [
-        [
-            item,
-            *(
-                Figure(own[item], 3, mark=f" [{_rank(abs(own[item]), map(abs, own.values()))}]")
-                if item in own
-                else ""
-                for own in weights.values()
-            ),
-        ]
-        for item in ordered
-    ]
+    common = common_assets(components)
+    if common:
+        text = f"These load {_LEAST_LOADING} or more in every country: {', '.join(common)}."
+    else:
+        text = f"No item of the same name loads {_LEAST_LOADING} or more in every country."
+    exhibits: list[Exhibit] = [Note(text), _weight_table(components, common)]
+    if agreements:
+        exhibits.append(_agreement_table(agreements))
+    return exhibits
+
+
+def _weight_table(components: Mapping[str, Component], common: list[str]) -> Table:
+    indices = [component.weights for component in components.values()]
+
+    def total_weight(item: str) -> float:
+        return sum(abs(weights.get(item, 0)) for weights in indices)
+
+    items = list(dict.fromkeys(item for weights in indices for item in weights))
+    items.sort(key=total_weight, reverse=True)
+    rows: list[list[Cell]] = []
+    for item in items:
+        rows.append([item, *(_weight_cell(weights, item) for weights in indices)])
     note = (
         "From each spec's first index, or each of its groups, with ranks in square brackets. "
         "Items are matched by name."
     )
-    strong = [at for at, item in enumerate(ordered) if item in common]
-    everywhere = f"These load {LOADING} or more in every country: {', '.join(common)}."
-    shown: list[Exhibit] = [
-        Note(
-            everywhere
-            if common
-            else f"No item of the same name loads {LOADING} or more in every country."
-        ),
-        Table("Weights by country", ["Item", *weights], rows, note, strong),
+    strong = [position for position, item in enumerate(items) if item in common]
+    return Table("Weights by country", ["Item", *components], rows, note, strong=strong)
+
+
+def _weight_cell(weights: Mapping[str, float], item: str) -> Cell:
+    if item not in weights:
+        return ""
+    rank = _rank(abs(weights[item]), map(abs, weights.values()))
+    return Figure(weights[item], 3, mark=f" [{rank}]")
+
+
+def _agreement_table(agreements: Mapping[str, Mapping[str, float]]) -> Table:
+    rows: list[list[Cell]] = [
+        [country, Figure(agreement["same_quintile"]), agreement["spearman"], agreement["kappa"]]
+        for country, agreement in agreements.items()
     ]
-    if reproduced:
-        rows = [
-            [c, Figure(own["same_quintile"]), own["spearman"], own["kappa"]]
-            for c, own in reproduced.items()
-        ]
-        note = (
-            "The country's index fitted again on the common items alone, against its own quintiles."
-        )
-        header = ["Country", "Same quintile (%)", "Spearman", "Kappa"]
-        shown.append(Table("How well the common set does", header, rows, note))
-    return shown
+    note = "The country's index fitted again on the common items alone, against its own quintiles."
+    header = ["Country", "Same quintile (%)", "Spearman", "Kappa"]
+    return Table("How well the common set does", header, rows, note)

@@ -1,98 +1,119 @@
 """Accuracy against the other lines, and at every cut-off."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from povspec.arrays import Floats
 from povspec.exhibits import Cell, Exhibit, Figure, Part, Table
 from povspec.plugin.ranking import Ranking
-from povspec.report.sections.glossary import TITLES, basis, explained, figure
+from povspec.report.sections.glossary import (
+    definitions,
+    metric_cells,
+    metric_titles,
+    sample_label,
+)
 from povspec.study.evaluation import known_rows
-from povspec.study.results import Evaluation, ModelResult, Study
-from povspec.survey.survey import Survey
+from povspec.study.results import ModelResult, Study
 from povspec.training.calibration import is_mixed
 from povspec.validation.accuracy import ratios
 
 _GRID = np.arange(1, 20) / 20
-_SHOWN = ("poverty_accuracy", "nonpoverty_accuracy", "total_accuracy", "bpac")
-_OTHER = ("reach", "auc", "undercoverage", "inclusion_error", "bpac")
+_CUTOFF_METRICS = ("poverty_accuracy", "nonpoverty_accuracy", "total_accuracy", "bpac")
+_LINE_METRICS = ("reach", "auc", "undercoverage", "inclusion_error", "bpac")
+
+
+class _Cutoff(NamedTuple):
+    label: float  # the probability or share that the row shows
+    position: int  # in the ranking: how many distinct scores are selected
 
 
 def cutoffs(study: Study) -> list[Exhibit]:
     """Each tool against the other lines, and its accuracy at cut-offs from 0.05 to 0.95."""
     models = [model for model in study.models.values() if model.target and model.recipe.ranks]
-    rows: list[list[Cell]] = [
-        [model.name, f"{line}, {basis(model)}", *(figure(accuracy, name) for name in _OTHER)]
-        for model in models
-        for line, accuracy in model.evaluation.other_lines.items()
-    ]
+    exhibits: list[Exhibit] = []
+    if any(model.evaluation.other_lines for model in models):
+        exhibits.append(_other_lines_table(models))
+    for model in models:
+        title = f"{model.name} at every cut-off"
+        exhibits.append(Part(title, _model_tables(study, model), folded=True))
+    return exhibits
+
+
+def _other_lines_table(models: list[ModelResult]) -> Table:
+    rows: list[list[Cell]] = []
+    for model in models:
+        for line, accuracy in model.evaluation.other_lines.items():
+            label = f"{line}, {sample_label(model)}"
+            rows.append([model.name, label, *metric_cells(accuracy, _LINE_METRICS)])
     note = (
         "The same score, with its cut-off set again for that line. A cut that the model line "
-        f"gives as a score stays where it is. {explained()}"
+        f"gives as a score stays where it is. {definitions()}"
     )
-    other = Table(
-        "Against the other lines", ["Model", "Line", *(TITLES[n] for n in _OTHER)], rows, note
-    )
-    parts = [
-        Part(f"{model.name} at every cut-off", _tables(study, model), True) for model in models
-    ]
-    return [*([other] if rows else []), *parts]
+    header = ["Model", "Line", *metric_titles(_LINE_METRICS)]
+    return Table("Against the other lines", header, rows, note)
 
 
-def _tables(study: Study, model: ModelResult) -> list[Exhibit]:
+def _model_tables(study: Study, model: ModelResult) -> list[Exhibit]:
     samples = [("in sample", study.survey, model.in_sample)]
     samples += [(f"wave {name}", wave.survey, wave.frozen) for name, wave in model.waves.items()]
-    return [
-        table
-        for sample, survey, judged in samples
-        for line in [model.target, *judged.curves]
-        if is_mixed(_without_answers(survey).domain(judged.rows), line)
-        for table in _pair(f"{model.name} against {line}, {sample}", model, survey, judged, line)
-    ]
+    tables: list[Exhibit] = []
+    for sample, full_survey, evaluation in samples:
+        survey = replace(full_survey, answers={})  # so that taking rows copies no answers
+        for line in [model.target, *evaluation.curves]:
+            if not is_mixed(survey.domain(evaluation.rows), line):
+                continue
+            rows = known_rows(survey, line, evaluation.rows)
+            known = survey.domain(rows)
+            ranking = Ranking.of(evaluation.columns["score"][rows], known.weight, known.poor[line])
+            if line == model.target:
+                probability = model.tool.decision.probability(ranking.scores)
+            else:
+                probability = evaluation.curves[line].of(ranking.scores)
+            tables += _line_tables(f"{model.name} against {line}, {sample}", ranking, probability)
+    return tables
 
 
-def _without_answers(survey: Survey) -> Survey:
-    return replace(survey, answers={})
+def _line_tables(title: str, ranking: Ranking, probability: Floats) -> list[Table]:
+    """Accuracy by probability cut-off and by share selected, given each score's probability."""
+
+    def position_of(cut: float) -> int:
+        return int(np.searchsorted(ranking.cuts, cut))
+
+    best = position_of(ranking.best(ranking.bpac))
+    best_probability = float(np.mean(probability[max(best - 1, 0) : best + 1]))
+    by_probability = _cutoff_table(
+        f"{title}: by probability",
+        heading="Probability above",
+        ranking=ranking,
+        grid=[_Cutoff(float(cut), int(np.sum(probability > cut))) for cut in _GRID],
+        best=_Cutoff(best_probability, best),
+    )
+    by_share = _cutoff_table(
+        f"{title}: by share",
+        heading="Share selected",
+        ranking=ranking,
+        grid=[_Cutoff(float(share), position_of(ranking.share(share))) for share in _GRID],
+        best=_Cutoff(float(ranking.selected[best]), best),
+    )
+    return [by_probability, by_share]
 
 
-def _pair(
-    title: str, model: ModelResult, survey: Survey, judged: Evaluation, line: str
-) -> list[Table]:
-    rows = known_rows(survey, line, judged.rows)
-    score, known = judged.columns["score"][rows], _without_answers(survey).domain(rows)
-    r = Ranking.of(score, known.weight, known.poor[line])
-    if line == model.target:
-        p = model.tool.decision.probability(r.scores)
-    else:
-        p = judged.curves[line].of(r.scores)
-    best = int(np.searchsorted(r.cuts, r.best(r.bpac)))
-    by_probability = [(float(cut), int(np.sum(p > cut))) for cut in _GRID]
-    by_share = [(float(share), int(np.searchsorted(r.cuts, r.share(share)))) for share in _GRID]
-    best_p = float(np.mean(p[max(best - 1, 0) : best + 1]))
-    return [
-        _table(f"{title}: by probability", "Probability above", r, by_probability, (best_p, best)),
-        _table(
-            f"{title}: by share", "Share selected", r, by_share, (float(r.selected[best]), best)
-        ),
-    ]
-
-
-def _table(
-    title: str, first: str, r: Ranking, grid: list[tuple[float, int]], best: tuple[float, int]
+def _cutoff_table(
+    title: str, *, heading: str, ranking: Ranking, grid: list[_Cutoff], best: _Cutoff
 ) -> Table:
-    levels = sorted([*grid, best], key=lambda level: level[0])
-    at = np.array([selected for _, selected in levels])
-    found: Floats = r.found[at]
-    leaked = r.selected[at] - found
-    shown = ratios(found, r.rate - found, leaked, 1 - r.rate - leaked)
-    rows: list[list[Cell]] = [
-        [
-            Figure(level[0], 3 if level is best else 2),
-            *(Figure(shown[name][i], 2) for name in _SHOWN),
-        ]
-        for i, level in enumerate(levels)
-    ]
-    strong = [i for i, level in enumerate(levels) if level is best]
+    ordered = sorted([*grid, best], key=lambda cutoff: cutoff.label)
+    positions = np.array([cutoff.position for cutoff in ordered])
+    true_positive = ranking.found[positions]
+    false_negative = ranking.rate - true_positive
+    false_positive = ranking.selected[positions] - true_positive
+    true_negative = 1 - ranking.rate - false_positive
+    metrics = ratios(true_positive, false_negative, false_positive, true_negative)
+    rows: list[list[Cell]] = []
+    for row, cutoff in enumerate(ordered):
+        cells = [Figure(metrics[name][row], 2) for name in _CUTOFF_METRICS]
+        rows.append([Figure(cutoff.label, 3 if cutoff is best else 2), *cells])
+    strong = [row for row, cutoff in enumerate(ordered) if cutoff is best]
     note = "The bold row is the exact optimum of BPAC."
-    return Table(title, [first, *(TITLES[name] for name in _SHOWN)], rows, note, strong)
+    return Table(title, [heading, *metric_titles(_CUTOFF_METRICS)], rows, note, strong=strong)

@@ -23,29 +23,32 @@ def data(study: Study) -> list[Exhibit]:
 
 
 def understood(plan: Plan) -> list[Exhibit]:
-    survey, count = plan.survey, plan.document.spec.survey.count
-    rates: list[list[Cell]] = [
-        [name, _level(survey, name), Figure(rate.estimate, 2), Figure(rate.se, 2)]
+    """The exhibits that describe the data. They need only the plan, and no fitted model."""
+    survey = plan.survey
+    exhibits: list[Exhibit] = [Note(str(note)) for note in (*plan.notes, plan.census_note) if note]
+    exhibits.append(Note(_design_in_words(plan)))
+    if plan.overview.rates:
+        exhibits.append(_rate_table(plan))
+    ledger: list[list[Cell]] = [
+        [entry[0].upper() + entry[1:], count] for entry, count in in_english(plan.ledger).items()
+    ]
+    exhibits.append(Table("The ledger", ["Rows", "Count"], ledger))
+    questions = [_question_row(survey, survey.questions[name]) for name in plan.indicators]
+    header = ["Indicator", "Question", "Type", "Answers", "Missing (%)"]
+    exhibits.append(Table("The indicators", header, questions))
+    return exhibits + _rare_answers(plan)
+
+
+def _rate_table(plan: Plan) -> Table:
+    rows: list[list[Cell]] = [
+        [name, _line_value(plan.survey, name), Figure(rate.estimate, 2), Figure(rate.se, 2)]
         for name, rate in plan.overview.rates.items()
     ]
-    header = ["Line", "Value", f"Poor (% of {count})", "Standard error"]
-    ledger: list[list[Cell]] = [
-        [what[0].upper() + what[1:], n] for what, n in in_english(plan.ledger).items()
-    ]
-    questions = [_question(survey, survey.questions[name]) for name in plan.indicators]
-    return [
-        *(Note(str(note)) for note in plan.notes),
-        Note(_design(plan)),
-        *([Table("Poverty rates", header, rates)] if rates else []),
-        Table("The ledger", ["Rows", "Count"], ledger),
-        Table(
-            "The indicators", ["Indicator", "Question", "Type", "Answers", "Missing (%)"], questions
-        ),
-        *_rare_answers(plan),
-    ]
+    header = ["Line", "Value", f"Poor (% of {plan.document.spec.survey.count})", "Standard error"]
+    return Table("Poverty rates", header, rows)
 
 
-def _level(survey: Survey, name: str) -> str:
+def _line_value(survey: Survey, name: str) -> str:
     if name not in survey.lines:
         return "a 0/1 column"
     line = survey.lines[name]
@@ -53,16 +56,19 @@ def _level(survey: Survey, name: str) -> str:
     return mean if np.nanmin(line) == np.nanmax(line) else f"varies; mean {mean}"
 
 
-def _design(plan: Plan) -> str:
-    design, sampling = plan.survey.design, plan.document.spec.survey
+def _design_in_words(plan: Plan) -> str:
+    design = plan.survey.design
+    sampling = plan.document.spec.survey
     strata = counted(len(design.sizes), "stratum", "strata")
     subject = "design" if len(plan.survey) == plan.overview.households else "sample"
     text = f"The {subject} has {strata} and {counted(len(design.stratum), 'cluster')}"
     text += "." if sampling.cluster else ": none is declared, so each household is its own."
-    text += "" if sampling.weight else " No weight is declared, so households count equally."
+    if not sampling.weight:
+        text += " No weight is declared, so households count equally."
     if len(design.stratum) == 1:
         return f"{text} One cluster gives no standard errors or intervals."
-    if lone := int(np.sum(design.sizes == 1)):
+    lone = int(np.sum(design.sizes == 1))
+    if lone:
         text += (
             f" {counted(lone, 'stratum has', 'strata have')} a single cluster: standard errors "
             "and intervals centre it on the overall mean."
@@ -70,7 +76,7 @@ def _design(plan: Plan) -> str:
     return text
 
 
-def _question(survey: Survey, question: Question) -> list[Cell]:
+def _question_row(survey: Survey, question: Question) -> list[Cell]:
     stored = survey.answers[question.name]
     blank = question.is_blank(stored)
     if question.kind == "number":
@@ -80,15 +86,17 @@ def _question(survey: Survey, question: Question) -> list[Cell]:
             answers += f"; allowed: {question.allowed}"
         answers = answers.removeprefix("; ")
     elif question.kind == "binary":
-        yes, no = (
-            some([a.text for a in question.answers if a.value == v], 6) or "nobody" for v in (1, 0)
-        )
-        answers = f"yes: {yes}; no: {no}"
+        answers = f"yes: {_answers_with_value(question, 1)}; no: {_answers_with_value(question, 0)}"
     else:
         answers = some(question.answer_names(), 10)
     if question.valid:
         answers += f"; valid if {question.valid}"
     return [question.name, question.wording, question.kind, answers, Figure(100 * blank.mean())]
+
+
+def _answers_with_value(question: Question, value: int) -> str:
+    texts = [answer.text for answer in question.answers if answer.value == value]
+    return some(texts, 6) or "nobody"
 
 
 def _rare_answers(plan: Plan) -> list[Exhibit]:
@@ -98,7 +106,9 @@ def _rare_answers(plan: Plan) -> list[Exhibit]:
     withheld = [name for name in listed if questions[name].withheld is not None]
     is_whole = len(plan.survey) == plan.overview.households  # and not a census's sample
     rare = [
-        n for n in listed if n in withheld or (is_whole and households[n].min() < FEWEST_HOUSEHOLDS)
+        name
+        for name in listed
+        if name in withheld or (is_whole and households[name].min() < FEWEST_HOUSEHOLDS)
     ]
     if not rare:
         return []
@@ -117,8 +127,9 @@ def _rare_answers(plan: Plan) -> list[Exhibit]:
 
 def provenance(study: Study) -> list[Exhibit]:
     """The version, seed, validation scheme and data hashes."""
-    plan, scheme = study.plan, study.plan.document.spec.validation
-    held = (
+    plan = study.plan
+    scheme = plan.document.spec.validation
+    splits = (
         f"{scheme.holdout:.0%} of clusters held out"
         if scheme.holdout
         else f"{scheme.folds} folds of whole clusters"
@@ -129,7 +140,7 @@ def provenance(study: Study) -> list[Exhibit]:
     rows: list[list[Cell]] = [
         ["povspec version", str(study.provenance["povspec"])],
         ["Seed", str(scheme.seed)],
-        ["Validation", held if (plan.folds >= 0).any() else "none"],
+        ["Validation", splits if (plan.folds >= 0).any() else "none"],
         ["Intervals", replicates if scheme.bootstrap else "none"],
         ["Data hash (the values in use)", str(study.provenance["data_hash"])],
     ]

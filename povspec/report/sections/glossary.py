@@ -1,6 +1,8 @@
-"""The accuracy figures in words. Every rate names its denominator."""
+"""The accuracy metrics in words, and shared phrases. Every rate names its denominator."""
 
-from povspec.exhibits import Figure
+from collections.abc import Iterable
+
+from povspec.exhibits import Cell
 from povspec.study.results import ModelResult, Study
 from povspec.validation.accuracy import Accuracy
 
@@ -27,24 +29,44 @@ MEANINGS = {
 }
 
 
-def explained(*names: str) -> str:
-    return " ".join(
-        [*(MEANINGS[name] for name in names if name in MEANINGS), "Ranges are 95% intervals."]
-    )
+def definitions(*metrics: str) -> str:
+    """A table note that defines these accuracy metrics and the ranges printed beside them."""
+    sentences = [MEANINGS[metric] for metric in metrics if metric in MEANINGS]
+    return " ".join([*sentences, "Ranges are 95% intervals."])
 
 
-def figure(accuracy: Accuracy | None, name: str) -> Figure | str:
-    return accuracy[name].figure(3 if name == "auc" else 1) if accuracy else ""
+def metric_titles(metrics: Iterable[str]) -> list[str]:
+    """The column headings for these accuracy metrics."""
+    return [TITLES[metric] for metric in metrics]
 
 
-def unit(study: Study) -> str:
+def metric_digits(metric: str) -> int:
+    """Decimal places to print: three for the ROC area, and one for the percentages."""
+    return 3 if metric == "auc" else 1
+
+
+def metric_cells(accuracy: Accuracy | None, metrics: Iterable[str]) -> list[Cell]:
+    """A cell for each metric, with its 95% interval. Without an accuracy, the cells are empty."""
+    if not accuracy:
+        return ["" for _ in metrics]
+    return [accuracy[metric].figure(metric_digits(metric)) for metric in metrics]
+
+
+def sorted_by_reach(models: Iterable[ModelResult]) -> list[ModelResult]:
+    """The models from the highest reach to the lowest. Ties keep the spec's order."""
+    return sorted(models, key=lambda model: -round(model.accuracy["reach"].estimate, 8))
+
+
+def counting_unit(study: Study) -> str:
+    """What the weighted percentages count: "people" or "households"."""
     return study.plan.document.spec.survey.count
 
 
-def basis(model: ModelResult) -> str:
+def sample_label(model: ModelResult) -> str:
+    """Where the model's accuracy was measured: "held out" or "in sample"."""
     return "held out" if model.held_out else "in sample"
 
 
-def against(study: Study, target: str) -> str:
-    """For a title, where it is not plain which target is meant."""
+def target_suffix(study: Study, target: str) -> str:
+    """The end of a title that names the poverty line. It is empty if the study has one target."""
     return f", against {target}" if len(study.by_target) > 1 else ""

@@ -7,9 +7,17 @@ import numpy as np
 from povspec.arrays import Floats
 from povspec.exhibits import Cell, Chart, Exhibit, Figure, Part, Series, Table, readable
 from povspec.plugin.findings import Component
-from povspec.report.sections.breakdown import FEW_HOLDERS, SMALL_CELLS, Grouping, by_rows, guarded
-from povspec.report.sections.glossary import unit
+from povspec.report.sections.breakdown import (
+    FEW_HOLDERS,
+    SMALL_CELLS,
+    Grouping,
+    protect_small_cell,
+)
+from povspec.report.sections.glossary import (
+    counting_unit,
+)
 from povspec.report.sections.profile import profile_of
+from povspec.study.quintiles import QuintileTotals
 from povspec.study.results import ModelResult, Study
 from povspec.survey import weighted
 from povspec.survey.matching import cross_table, kappa, spearman
@@ -23,20 +31,21 @@ def indices(study: Study) -> list[Exhibit]:
     models = [model for model in study.models.values() if model.tool.decision.quintiles]
     if not models:
         return []
-    fifths = {
-        m.name: Grouping(m.name, _QUINTILES, m.in_sample.columns["quintile"] - 1) for m in models
-    }
-    parts = [
-        Part(f"Quintiles of {m.name}", _quintiles(study, m, fifths[m.name]), True) for m in models
+    groupings = [
+        Grouping(model.name, _QUINTILES, model.in_sample.columns["quintile"].astype(int) - 1)
+        for model in models
     ]
-    return [
-        *_weights(study, models),
-        *_scree(models),
-        _ranks(study, models),
-        _sizes(study),
-        *_agreement(study, fifths),
-        *parts,
+    exhibits: list[Exhibit] = [
+        *_weight_chart(study, models),
+        *_scree_chart(models),
+        _rank_chart(study, models),
+        _quintile_sizes(study),
+        *_agreement(study, groupings),
     ]
+    for model, grouping in zip(models, groupings, strict=True):
+        tables = _quintile_tables(study, model, grouping)
+        exhibits.append(Part(f"Quintiles of {model.name}", tables, folded=True))
+    return exhibits
 
 
 def _indices_of(models: list[ModelResult]) -> dict[str, Component]:
@@ -46,39 +55,44 @@ def _indices_of(models: list[ModelResult]) -> dict[str, Component]:
     return components
 
 
-def _weights(study: Study, models: list[ModelResult]) -> list[Chart]:
-    weights = {name: index.weights for name, index in _indices_of(models).items()}
+def _weight_chart(study: Study, models: list[ModelResult]) -> list[Chart]:
+    components = _indices_of(models)
     means: dict[str, float] = {}  # among all households, whatever the groups
     for model in reversed(models):
         if model.fit.component:
             means |= model.fit.component.means
-    size = {
-        item: np.mean([own[item] for own in weights.values() if item in own]).round(10)
-        for item in means
-        if any(own.get(item) for own in weights.values())
-    }
+    item_weights = {}
+    for item in means:
+        weights = [index.weights[item] for index in components.values() if item in index.weights]
+        if any(weights):
+            item_weights[item] = weights
     # By the largest weight, since those of two groups may have opposite signs and cancel.
-    largest = {item: max(abs(index.get(item, 0)) for index in weights.values()) for item in size}
-    shown = sorted(size, key=lambda item: -round(largest[item], 10))[:_MOST_ITEMS]
-    items = sorted(shown, key=lambda item: -size[item])
-    graded = {name for name, q in study.survey.questions.items() if q.kind in ("number", "ordinal")}
-    labels = [
-        f"{i} (mean {readable(means[i], 3)})" if i in graded else f"{i} ({means[i]:.0%})"
-        for i in items
-    ]
-    series = [
-        Series(name, [own.get(item, np.nan) for item in items], range(len(items)), "points")
-        for name, own in weights.items()
-    ]
+    by_size = sorted(item_weights, key=lambda item: -round(max(map(abs, item_weights[item])), 10))
+    items = sorted(by_size[:_MOST_ITEMS], key=lambda item: -np.mean(item_weights[item]).round(10))
+    if not items:
+        return []
+    series = []
+    for name, index in components.items():
+        weights = [index.weights.get(item, np.nan) for item in items]
+        series.append(Series(name, weights, range(len(items)), "points"))
     series.append(Series("", [0.0, 0.0], [-1, len(items)], "guide"))
-    cut = f" The {_MOST_ITEMS} largest of {len(size)} are shown." * (len(size) > _MOST_ITEMS)
-    note = f"In brackets, the share that has each item. Each index's weights have unit length.{cut}"
+    note = "In brackets, the share that has each item. Each index's weights have unit length."
+    if len(item_weights) > _MOST_ITEMS:
+        note += f" The {_MOST_ITEMS} largest of {len(item_weights)} are shown."
     if any(model.recipe.by for model in models):
         note += " Under by, each group is scored with its own weights."
-    return [Chart("Weights beside ownership", "Weight", "", series, note, labels)] if items else []
+    labels = [_item_label(study, item, means[item]) for item in items]
+    return [Chart("Weights beside ownership", "Weight", "", series, note, categories=labels)]
 
 
-def _scree(models: list[ModelResult]) -> list[Chart]:
+def _item_label(study: Study, item: str, mean: float) -> str:
+    question = study.survey.questions.get(item)
+    if question is not None and question.kind in ("number", "ordinal"):
+        return f"{item} (mean {readable(mean, 3)})"
+    return f"{item} ({mean:.0%})"
+
+
+def _scree_chart(models: list[ModelResult]) -> list[Chart]:
     series = []
     for name, index in _indices_of(models).items():
         shares = [100 * value / len(index.eigenvalues) for value in index.eigenvalues[:12]]
@@ -90,73 +104,86 @@ def _scree(models: list[ModelResult]) -> list[Chart]:
     return [Chart("Scree", "Component", "Variance explained (%)", series, note)] if series else []
 
 
-def _ranks(study: Study, models: list[ModelResult]) -> Chart:
-    grid, series = np.arange(1, 100) / 100, []
+def _rank_chart(study: Study, models: list[ModelResult]) -> Chart:
+    grid = np.arange(1, 100) / 100
+    weight = study.survey.weight
+    series = []
     for model in models:
-        score, weight = model.in_sample.columns["score"], study.survey.weight
-        series.append(
-            Series(model.name, list(100 * grid), weighted.quantile(score, weight, grid).tolist())
-        )
-        if (cut := model.tool.decision.cut) is not None:
+        score = model.in_sample.columns["score"]
+        percentiles = weighted.quantile(score, weight, grid).tolist()
+        series.append(Series(model.name, list(100 * grid), percentiles))
+        cut = model.tool.decision.cut
+        if cut is not None:
             share = 100 * np.average(score < cut, weights=weight)
-            series.append(Series("", [0.0, share, share], [cut, cut, series[-1].y[0]], "guide"))
+            series.append(Series("", [0.0, share, share], [cut, cut, percentiles[0]], "guide"))
     note = (
         "Flat stretches are heaps of tied scores. A dotted line marks a cut-off, where there is "
         "one."
     )
-    return Chart("The index against rank", f"Rank (% of {unit(study)})", "Index", series, note)
-
-
-def _sizes(study: Study) -> Table:
-    weights = {name: totals[""].weights[0] for name, totals in study.quintiles.items()}
-    rows: list[list[Cell]] = [
-        [name, *map(Figure, 100 * w / w.sum())] for name, w in weights.items()
-    ]
-    note = "Households with the same score stay together, so a quintile may not hold exactly 20%."
-    return Table(
-        f"Real sizes of the quintiles (% of {unit(study)})", ["Index", *_QUINTILES], rows, note
+    return Chart(
+        "The index against rank", f"Rank (% of {counting_unit(study)})", "Index", series, note
     )
 
 
-def _heat(shares: Floats, top: float) -> list[Cell]:
-    return [Figure(100 * share, shade=min(share / top, 1)) for share in shares]
-
-
-def _agreement(study: Study, fifths: dict[str, Grouping]) -> list[Exhibit]:
+def _quintile_sizes(study: Study) -> Table:
     rows: list[list[Cell]] = []
-    maps: list[Exhibit] = []
-    for one, other in combinations(fifths.values(), 2):
-        table = cross_table(one.member, other.member, study.survey.weight, 5)
-        rows.append(
-            [one.name, other.name, Figure(100 * np.trace(table)), spearman(table), kappa(table)]
-        )
-        cells = [[label, *_heat(own, 0.2)] for label, own in zip(_QUINTILES, table, strict=True)]
-        maps.append(
-            Table(f"{one.name} (rows) against {other.name} (% of all)", ["", *_QUINTILES], cells)
-        )
+    for name, totals in study.quintiles.items():
+        weights = totals[""].weights[0]
+        rows.append([name, *map(Figure, 100 * weights / weights.sum())])
+    note = "Households with the same score stay together, so a quintile may not hold exactly 20%."
+    return Table(
+        f"Real sizes of the quintiles (% of {counting_unit(study)})",
+        ["Index", *_QUINTILES],
+        rows,
+        note,
+    )
+
+
+def _shaded(share: float, darkest: float) -> Figure:
+    """A share as a percent in a heat map, whose shade is full at the share `darkest`."""
+    return Figure(100 * share, shade=min(share / darkest, 1))
+
+
+def _agreement(study: Study, groupings: list[Grouping]) -> list[Exhibit]:
+    if len(groupings) < 2:
+        return []
+    rows: list[list[Cell]] = []
+    heat_maps = []
+    for first, second in combinations(groupings, 2):
+        table = cross_table(first.member, second.member, study.survey.weight, 5)
+        same_quintile = Figure(100 * np.trace(table))
+        rows.append([first.name, second.name, same_quintile, spearman(table), kappa(table)])
+        heat_maps.append(_heat_map(f"{first.name} (rows) against {second.name} (% of all)", table))
     header = ["Index", "Against", "Same quintile (%)", "Spearman", "Kappa"]
     note = "Both on the quintiles. Kappa is agreement beyond chance, from 0 to 1."
     summary = Table("How far the indices agree", header, rows, note)
-    return [summary, Part("Quintile cross-tabulations", maps, folded=True)] if rows else []
+    return [summary, Part("Quintile cross-tabulations", heat_maps, folded=True)]
 
 
-def _quintiles(study: Study, model: ModelResult, fifth: Grouping) -> list[Exhibit]:
-    rows = [*chain(*profile_of(study.survey, model.tool.scored, fifth).values())]
+def _heat_map(title: str, table: Floats) -> Table:
+    rows: list[list[Cell]] = []
+    for label, shares in zip(_QUINTILES, table, strict=True):
+        rows.append([label, *(_shaded(share, darkest=0.2) for share in shares)])
+    return Table(title, ["", *_QUINTILES], rows)
+
+
+def _quintile_tables(study: Study, model: ModelResult, grouping: Grouping) -> list[Table]:
+    profile = profile_of(study.survey, model.tool.scored, grouping)
+    rows = list(chain.from_iterable(profile.values()))
     note = f"{SMALL_CELLS} {FEW_HOLDERS}"
-    shown: list[Exhibit] = [Table("Ownership by quintile", ["Item", *_QUINTILES], rows, note)]
+    tables = [Table("Ownership by quintile", ["Item", *_QUINTILES], rows, note)]
     for name in study.plan.groups:
-        by = study.quintiles[model.name][name]
-        counts = by.households.tolist()
-        shares = by.weights / by.weights.sum(axis=1, keepdims=True).clip(min=1e-300)
-        cells = [
-            [
-                guarded(Figure(100 * s, shade=min(s / 0.6, 1)), n)
-                for s, n in zip(own, counts, strict=True)
-            ]
-            for own in shares.T
-        ]
-        title = f"Quintiles by {name} (% of the group)"
-        shown.append(
-            Table(title, [name, "Households", *_QUINTILES], by_rows(by.labels, counts, *cells))
-        )
-    return shown
+        tables.append(_quintiles_by_group(name, study.quintiles[model.name][name]))
+    return tables
+
+
+def _quintiles_by_group(name: str, totals: QuintileTotals) -> Table:
+    shares = totals.weights / totals.weights.sum(axis=1, keepdims=True).clip(min=1e-300)
+    rows: list[list[Cell]] = []
+    for label, households, group_shares in zip(
+        totals.labels, totals.households.tolist(), shares, strict=True
+    ):
+        figures = [_shaded(share, darkest=0.6) for share in group_shares]
+        cells = [protect_small_cell(figure, households) for figure in figures]
+        rows.append([label, households, *cells])
+    return Table(f"Quintiles by {name} (% of the group)", [name, "Households", *_QUINTILES], rows)

@@ -10,7 +10,7 @@ from povspec.arrays import Flags, Floats, Ints
 from povspec.exhibits import Cell, Figure
 from povspec.limits import FEWEST_HOUSEHOLDS
 from povspec.questions.question import BLANK, Question
-from povspec.report.sections.breakdown import WITHHELD_CELL, Grouping, guarded
+from povspec.report.sections.breakdown import WITHHELD_CELL, Grouping, protect_small_cell
 from povspec.survey import weighted
 from povspec.survey.anonymity import can_show_mean, has_anonymous_mean
 from povspec.survey.survey import Survey
@@ -19,6 +19,8 @@ from povspec.survey.tallies import tally
 
 @dataclass(frozen=True, eq=False)
 class Trait:
+    """One row of a descriptive table: a numeric or yes/no question, or one answer of a category."""
+
     question: Question
     name: str
     values: Floats  # NaN for no answer
@@ -26,20 +28,22 @@ class Trait:
 
     @property
     def label(self) -> str:
+        """The row heading, with "(%)" after a share."""
         return f"{self.name} (%)" if self.is_share else self.name
 
     def figure(self, mean: float) -> Figure:
+        """A mean of this trait as it is printed: a share becomes a percent."""
         return Figure(100 * mean) if self.is_share else Figure(mean, 0 if abs(mean) >= 1000 else 2)
 
-    def can_show(self, by: Grouping, weight: Floats) -> list[bool]:
+    def can_show(self, grouping: Grouping, weight: Floats) -> list[bool]:
         """For each group, whether its mean describes more than a household or two."""
-        members = (by.member == group for group in range(len(by.labels)))
+        members = (grouping.member == group for group in range(len(grouping.labels)))
         if self.question.kind == "number":
             return [can_show_mean(self.values[rows], weight[rows]) for rows in members]
         return [has_anonymous_mean(self.values[rows]) for rows in members]
 
-    def spread(self, weight: Floats) -> tuple[float, float]:
-        """Its mean and standard deviation."""
+    def mean_and_sd(self, weight: Floats) -> tuple[float, float]:
+        """The weighted mean and standard deviation among the households that answered."""
         mean = weighted.mean(self.values, weight)
         return mean, float(np.sqrt(weighted.mean((self.values - mean) ** 2, weight)))
 
@@ -47,14 +51,15 @@ class Trait:
 def paired_traits(first: Survey, later: Survey, names: Sequence[str]) -> list[tuple[Trait, Trait]]:
     """The traits that both surveys can show."""
     in_later = {trait.name: trait for trait in traits_of(later, names)}
-    return [(t, in_later[t.name]) for t in traits_of(first, names) if t.name in in_later]
+    return [
+        (trait, in_later[trait.name]) for trait in traits_of(first, names) if trait.name in in_later
+    ]
 
 
 def traits_of(survey: Survey, names: Iterable[str]) -> Iterator[Trait]:
-    """Without those that only a household or two have."""
+    """The traits of the named questions, except those that only a household or two have."""
     for name in names:
-        question, stored = survey.questions[name], survey.answers[name]
-        traits = _traits(question, stored, _is_counted(survey, name))
+        traits = _traits(survey.questions[name], survey.answers[name], _is_counted(survey, name))
         yield from (trait for trait in traits if has_anonymous_mean(trait.values))
 
 
@@ -72,28 +77,32 @@ def _is_counted(survey: Survey, name: str) -> Flags:
 
 def _traits(question: Question, stored: Any, is_counted: Flags) -> Iterator[Trait]:
     if question.kind != "category":
-        yield Trait(question, question.name, question.values(stored), question.kind == "binary")
+        is_share = question.kind == "binary"
+        yield Trait(question, question.name, question.values(stored), is_share)
         return
     left_out = np.isin(stored, [BLANK, *np.flatnonzero(~is_counted)])
     for position, answer in enumerate(question.answer_names()):
         if is_counted[position]:
             values = np.where(left_out, np.nan, stored == position)
-            yield Trait(question, f"{question.name}: {answer}", values, True)
+            yield Trait(question, f"{question.name}: {answer}", values, is_share=True)
 
 
-def profile_of(survey: Survey, names: Sequence[str], by: Grouping) -> dict[str, list[list[Cell]]]:
+def profile_of(
+    survey: Survey, names: Sequence[str], grouping: Grouping
+) -> dict[str, list[list[Cell]]]:
     """Each question's rows: a trait's label, then its mean in each group, unless withheld."""
     listed = [name for name in names if survey.questions[name].kind != "number"]
-    weights = counts = tally(survey, listed, None, by.member, len(by.labels))
-    if np.ptp(survey.weight):
-        weights = tally(survey, listed, survey.weight, by.member, len(by.labels))
-    sizes = by.counts()
+    counts = tally(survey, listed, None, grouping.member, len(grouping.labels))
+    weights = counts
+    if np.ptp(survey.weight):  # equal weights need no second pass
+        weights = tally(survey, listed, survey.weight, grouping.member, len(grouping.labels))
+    sizes = grouping.counts()
     profile = {}
     for name in names:
         if name in listed:
             means = _means_of_answers(survey.questions[name], counts[name], weights[name])
         else:
-            means = _means_of_number(survey, name, by)
+            means = _means_of_number(survey, name, grouping)
         profile[name] = [_row(group_means, sizes) for group_means in means]
     return profile
 
@@ -108,26 +117,32 @@ class _GroupMeans:
     can_show: list[bool]
 
 
-def _means_of_number(survey: Survey, name: str, by: Grouping) -> Iterator[_GroupMeans]:
+def _means_of_number(survey: Survey, name: str, grouping: Grouping) -> Iterator[_GroupMeans]:
     for trait in traits_of(survey, [name]):
-        means = by.means(trait.values, survey.weight)
-        answered = by.counts(~np.isnan(trait.values))
-        yield _GroupMeans(trait, means, answered, trait.can_show(by, survey.weight))
+        means = grouping.means(trait.values, survey.weight)
+        answered = grouping.counts(~np.isnan(trait.values))
+        yield _GroupMeans(trait, means, answered, trait.can_show(grouping, survey.weight))
 
 
 def _means_of_answers(question: Question, counts: Floats, weights: Floats) -> Iterator[_GroupMeans]:
-    """From the households, and their weight, by group and answer."""
+    """Means from tables of households and of their weight, each by group and answer."""
     is_counted = (counts.sum(axis=0) >= FEWEST_HOUSEHOLDS) | (question.kind != "category")
-    counts, weights = counts[:, is_counted].astype(int), weights[:, is_counted]
-    shares = weights / np.where(weights.any(axis=1), weights.sum(axis=1), np.nan)[:, None]
+    households = counts[:, is_counted].astype(int)
+    weights = weights[:, is_counted]
+    group_weights = np.where(weights.any(axis=1), weights.sum(axis=1), np.nan)
+    shares = weights / group_weights[:, None]
     for trait in _traits(question, np.flatnonzero(is_counted), is_counted):
-        if _is_anonymous(trait.values, counts.sum(axis=0)):
-            can_show = [_is_anonymous(trait.values, households) for households in counts]
-            yield _GroupMeans(trait, shares @ trait.values, counts.sum(axis=1).tolist(), can_show)
+        if _is_anonymous(trait.values, households.sum(axis=0)):
+            can_show = [_is_anonymous(trait.values, in_group) for in_group in households]
+            answered = households.sum(axis=1).tolist()
+            yield _GroupMeans(trait, shares @ trait.values, answered, can_show)
 
 
 def _is_anonymous(values: Floats, households: Ints) -> bool:
-    """Three households for each answer stand in for all of them, to say which are rare."""
+    """Whether the mean exposes nobody, given each answer's value and number of households.
+
+    Counts are capped, since the test only needs to know which answers are rare.
+    """
     return has_anonymous_mean(np.repeat(values, households.clip(max=FEWEST_HOUSEHOLDS)))
 
 
@@ -136,7 +151,9 @@ def _row(groups: _GroupMeans, sizes: list[int]) -> list[Cell]:
     row: list[Cell] = [groups.trait.label]
     for group, size in enumerate(sizes):
         if groups.can_show[group]:
-            row.append(guarded(groups.trait.figure(groups.means[group]), groups.answered[group]))
+            row.append(
+                protect_small_cell(groups.trait.figure(groups.means[group]), groups.answered[group])
+            )
         else:
             row.append(WITHHELD_CELL if size else "")
     return row

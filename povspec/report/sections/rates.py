@@ -9,50 +9,55 @@ from povspec.report.sections.breakdown import (
     ONE_CLUSTER,
     SMALL_CELLS,
     Grouping,
-    by_rows,
-    guarded_figures,
+    protected_cells,
     report_groups,
+    rows_from_columns,
 )
-from povspec.report.sections.comparison import predictions
-from povspec.report.sections.glossary import against, basis
+from povspec.report.sections.comparison import poor_and_weight, predictions
+from povspec.report.sections.glossary import (
+    sample_label,
+    target_suffix,
+)
 from povspec.study.results import ModelResult, Study
 from povspec.survey.intervals import Limits, share_limits
 from povspec.validation.bootstrap import PERCENT, Interval
 
-SIZES = (5, 10, 20, 40, 60, 80, 100, 150, 200, 250, 300, 400, 500, 750, 1000, 1500)
-DRAWS = 500
+_SAMPLE_SIZES = (5, 10, 20, 40, 60, 80, 100, 150, 200, 250, 300, 400, 500, 750, 1000, 1500)
+_DRAWS = 500
 
 
 def rates(study: Study) -> list[Exhibit]:
     """Predicted against true poverty rates, overall and by group, and the sample size needed."""
-    shown: list[Exhibit] = []
+    exhibits: list[Exhibit] = []
     for target, models in study.by_target.items():
-        end = f", {basis(models[0])}{against(study, target)}"
-        shown += [_headcounts(study, models, end), *_depth(study, models, end)]
-        shown += [*_by_group(study, models, end), *_sample_sizes(study, models, end)]
+        suffix = f", {sample_label(models[0])}{target_suffix(study, target)}"
+        exhibits += [_headcounts(study, models, suffix), *_gap_and_severity(study, models, suffix)]
+        exhibits += [*_by_group(study, models, suffix), *_sample_sizes(study, models, suffix)]
     note = Note(
         "povspec estimate gives a group's poverty rate as the mean of its households' "
         "probabilities. That assumes the group is like the surveyed population, given its "
         "answers."
     )
-    return [note, *shown] if shown else []
+    return [note, *exhibits] if exhibits else []
 
 
-def _mean(study: Study, model: ModelResult, values: Floats) -> Interval:
+def _mean_percent(study: Study, model: ModelResult, values: Floats) -> Interval:
     rows = model.evaluation.rows
-    boot, weight = study.replicates.take(rows), study.survey.weight[rows]
-    return Interval(100 * boot.mean(values, weight), boot.sample(weight), PERCENT)
+    replicates = study.replicates.take(rows)
+    weight = study.survey.weight[rows]
+    return Interval(100 * replicates.mean(values, weight), replicates.sample(weight), PERCENT)
 
 
-def _headcounts(study: Study, models: list[ModelResult], end: str) -> Table:
+def _headcounts(study: Study, models: list[ModelResult], suffix: str) -> Table:
     def cells(interval: Interval) -> list[Cell]:
         return [interval.figure(), Figure(interval.se, 2)]
 
-    measured = _mean(study, models[0], predictions(study, models[0], "poor")[1])
+    poor, _ = poor_and_weight(study, models[0])
+    measured = _mean_percent(study, models[0], poor)
     true = cells(study.with_line_error(measured, models[0].target))
     rows: list[list[Cell]] = [["measured", *true, *true]]
     for model in models:
-        mean = _mean(study, model, predictions(study, model, "probability")[0])
+        mean = _mean_percent(study, model, predictions(model, "probability"))
         rows.append([model.name, *cells(model.accuracy.headcount), *cells(mean)])
     header = [
         "Model",
@@ -62,32 +67,46 @@ def _headcounts(study: Study, models: list[ModelResult], end: str) -> Table:
         "Standard error",
     ]
     note = f"With bootstrap errors. {ONE_CLUSTER}"
-    return Table(f"Predicted and true headcount{end}", header, rows, note, [0])
+    return Table(f"Predicted and true headcount{suffix}", header, rows, note, strong=[0])
 
 
 def expected_shortfalls(probability: Floats, sigma: float) -> tuple[Floats, Floats]:
-    """The mean gap and squared gap of a log-normal welfare that is under the line so often."""
+    """Each household's expected poverty gap and squared gap, as shares of the line.
+
+    Log welfare is taken as normal with standard deviation `sigma`, and as under the line with
+    probability p. With z = Phi^-1(p), the partial moments of r = welfare / line are
+
+        m_k = E[r^k; r < 1] = exp(k sigma (k sigma / 2 - z)) Phi(z - k sigma).
+
+    The gap is p - m_1, and the squared gap is p - 2 m_1 + m_2.
+    """
     z = ndtri(probability.clip(1e-15, 1 - 1e-15))
-    first, second = (np.exp(k * sigma * (k * sigma / 2 - z)) * ndtr(z - k * sigma) for k in (1, 2))
+
+    def partial_moment(k: int) -> Floats:
+        return np.asarray(np.exp(k * sigma * (k * sigma / 2 - z)) * ndtr(z - k * sigma))
+
+    first = partial_moment(1)
+    second = partial_moment(2)
     return probability - first, probability - 2 * first + second
 
 
-def _depth(study: Study, models: list[ModelResult], end: str) -> list[Table]:
-    survey, rows = study.survey, list[list[Cell]]()
+def _gap_and_severity(study: Study, models: list[ModelResult], suffix: str) -> list[Table]:
+    survey = study.survey
+    rows: list[list[Cell]] = []
     for model in models:
         curve = model.tool.decision.curve
         if model.fit.has_normal_errors and curve:
-            both = expected_shortfalls(
-                predictions(study, model, "probability")[0], -1 / curve.slope
-            )
-            rows.append([model.name, *(_mean(study, model, own).figure(2) for own in both)])
+            probability = predictions(model, "probability")
+            shortfalls = expected_shortfalls(probability, sigma=-1 / curve.slope)
+            means = [_mean_percent(study, model, values) for values in shortfalls]
+            rows.append([model.name, *(mean.figure(2) for mean in means)])
     if not rows or survey.welfare is None:
         return []
     gap = (1 - survey.welfare / survey.lines[models[0].target]).clip(0, 1)[
         models[0].evaluation.rows
     ]
     measured = [
-        study.with_line_error(_mean(study, models[0], gap**power), models[0].target, power)
+        study.with_line_error(_mean_percent(study, models[0], gap**power), models[0].target, power)
         for power in (1, 2)
     ]
     rows.insert(0, ["measured", *(interval.figure(2) for interval in measured)])
@@ -95,11 +114,20 @@ def _depth(study: Study, models: list[ModelResult], end: str) -> list[Table]:
         "The gap is the mean shortfall as a percent of the line; severity squares it. Errors are "
         "taken as normal."
     )
-    return [Table(f"Poverty gap and severity{end}", ["Model", "Gap", "Severity"], rows, note, [0])]
+    return [
+        Table(
+            f"Poverty gap and severity{suffix}",
+            ["Model", "Gap", "Severity"],
+            rows,
+            note,
+            strong=[0],
+        )
+    ]
 
 
-def _by_group(study: Study, models: list[ModelResult], end: str) -> list[Table]:
-    poor, rows = study.survey.poor[models[0].target], models[0].evaluation.rows
+def _by_group(study: Study, models: list[ModelResult], suffix: str) -> list[Table]:
+    poor = study.survey.poor[models[0].target]
+    rows = models[0].evaluation.rows
     header = ["True rate (%)", *(model.name for model in models)]
     note = (
         "Estimated less true, in points, with 95% intervals. Where one excludes zero, that group "
@@ -107,53 +135,58 @@ def _by_group(study: Study, models: list[ModelResult], end: str) -> list[Table]:
         f"twenty. {ONE_CLUSTER} {SMALL_CELLS}"
     )
     tables = []
-    for by in report_groups(study):
-        errors = [_errors(study, model, by) for model in models]
-        cells = by_rows(by.labels, by.shares(study, poor, rows), *errors)
-        title = f"Error of the estimated rate, by {by.name}{end}"
-        tables.append(Table(title, [by.name, *header], cells, note))
+    for grouping in report_groups(study):
+        errors = [_rate_errors(study, model, grouping) for model in models]
+        cells = rows_from_columns(grouping.labels, grouping.shares(study, poor, rows), *errors)
+        title = f"Error of the estimated rate, by {grouping.name}{suffix}"
+        tables.append(Table(title, [grouping.name, *header], cells, note))
     return tables
 
 
-def _errors(study: Study, model: ModelResult, by: Grouping) -> list[Cell]:
+def _rate_errors(study: Study, model: ModelResult, grouping: Grouping) -> list[Cell]:
     """Each group's mean probability less its true rate, in points.
 
     The chance in this error is chance in who is poor, which shrinks as the true rate nears 0 or
     100. So the error's standard error makes a score interval around the true rate. A symmetric
     one would call a group biased whenever it happened to have next to no poor.
     """
-    survey, rows = study.survey, model.evaluation.rows
+    survey = study.survey
+    rows = model.evaluation.rows
     poor = survey.poor[model.target]
-    error = by.estimates(survey, model.evaluation.columns["probability"] - poor, rows)
-    true_rate = by.means(np.where(rows, poor, np.nan), survey.weight)
+    error = grouping.estimates(survey, model.evaluation.columns["probability"] - poor, rows)
+    true_rate = grouping.means(np.where(rows, poor, np.nan), survey.weight)
     true = share_limits(true_rate, error.se, error.sample)
     estimated = true_rate + error.mean
     limits = Limits(error.mean, estimated - true.high, estimated - true.low)
-    return guarded_figures(study, limits * 100, error.sample.households)
+    return protected_cells(study, limits * 100, error.sample.households)
 
 
-def _sample_sizes(study: Study, models: list[ModelResult], end: str) -> list[Exhibit]:
-    _, poor, w = predictions(study, models[0], "poor")
+def _sample_sizes(study: Study, models: list[ModelResult], suffix: str) -> list[Exhibit]:
+    """The relative standard error of the estimated rate, by simulated samples of each size."""
+    poor, weight = poor_and_weight(study, models[0])
+    true_rate = np.average(poor, weights=weight)
+    # Households are drawn in proportion to weight. A smaller sample is the start of the largest.
     rng = np.random.default_rng([study.plan.document.spec.validation.seed, 3])
-    reached, sizes = np.cumsum(w), np.array(SIZES)
-    drawn = np.searchsorted(reached, reached[-1] * rng.random((DRAWS, SIZES[-1])))
+    cumulative_weight = np.cumsum(weight)
+    uniform = rng.random((_DRAWS, _SAMPLE_SIZES[-1]))
+    drawn = np.searchsorted(cumulative_weight, cumulative_weight[-1] * uniform)
+    sizes = np.array(_SAMPLE_SIZES)
     errors = {}
     for model in models:
-        means = (
-            predictions(study, model, "probability")[0][drawn].cumsum(axis=1)[:, sizes - 1] / sizes
-        )
-        errors[model.name] = 100 * means.std(axis=0, ddof=1) / np.average(poor, weights=w)
-    rows: list[list[Cell]] = [
-        [n, *(Figure(own[i]) for own in errors.values())] for i, n in enumerate(SIZES)
-    ]
-    title, measure = f"Sample size and precision{end}", "Standard error (% of true rate)"
+        running_totals = predictions(model, "probability")[drawn].cumsum(axis=1)
+        means = running_totals[:, sizes - 1] / sizes
+        errors[model.name] = 100 * means.std(axis=0, ddof=1) / true_rate
+    rows: list[list[Cell]] = []
+    for position, size in enumerate(_SAMPLE_SIZES):
+        rows.append([size, *(Figure(by_size[position]) for by_size in errors.values())])
+    title = f"Sample size and precision{suffix}"
     note = (
-        f"The standard error of the mean probability over {DRAWS} simple random samples, as a "
+        f"The standard error of the mean probability over {_DRAWS} simple random samples, as a "
         "percent of the true rate. A clustered sample needs more households, and model error "
         "comes on top."
     )
-    series = [Series(name, SIZES, own.tolist()) for name, own in errors.items()]
+    series = [Series(name, _SAMPLE_SIZES, by_size.tolist()) for name, by_size in errors.items()]
     return [
-        Chart(title, "Households", measure, series, log_x=True),
+        Chart(title, "Households", "Standard error (% of true rate)", series, log_x=True),
         Table(title, ["Households", *errors], rows, note),
     ]

@@ -13,14 +13,14 @@ _LINKS = {"probit": "the standard normal distribution function", "logit": "the l
 
 def rule_in_words(model: ModelResult) -> str:
     """What the score is, which way it points, and whom it selects."""
-    return " ".join([*_meaning(model), *_decision(model)])
+    return " ".join([*_score_sentences(model), *_decision_sentences(model)])
 
 
 def rule_in_full(model: ModelResult) -> list[Exhibit]:
     """What each answer adds, taken from the tool's own rule, if that is a sum."""
     if not isinstance(model.tool.rule, Additive):
         return []
-    table = _table(model, model.tool.rule)
+    table = _effect_table(model, model.tool.rule)
     if model.tool.decision.points:
         return [table]
     return [Part(f"Scoring a household by hand with {model.name}", [table], folded=True)]
@@ -40,7 +40,8 @@ def sum_of_coefficients(model: ModelResult) -> str:
 
 def _quantity(model: ModelResult) -> str:
     """What the score measures, by what its method declares."""
-    recipe, sign = model.recipe, coefficient_sign(model.fit.equations)
+    recipe = model.recipe
+    sign = coefficient_sign(model.fit.equations)
     if recipe.card:
         return "the total of the points, from 0 to 100"
     if recipe.method.typed_formula:
@@ -57,14 +58,15 @@ def _quantity(model: ModelResult) -> str:
     return "the method's own output, which no table can show"
 
 
-def _meaning(model: ModelResult) -> list[str]:
+def _score_sentences(model: ModelResult) -> list[str]:
     if model.recipe.ranks:
         return [f"The score is {_quantity(model)}.", "Higher is better off."]
     return ["Each class has a total, which is lower the nearer the household is to its centre."]
 
 
-def _decision(model: ModelResult) -> list[str]:
-    decision, sentences = model.tool.decision, []
+def _decision_sentences(model: ModelResult) -> list[str]:
+    decision = model.tool.decision
+    sentences = []
     if decision.classes:
         # Printed numbers are rounded, so totals that tie in the tool differ a little by hand.
         sentences.append(
@@ -85,11 +87,11 @@ def _decision(model: ModelResult) -> list[str]:
         starts = ", ".join(map(exact, decision.quintiles))
         sentences.append(f"Quintiles 2 to 5 start at scores of {starts}.")
     if decision.curve:
-        sentences.append(_probability(decision.curve))
+        sentences.append(_probability_sentence(decision.curve))
     return sentences
 
 
-def _probability(curve: Curve) -> str:
+def _probability_sentence(curve: Curve) -> str:
     slope = f"{'-' if curve.slope < 0 else '+'} {exact(abs(curve.slope))}"
     return (
         f"The probability of being poor is {_LINKS[curve.link]} of "
@@ -97,9 +99,10 @@ def _probability(curve: Curve) -> str:
     )
 
 
-def _table(model: ModelResult, rule: Additive) -> Table:
-    """Its note repeats the rule, since a table may be read alone: in a paper, or as a sheet."""
-    decision, entries = model.tool.decision, entries_of(model.tool)
+def _effect_table(model: ModelResult, rule: Additive) -> Table:
+    """What each answer adds. The note repeats the rule, since a table may be read alone."""
+    decision = model.tool.decision
+    entries = entries_of(model.tool)
     rows: list[list[Cell]] = []
     for entry in entries:
         for position, (answer, adds) in enumerate(entry.rows):
@@ -115,11 +118,13 @@ def _table(model: ModelResult, rule: Additive) -> Table:
     if any(effect.shape != "identity" for total in rule.sums for effect in total.effects):
         note.append("A formula is the scale times the distance from the class's centre.")
     note.append(rule_in_words(model))
-    title, totals = "What each answer adds", ["Effect"]
+    title = "What each answer adds"
+    totals = ["Effect"]
     if decision.points:
-        title, totals = "The points scorecard", ["Points"]
+        title = "The points scorecard"
+        totals = ["Points"]
     elif decision.classes:
-        totals = [f"Class {k + 1}" for k in range(decision.classes)]
+        totals = [f"Class {number + 1}" for number in range(decision.classes)]
     return Table(title, ["Question", "Answer", *totals], rows, " ".join(note), labels=2)
 
 
