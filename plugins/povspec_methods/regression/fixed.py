@@ -1,4 +1,4 @@
-"""A formula already in use, judged beside the new ones."""
+"""A formula already in use, evaluated beside the new ones."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -30,6 +30,7 @@ def fixed(m: pp.Matrix, *, scale: Scale = "better") -> pp.Fit:
 
 
 def _log_line(m: pp.Matrix) -> float | None:
+    """The log of the poverty line in the units of welfare, if the survey has both."""
     if m.poor is None or m.welfare is None or m.survey.welfare is None:
         return None
     positive = m.survey.welfare > 0
@@ -54,6 +55,7 @@ def _negates(options: Mapping[str, Any]) -> bool:
 
 @pp.hookimpl
 def povspec_methods() -> list[pp.Method]:
+    """Registers `fixed`."""
     return [
         pp.Method("fixed", fixed, typed_formula=True, streams=True, check=_check, negates=_negates)
     ]

@@ -7,15 +7,21 @@ is solved. Its answer is the whole problem's if no merged household turns out to
 
 import numpy as np
 
-from povspec.plugin import Floats, PovspecError
+from povspec.plugin import Flags, Floats, PovspecError
 
 _STEP = 0.99995
 
 
 def frisch_newton(x: Floats, y: Floats, w: Floats, tau: float, tolerance: float = 1e-11) -> Floats:
-    """Predictor-corrector on the dual: max y'a, with x'a = (1 - tau) x'w and 0 <= a <= w."""
+    """The coefficients that minimise sum w u (tau - [u < 0]), where u = y - x beta.
+
+    Mehrotra's (1992) predictor-corrector method solves the dual: maximise y'a, subject to x'a = (1
+    - tau) x'w and 0 <= a <= w. Here s = w - a, `over` and `under` are the positive and negative
+    parts of u, mu is the barrier parameter, and d_ marks a Newton direction.
+    """
     a, s = (1 - tau) * w, tau * w
-    total, root = x.T @ a, x * np.sqrt(np.minimum(w, 50 * np.median(w)))[:, None]
+    total = x.T @ a
+    root = x * np.sqrt(np.minimum(w, 50 * np.median(w)))[:, None]
     beta = np.zeros(x.shape[1])
     slack = np.average(np.abs(y), weights=np.minimum(w, 50 * np.median(w))) / 2 + 1e-9
     over, under = np.maximum(y, 0) + slack, np.maximum(-y, 0) + slack
@@ -23,28 +29,33 @@ def frisch_newton(x: Floats, y: Floats, w: Floats, tau: float, tolerance: float 
         gap = a @ under + s @ over
         if gap < tolerance * (slack * len(y)):
             return beta
-        q = 1 / (under / a + over / s)
-        np.multiply(x, np.sqrt(q)[:, None], out=root)
+        newton_weight = 1 / (under / a + over / s)
+        np.multiply(x, np.sqrt(newton_weight)[:, None], out=root)
         normal = root.T @ root
         normal[np.diag_indices_from(normal)] *= 1 + 1e-13
         inverse = np.linalg.inv(normal + 1e-30 * np.eye(len(beta)))
-        residual, short = y - x @ beta, x.T @ a - total
-        push_a = push_s = 0.0 * a
+        residual = y - x @ beta
+        infeasibility = x.T @ a - total
+        centring_a = centring_s = 0.0 * a
         for corrector in (False, True):
-            aim = residual + push_a - push_s
-            d_beta = inverse @ (x.T @ (q * aim) + short)
-            d_a = q * (aim - x @ d_beta)
-            d_under = push_a - under * (1 + d_a / a)
-            d_over = push_s - over * (1 - d_a / s)
-            primal = _STEP / max(np.max(-d_a / a), np.max(d_a / s), _STEP)
-            dual = _STEP / max(np.max(-d_under / under), np.max(-d_over / over), _STEP)
+            working_residual = residual + centring_a - centring_s
+            d_beta = inverse @ (x.T @ (newton_weight * working_residual) + infeasibility)
+            d_a = newton_weight * (working_residual - x @ d_beta)
+            d_under = centring_a - under * (1 + d_a / a)
+            d_over = centring_s - over * (1 - d_a / s)
+            primal_step = _STEP / max(np.max(-d_a / a), np.max(d_a / s), _STEP)
+            dual_step = _STEP / max(np.max(-d_under / under), np.max(-d_over / over), _STEP)
             if not corrector:
-                ahead = (a + primal * d_a) @ (under + dual * d_under)
-                ahead += (s - primal * d_a) @ (over + dual * d_over)
-                mu = (ahead / gap) ** 3 * gap / (2 * len(y))
-                push_a, push_s = (mu - d_a * d_under) / a, (mu + d_a * d_over) / s
-        a, s = a + primal * d_a, s - primal * d_a
-        beta, under, over = beta + dual * d_beta, under + dual * d_under, over + dual * d_over
+                predicted_gap = (a + primal_step * d_a) @ (under + dual_step * d_under)
+                predicted_gap += (s - primal_step * d_a) @ (over + dual_step * d_over)
+                mu = (predicted_gap / gap) ** 3 * gap / (2 * len(y))
+                centring_a, centring_s = (mu - d_a * d_under) / a, (mu + d_a * d_over) / s
+        a, s = a + primal_step * d_a, s - primal_step * d_a
+        beta, under, over = (
+            beta + dual_step * d_beta,
+            under + dual_step * d_under,
+            over + dual_step * d_over,
+        )
     raise PovspecError("the quantile regression does not converge")
 
 
@@ -60,6 +71,7 @@ class QuantileSolver:
         self.solved: dict[float, Floats] = {}
 
     def solve(self, tau: float) -> Floats:
+        """The coefficients at quantile `tau`, with the intercept first."""
         if tau not in self.solved:
             self.solved[tau] = self._solve(tau)
         return self.solved[tau]
@@ -75,17 +87,14 @@ class QuantileSolver:
         beta[0] += middle
         residual -= middle
         loss = w @ (residual * (tau - (residual < 0)))
-        for pace in (1, 1, 0.8, 0.5):
-            step = (
-                pace
-                * (high - low)
-                / (2 * width)
-                * self.inverse
-                @ (x.T @ (w * (tau - (residual < 0))))
-            )
+        for damping in (1, 1, 0.8, 0.5):
+            score = x.T @ (w * (tau - (residual < 0)))
+            sparsity = damping * (high - low) / (2 * width)  # one over the density, damped
+            step = sparsity * self.inverse @ score
             moved = residual - x @ step
-            if (after := w @ (moved * (tau - (moved < 0)))) < loss:
-                beta, residual, loss = beta + step, moved, after
+            moved_loss = w @ (moved * (tau - (moved < 0)))
+            if moved_loss < loss:
+                beta, residual, loss = beta + step, moved, moved_loss
         return np.asarray(beta)
 
     def _solve(self, tau: float) -> Floats:
@@ -111,9 +120,10 @@ class QuantileSolver:
             size *= 2
         return np.asarray(beta + frisch_newton(x, residual, w, tau))
 
-    def _reduced(self, residual: Floats, free: Floats, tau: float) -> Floats | None:
+    def _reduced(self, residual: Floats, free: Flags, tau: float) -> Floats | None:
         """The step that solves the problem with the other households merged."""
-        rows, w = np.flatnonzero(free), self.w
+        rows = np.flatnonzero(free)
+        w = self.w
         sides = np.array([np.where(~free & side, w, 0) for side in (residual > 0, residual < 0)])
         sides = sides[sides.any(axis=1)]
         weights = sides.sum(axis=1)

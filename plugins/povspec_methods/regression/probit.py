@@ -3,38 +3,47 @@
 from collections.abc import Collection
 
 import numpy as np
+from numpy.typing import NDArray
 
 import povspec.plugin as pp
-from povspec_methods.regression.least_squares import sandwich, standardised, to_raw
+from povspec_methods.regression.standard_units import sandwich, standardised, to_raw
 
 _RUNAWAY = 25.0  # a standardised coefficient that no real indicator has
 
 
 def separating(m: pp.Matrix) -> tuple[list[int], list[str]]:
-    """Columns on which the poor and the others overlap at one value at most, and the causes."""
+    """The columns that separate the poor from the others, and the causes in words.
+
+    A column separates if the two groups overlap on it at one value at most. Its maximum
+    likelihood coefficient is then infinite (Albert and Anderson, 1984).
+    """
+
+    def has_one_status(rows: NDArray[np.bool_]) -> bool:
+        return bool(rows.any() and not np.ptp(m.target[rows]))
+
     references: dict[str, list[int]] = {}
     poor, others = m.x[m.target == 1], m.x[m.target == 0]
-    apart = (poor.max(axis=0) <= others.min(axis=0)) | (others.max(axis=0) <= poor.min(axis=0))
+    separates = (poor.max(axis=0) <= others.min(axis=0)) | (others.max(axis=0) <= poor.min(axis=0))
     for name, columns in m.columns.items():
         answers = [j for j in columns if m.features[j].kind in ("answer", "band", "blank")]
         if len(answers) > 1:
             # The reference answer has no column, and a rare blank's fill hides a dummy's gap.
-            cells = np.column_stack([m.x[:, answers] == 1, ~m.x[:, answers].any(axis=1)])
-            pure = np.array([c.any() and not np.ptp(m.target[c]) for c in cells.T])
-            apart[answers] |= pure[:-1]
-            references |= {f"the reference answer of {name}": answers} if pure[-1] else {}
+            for j in answers:
+                separates[j] |= has_one_status(m.x[:, j] == 1)
+            if has_one_status(np.count_nonzero(m.x[:, answers], axis=1) == 0):
+                references[f"the reference answer of {name}"] = answers
     for j, feature in enumerate(m.features):
-        if feature.kind in ("binary", "answer", "band") and not apart[j]:
-            apart[j] = any(
-                len(y) and not np.ptp(y) for y in (m.target[m.x[:, j] == v] for v in (0, 1))
-            )
-    own = np.flatnonzero(apart).tolist()
-    return sorted(set(own).union(*references.values())), [*(m.names[j] for j in own), *references]
+        if feature.kind in ("binary", "answer", "band") and not separates[j]:
+            separates[j] = has_one_status(m.x[:, j] == 0) or has_one_status(m.x[:, j] == 1)
+    columns = np.flatnonzero(separates).tolist()
+    causes = [*(m.names[j] for j in columns), *references]
+    return sorted(set(columns).union(*references.values())), causes
 
 
 def _solve(m: pp.Matrix, z: pp.Floats, link: pp.Link, shrunk: Collection[int]) -> pp.BinaryFit:
-    """Each prior is one more household, half poor, that differs only in that column.
+    """The fit on standardised columns `z`, with a prior on each column in `shrunk`.
 
+    Each prior is one more household, half poor, that differs only in that column.
     This is the log-F(1, 1) prior of Greenland and Mansournia (2015). For a number, the household
     differs by two standard deviations.
     """
@@ -49,7 +58,9 @@ def _solve(m: pp.Matrix, z: pp.Floats, link: pp.Link, shrunk: Collection[int]) -
 
 
 def _fit(m: pp.Matrix, link: pp.Link) -> pp.Fit:
-    (shrunk, causes), z, notes = separating(m), standardised(m), []
+    shrunk, causes = separating(m)
+    z = standardised(m)
+    notes = []
     fit = _solve(m, z, link, shrunk)
     if shrunk:
         note = pp.message(
@@ -60,10 +71,10 @@ def _fit(m: pp.Matrix, link: pp.Link) -> pp.Fit:
         )
         notes.append(note)
     if not fit.converged or np.abs(fit.beta[1:]).max(initial=0) > _RUNAWAY:
-        plain = fit
+        first_fit = fit
         fit = _solve(m, z, link, range(len(m.features)))
-        if plain.converged and np.allclose(z @ plain.beta, z @ fit.beta, atol=3):
-            fit = plain  # large only because two columns nearly cancel
+        if first_fit.converged and np.allclose(z @ first_fit.beta, z @ fit.beta, atol=3):
+            fit = first_fit  # large only because two columns nearly cancel
         else:
             shrunk = list(range(len(m.features)))
             note = pp.message(
@@ -75,16 +86,17 @@ def _fit(m: pp.Matrix, link: pp.Link) -> pp.Fit:
             notes = [note]
     if not fit.converged:
         raise pp.PovspecError(f"the {link} does not converge. Use fewer or coarser indicators")
-    change = to_raw(m)
-    beta = change @ fit.beta
+    unstandardise = to_raw(m)
+    beta = unstandardise @ fit.beta
 
     def coefficients() -> pp.Coefficients:
-        covariance = sandwich(m, fit.information, fit.residual[: len(m)])
+        residual = fit.residual[: len(m), None]
+        covariance = sandwich(m, fit.information, lambda _: standardised(m) * residual)
         # With no household on the other side, the sandwich would call these very precise.
-        at = [j + 1 for j in shrunk]
-        likelihood = np.diag(change @ np.linalg.pinv(fit.information) @ change.T)
+        positions = [j + 1 for j in shrunk]
+        model_variance = np.diag(unstandardise @ np.linalg.pinv(fit.information) @ unstandardise.T)
         if covariance is not None and shrunk:
-            covariance[at, at] += likelihood[at] * m.household_weight()
+            covariance[positions, positions] += model_variance[positions] * m.household_weight()
         return pp.Coefficients(beta, covariance, m.design.degrees)
 
     score = -pp.Score.linear(beta[1:], beta[0])
@@ -92,17 +104,26 @@ def _fit(m: pp.Matrix, link: pp.Link) -> pp.Fit:
 
 
 def probit(m: pp.Matrix) -> pp.Fit:
-    """Probit on poor or not."""
+    """Probit on poor or not.
+
+    P(poor) = Phi(a + x'b), by weighted maximum likelihood. Standard errors are linearised (Binder,
+    1983). The score is -(a + x'b).
+    """
     return _fit(m, "probit")
 
 
 def logit(m: pp.Matrix) -> pp.Fit:
-    """Logit on poor or not."""
+    """Logit on poor or not.
+
+    P(poor) = 1 / (1 + exp(-a - x'b)), by weighted maximum likelihood. Standard errors are
+    linearised (Binder, 1983). The score is -(a + x'b).
+    """
     return _fit(m, "logit")
 
 
 @pp.hookimpl
 def povspec_methods() -> list[pp.Method]:
+    """Registers `probit` and `logit`."""
     return [
         pp.Method("probit", probit, learns="status", tests=True),
         pp.Method("logit", logit, learns="status", tests=True),

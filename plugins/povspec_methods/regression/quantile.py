@@ -8,12 +8,15 @@ from scipy.special import ndtri
 
 import povspec.plugin as pp
 from povspec_methods.regression.interior_point import QuantileSolver
-from povspec_methods.regression.least_squares import sandwich, standardised, to_raw
+from povspec_methods.regression.standard_units import sandwich, standardised, to_raw
 
 
 def quantile(m: pp.Matrix, *, tau: pp.Share | Literal["rate", "bpac"] = 0.5) -> pp.Fit:
     """Exact quantile regression. `tau=rate` is the poverty rate; `tau=bpac` is the percentile
-    whose predictions, cut at the line, have the highest BPAC."""
+    whose predictions, cut at the line, have the highest BPAC.
+
+    It minimises sum w u (tau - [u < 0]), where u = y - a - x'b (Koenker and Bassett, 1978).
+    """
     z = standardised(m)
     solver = QuantileSolver(z, m.target, m.w)
     search = None
@@ -22,10 +25,11 @@ def quantile(m: pp.Matrix, *, tau: pp.Share | Literal["rate", "bpac"] = 0.5) -> 
             raise pp.PovspecError(f"tau={tau} needs a poverty line")
         if not np.ptp(m.poor):
             raise pp.PovspecError(f"tau={tau} needs both poor households and others")
-        search = _Search(m, solver, m.poor) if tau == "bpac" else None
+        search = _BpacSearch(m, solver, m.poor) if tau == "bpac" else None
         tau = search.best() / 100 if search else pp.weighted_mean(m.poor, m.survey.weight)
     residual = m.target - z @ solver.solve(tau)
-    beta, share = to_raw(m) @ solver.solve(tau), tau
+    beta = to_raw(m) @ solver.solve(tau)
+    share = tau
     check_loss = float(np.average(residual * (tau - (residual < 0)), weights=m.w))
     return pp.Fit(
         pp.Score.linear(beta[1:], beta[0]),
@@ -37,23 +41,28 @@ def quantile(m: pp.Matrix, *, tau: pp.Share | Literal["rate", "bpac"] = 0.5) -> 
     )
 
 
-class _Search:
+class _BpacSearch:
     """BPAC peaks where as many are selected as are poor, and the share selected falls with tau."""
 
     def __init__(self, m: pp.Matrix, solver: QuantileSolver, poor: pp.Floats) -> None:
-        self.m, self.solver, self.poor = m, solver, poor
+        self.m = m
+        self.solver = solver
+        self.poor = poor
         self.tried: dict[int, tuple[float, float]] = {}
 
-    def at(self, percentile: int) -> tuple[float, float]:
+    def evaluate(self, percentile: int) -> tuple[float, float]:
         """BPAC, and the excess of the selected over the poor as a share of the poor."""
         if percentile not in self.tried:
             selected = self.solver.x @ self.solver.solve(percentile / 100) < self.m.line - 1e-9
-            w, poor = self.m.survey.weight, self.m.survey.weight @ self.poor
+            w = self.m.survey.weight
+            poor = w @ self.poor
             excess = (w @ selected - poor) / poor
-            self.tried[percentile] = 100 * (w @ (selected * self.poor) / poor - abs(excess)), excess
+            coverage = w @ (selected * self.poor) / poor
+            self.tried[percentile] = (float(100 * (coverage - abs(excess))), float(excess))
         return self.tried[percentile]
 
     def best(self) -> int:
+        """The percentile with the highest BPAC: bisect to no excess, then climb from there."""
         low, high = 1, 99
         while high - low > 1:
             middle = (low + high) // 2
@@ -61,26 +70,35 @@ class _Search:
                 above, below = self.tried[low][1], self.tried[high][1]
                 guess = round(low + (high - low) * above / (above - below))
                 middle = min(max(guess, low + 1), high - 1)
-            low, high = (middle, high) if self.at(middle)[1] > 0 else (low, middle)
-        best, near = low, range(low - 1, high + 2)
-        while (top := max((p for p in near if 0 < p < 100), key=self._merit)) != best:
-            best, near = top, range(top - 1, top + 2)
-        return best
+            low, high = (middle, high) if self.evaluate(middle)[1] > 0 else (low, middle)
+        best = low
+        nearby = range(low - 1, high + 2)
+        while True:
+            top = max((p for p in nearby if 0 < p < 100), key=self._merit)
+            if top == best:
+                return best
+            best = top
+            nearby = range(top - 1, top + 2)
 
     def _merit(self, percentile: int) -> tuple[float, int]:
-        return round(self.at(percentile)[0], 9), -abs(percentile - 50)
+        return round(self.evaluate(percentile)[0], 9), -abs(percentile - 50)
 
     def exhibits(self) -> Sequence[pp.Exhibit]:
+        """The chart of BPAC against tau."""
         best = self.best()
         grid = sorted({*range(5, 100, 5), *self.tried})
-        curve = pp.Series("BPAC", [p / 100 for p in grid], [self.at(p)[0] for p in grid])
-        peak = pp.Series(f"chosen: {best / 100}", [best / 100], [self.at(best)[0]], "points")
+        curve = pp.Series("BPAC", [p / 100 for p in grid], [self.evaluate(p)[0] for p in grid])
+        peak = pp.Series(f"chosen: {best / 100}", [best / 100], [self.evaluate(best)[0]], "points")
         note = "In sample, with predicted welfare cut at the line. Each fold makes its own choice."
         return [pp.Chart("BPAC against the quantile", "tau", "BPAC", [curve, peak], note)]
 
 
 def _covariance(m: pp.Matrix, residual: pp.Floats, tau: float) -> pp.Floats | None:
-    """Powell's kernel sandwich with Hall and Sheather's bandwidth, and the design's meat."""
+    """Powell's (1991) kernel sandwich, with the bandwidth of Hall and Sheather (1988).
+
+    The information is sum w f(u) z z', for a normal kernel f, and the scores are w (tau - [u < 0])
+    z. Their covariance follows the survey design.
+    """
     normal = ndtri(tau)
     density = np.exp(-(normal**2) / 2) / np.sqrt(2 * np.pi)
     h = (1.96**2 * 1.5 * density**2 / (2 * normal**2 + 1) / len(m)) ** (1 / 3)
@@ -92,10 +110,12 @@ def _covariance(m: pp.Matrix, residual: pp.Floats, tau: float) -> pp.Floats | No
         return None
     kernel = m.w * np.exp(-((residual / width) ** 2) / 2) / (width * np.sqrt(2 * np.pi))
     z = standardised(m)
-    return sandwich(m, (z.T * kernel) @ z, m.w * (tau - (residual < -1e-8)))
+    slope = m.w * (tau - (residual < -1e-8))
+    return sandwich(m, (z.T * kernel) @ z, lambda _: z * slope[:, None])
 
 
 @pp.hookimpl
 def povspec_methods() -> list[pp.Method]:
     # The fit passes through observations, so a small group's effect is one member's welfare.
+    """Registers `quantile`."""
     return [pp.Method("quantile", quantile, learns="welfare", fewest_households=10)]
