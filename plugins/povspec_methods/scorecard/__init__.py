@@ -1,1 +1,10 @@
-"""Models aimed at the poverty line: pmt and boost."""
+"""Models of who is under the poverty line, fitted to a smoothed poverty status.
+
+Methods:
+    pmt: an additive scorecard, by a penalised logit.
+    boost: boosted trees.
+
+Helpers:
+    smoothed_logit: the smoothed target, and the penalised logit.
+    merging: how pmt merges a question's bands or answers.
+"""

@@ -5,9 +5,10 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 import povspec.plugin as pp
-from povspec_methods.scorecard.aim import soft_target
+from povspec_methods.scorecard.smoothed_logit import smoothed_target
 
 _SETTINGS = {
     "objective": "cross_entropy", "learning_rate": 0.08, "num_leaves": 8, "min_data_in_leaf": 40,
@@ -18,25 +19,35 @@ _SETTINGS = {
 
 def boost(m: pp.Matrix, *, rounds: pp.Count | None = None) -> pp.Fit:
     """Boosted trees (needs the boost extra). They show the accuracy ceiling, and save and score,
-    but cannot be exported. By default, `rounds` stops when a held-out fifth stops improving."""
+    but cannot be exported. By default, `rounds` stops when a held-out fifth stops improving.
+
+    Gradient boosting (Friedman, 2001) minimises the weighted cross-entropy -sum w (y log p + (1 -
+    y) log(1 - p)), where y is the smoothed target and the log odds of p are a sum of trees. The
+    score is minus those log odds.
+    """
     import lightgbm
 
     from povspec_methods.clusters.partition import Patterns
 
-    rows, settings = np.column_stack([soft_target(m), m.x]), {**_SETTINGS, "seed": m.seed}
+    table = np.column_stack([smoothed_target(m), m.x])
+    settings = {**_SETTINGS, "seed": m.seed}
 
-    def dataset(at: Any, like: Any = None) -> Any:
-        merged = Patterns.of(rows[at], m.w[at])  # LightGBM counts rows, and weights must do as well
+    def dataset(rows: NDArray[np.bool_] | slice, reference: Any = None) -> Any:
+        # LightGBM counts rows. Merging makes a repeated row the same as a heavier one.
+        merged = Patterns.of(table[rows], m.w[rows])
         weight = merged.w * len(merged.w)
-        return lightgbm.Dataset(merged.x[:, 1:], merged.x[:, 0], weight=weight, reference=like)
+        return lightgbm.Dataset(merged.x[:, 1:], merged.x[:, 0], weight=weight, reference=reference)
 
-    settings["min_data_in_leaf"] = min(40, len(np.unique(rows, axis=0)) // 20 + 1)
+    settings["min_data_in_leaf"] = min(40, len(np.unique(table, axis=0)) // 20 + 1)
     if rounds is None:
-        held, stop = m.folds(5) == 0, lightgbm.early_stopping(40, verbose=False)
-        if held.all():
+        held_out = m.folds(5) == 0
+        stop = lightgbm.early_stopping(40, verbose=False)
+        if held_out.all():
             raise pp.PovspecError("one cluster leaves nothing to tune on. Give rounds=")
-        rest = dataset(~held)
-        trial = lightgbm.train(settings, rest, 1500, [dataset(held, rest)], callbacks=[stop])
+        training = dataset(~held_out)
+        trial = lightgbm.train(
+            settings, training, 1500, [dataset(held_out, training)], callbacks=[stop]
+        )
         rounds = round(1.15 * max(trial.best_iteration, 1))
     state = {"trees": lightgbm.train(settings, dataset(slice(None)), rounds).model_to_string()}
     return pp.Fit(
@@ -45,18 +56,29 @@ def boost(m: pp.Matrix, *, rounds: pp.Count | None = None) -> pp.Fit:
 
 
 def restore(state: Any) -> Callable[[pp.Floats], pp.Floats]:
-    _installed()
+    """The score function of saved trees: minus the log odds of being poor."""
+    _require_lightgbm()
     import lightgbm
 
     trees = lightgbm.Booster(model_str=state["trees"])
     return lambda x: -np.asarray(trees.predict(x, raw_score=True))
 
 
-def _installed(*_: object) -> None:
+def _require_lightgbm(*_: object) -> None:
     if importlib.util.find_spec("lightgbm") is None:
         raise pp.PovspecError("method boost needs LightGBM: install povspec's boost extra")
 
 
 @pp.hookimpl
 def povspec_methods() -> list[pp.Method]:
-    return [pp.Method("boost", boost, "status", additive=False, check=_installed, restore=restore)]
+    """Registers `boost`."""
+    return [
+        pp.Method(
+            "boost",
+            boost,
+            learns="status",
+            additive=False,
+            check=_require_lightgbm,
+            restore=restore,
+        )
+    ]

@@ -1,6 +1,5 @@
 """Merges a question's bands or answers where they are alike, rare, too many or out of order."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -8,88 +7,119 @@ import numpy as np
 
 import povspec.plugin as pp
 
-ZERO = -1  # the "no" of a yes/no question, which has no column
+NO_COLUMN = -1  # the "no" of a yes/no question, whose effect is zero
 MOST_BANDS = 8
-RARE = 0.005
+RARE = 0.005  # a share of the weight
 ALIKE = 0.2  # a chi-squared under which two effects are one
 
 
 @dataclass
-class Ladder:
-    """One question's groups of columns, which count from 1 after the constant."""
+class LevelGroups:
+    """One question's levels (bands or answers), in groups that share an effect."""
 
-    groups: list[list[int]]
+    groups: list[list[int]]  # of columns, which count from 1 after the constant
     ordered: bool
     direction: int  # that the effect on poverty must take along the order; 0 for any
     banded: bool = False
 
 
-def ladders_of(m: pp.Matrix) -> list[Ladder]:
-    found = []
-    for own in m.columns.values():
-        for name in dict.fromkeys(m.features[j].question.name for j in own):
-            mine = [j for j in own if m.features[j].question.name == name]
-            levels = [j for j in mine if m.features[j].kind in ("band", "answer", "binary")]
-            if not levels:
-                continue
-            first, groups = m.features[levels[0]], [[j + 1] for j in levels]
-            ordered = first.question.kind != "category"
-            groups = [[ZERO], *groups] if first.kind == "binary" else groups
-            direction = -first.question.sign * ordered
-            if first.question.kind == "ordinal" and not direction:
-                direction = 1 if np.cumsum(m.moments().xy[levels]).sum() < 0 else -1
-            found.append(Ladder(groups, ordered, direction, first.kind == "band"))
-    return found
+def level_groups(m: pp.Matrix) -> list[LevelGroups]:
+    """Each question that has levels, with every level in a group by itself."""
+    questions = []
+    for columns in m.columns.values():
+        for name in dict.fromkeys(m.features[j].question.name for j in columns):
+            of_question = [j for j in columns if m.features[j].question.name == name]
+            levels = [j for j in of_question if m.features[j].kind in ("band", "answer", "binary")]
+            if levels:
+                questions.append(_unmerged(m, levels))
+    return questions
 
 
-def tying(ladders: list[Ladder], columns: int) -> pp.Floats:
-    """Takes one effect for each group to one for each column."""
+def _unmerged(m: pp.Matrix, levels: list[int]) -> LevelGroups:
+    first = m.features[levels[0]]
+    groups = [[j + 1] for j in levels]
+    if first.kind == "binary":
+        groups.insert(0, [NO_COLUMN])
+    ordered = first.question.kind != "category"
+    direction = -first.question.sign if ordered else 0
+    if first.question.kind == "ordinal" and not direction:
+        direction = 1 if np.cumsum(m.moments().xy[levels]).sum() < 0 else -1
+    return LevelGroups(groups, ordered, direction, banded=first.kind == "band")
+
+
+def group_membership(questions: list[LevelGroups], columns: int) -> pp.Floats:
+    """The 0/1 matrix, columns by groups, that gives each column the effect of its group."""
     leader = np.arange(columns)
-    for group in (group for ladder in ladders for group in ladder.groups):
-        leader[[j for j in group if j != ZERO]] = min(group)
-    return np.asarray(leader[:, None] == np.unique(leader[leader != ZERO]), dtype=float)
+    for question in questions:
+        for group in question.groups:
+            leader[[j for j in group if j != NO_COLUMN]] = min(group)
+    return np.asarray(leader[:, None] == np.unique(leader[leader != NO_COLUMN]), dtype=float)
 
 
-def merge(
-    ladders: list[Ladder], beta: pp.Floats, covariance: pp.Floats, shares: pp.Floats, tidy: bool
+def merge_levels(
+    questions: list[LevelGroups],
+    beta: pp.Floats,
+    covariance: pp.Floats,
+    shares: pp.Floats,
+    *,
+    simplify: bool,
 ) -> bool:
-    """Merges the cheapest pair in turn, moving all effects as a normal posterior would.
+    """Merges groups in place, a pair at a time, and returns whether it merged any.
 
-    Order is always enforced; the other merges are made only when `tidy`. Returns whether any was.
+    Each merge imposes c'b = 0, where c contrasts the two groups. As in restricted least squares,
+    the effects b and their covariance V become
+
+        b - V c (c'b) / (c'V c)    and    V - V c c'V / (c'V c).
+
+    Args:
+        shares: Each column's share of the weight.
+        simplify: Whether to merge alike, rare and surplus groups, as well as those out of order.
     """
-    beta, covariance, merged = np.append(beta, 0), np.pad(covariance, (0, 1)), False
+    # A last effect of zero, with no variance, is what NO_COLUMN indexes.
+    beta = np.append(beta, 0)
+    covariance = np.pad(covariance, (0, 1))
+    merged = False
     for _ in range(2):
-        for ladder in ladders:
-            while wanted := list(_wanted(ladder, beta, covariance, shares, tidy)):
-                _, a, b = min(wanted)
-                i, j = ladder.groups[a][0], ladder.groups[b][0]
+        for question in questions:
+            while True:
+                merges = _due_merges(question, beta, covariance, shares, simplify)
+                if not merges:
+                    break
+                _, kept, absorbed = min(merges)
+                i, j = question.groups[kept][0], question.groups[absorbed][0]
                 shift = covariance[i] - covariance[j]
                 variance = max(shift[i] - shift[j], 1e-300)
                 beta = beta - shift * (beta[i] - beta[j]) / variance
                 covariance = covariance - np.outer(shift, shift) / variance
-                ladder.groups[a] += ladder.groups[b]
-                del ladder.groups[b]
+                question.groups[kept] += question.groups[absorbed]
+                del question.groups[absorbed]
                 merged = True
     return merged
 
 
-def _wanted(
-    ladder: Ladder, beta: pp.Floats, covariance: pp.Floats, shares: pp.Floats, tidy: bool
-) -> Iterator[tuple[float, int, int]]:
-    """Each merge called for, with its cost. Unordered answers are neighbours by their effects."""
-    leaders = [group[0] for group in ladder.groups]
-    order = (
-        range(len(leaders)) if ladder.ordered else np.argsort(beta[leaders].round(9), kind="stable")
-    )
-    rare = [ZERO not in group and shares[group].sum() < RARE for group in ladder.groups]
-    crowded = ladder.banded and len(leaders) > MOST_BANDS
-    for a, b in pairwise(order):
-        i, j = leaders[a], leaders[b]
+def _due_merges(
+    question: LevelGroups, beta: pp.Floats, covariance: pp.Floats, shares: pp.Floats, simplify: bool
+) -> list[tuple[float, int, int]]:
+    """Each pair of neighbours to merge, as its priority (least first) and its two positions.
+
+    The priority is Wald's chi-squared for equal effects, negated for a pair that is out of order.
+    Unordered answers are neighbours by their effects.
+    """
+    leaders = [group[0] for group in question.groups]
+    order = list(range(len(leaders)))
+    if not question.ordered:
+        order = np.argsort(beta[leaders].round(9), kind="stable").tolist()
+    rare = [NO_COLUMN not in group and shares[group].sum() < RARE for group in question.groups]
+    too_many = question.banded and len(leaders) > MOST_BANDS
+    merges = []
+    for lower, upper in pairwise(order):
+        i, j = leaders[lower], leaders[upper]
         rise = beta[j] - beta[i]
-        cost = round(
-            rise**2 / max(covariance[i, i] + covariance[j, j] - 2 * covariance[i, j], 1e-300), 9
-        )
-        if ladder.direction * rise < 0:
-            yield -cost, int(a), int(b)
-        elif tidy and (cost < ALIKE or crowded or (len(leaders) > 2 and (rare[a] or rare[b]))):
-            yield cost, int(min(a, b)), int(max(a, b))
+        variance = max(covariance[i, i] + covariance[j, j] - 2 * covariance[i, j], 1e-300)
+        chi_squared = round(rise**2 / variance, 9)
+        too_rare = len(leaders) > 2 and (rare[lower] or rare[upper])
+        if question.direction * rise < 0:
+            merges.append((-chi_squared, lower, upper))
+        elif simplify and (chi_squared < ALIKE or too_many or too_rare):
+            merges.append((chi_squared, min(lower, upper), max(lower, upper)))
+    return merges

@@ -1,16 +1,22 @@
-"""Our own proxy means test: an additive score, aimed at the poverty line."""
+"""Our own proxy means test: an additive score, fitted to a smoothed poverty status."""
 
 import numpy as np
 
 import povspec.plugin as pp
-from povspec_methods.scorecard.aim import (
-    Optimum,
-    dispersion,
-    flat_start,
-    penalised_logit,
-    soft_target,
+from povspec_methods.scorecard.merging import (
+    NO_COLUMN,
+    LevelGroups,
+    group_membership,
+    level_groups,
+    merge_levels,
 )
-from povspec_methods.scorecard.merging import ZERO, Ladder, ladders_of, merge, tying
+from povspec_methods.scorecard.smoothed_logit import (
+    PenalisedFit,
+    dispersion,
+    intercept_only,
+    penalised_logit,
+    smoothed_target,
+)
 
 PENALTIES = (1.0, 3.0, 10.0, 30.0, 100.0)
 _FOLDS = 5
@@ -18,72 +24,103 @@ _FOLDS = 5
 
 def pmt(m: pp.Matrix, *, penalty: pp.Positive | None = None) -> pp.Fit:
     """The recommended method. Numbers are cut into a few bands, rare or alike answers are merged,
-    effects are shrunk by a cross-validated `penalty`, and declared signs and orders hold."""
+    effects are shrunk by a cross-validated `penalty`, and declared signs and orders hold.
+
+    It is a logit of the smoothed target that maximises loglik(b) - penalty b'R b / 2, where R is
+    `_roughness`. Levels are then merged and the logit is refitted, until no level is out of order.
+    The score is minus the log odds.
+    """
     x = np.vstack([np.ones(len(m)), m.x.T]).T
-    y, w, ladders = soft_target(m), m.w / m.household_weight(), ladders_of(m)
-    shape = _roughness(m, ladders)
-    found = penalised_logit(x, y, w, (penalty or 3.0) * shape, flat_start(x.shape[1], y, w))
+    y = smoothed_target(m)
+    w = m.w / m.household_weight()
+    questions = level_groups(m)
+    roughness = _roughness(m, questions)
+    fit = penalised_logit(x, y, w, (penalty or 3.0) * roughness, intercept_only(x.shape[1], y, w))
     if penalty is None:
-        penalty = _tuned(m, x, y, w, shape, found)
-        found = penalised_logit(x, y, w, penalty * shape, found.beta)
-    shares, tied, tidy = np.append(1, m.moments().x_mean), np.eye(x.shape[1]), True
-    scale = dispersion(y, found.probability, w)
-    while merge(
-        ladders,
-        beta := tied @ found.beta,
-        scale * tied @ np.linalg.inv(found.curvature) @ tied.T,
-        shares,
-        tidy,
-    ):
-        tied, tidy = tying(ladders, x.shape[1]), False
-        start = tied.T @ beta / tied.sum(axis=0)
-        found = penalised_logit((tied.T @ x.T).T, y, w, penalty * tied.T @ shape @ tied, start)
-    for ladder in ladders:
-        if len(ladder.groups) == 1 and ZERO not in ladder.groups[0]:
-            _fold_into_constant(m, beta, ladder.groups[0])
+        penalty = _cross_validated_penalty(m, x, y, w, roughness, fit)
+        fit = penalised_logit(x, y, w, penalty * roughness, fit.beta)
+    shares = np.append(1, m.moments().x_mean)
+    scale = dispersion(y, fit.probability, w)
+    membership = np.eye(x.shape[1])
+    is_first_pass = True
+    while True:
+        beta = membership @ fit.beta
+        covariance = scale * membership @ np.linalg.inv(fit.information) @ membership.T
+        if not merge_levels(questions, beta, covariance, shares, simplify=is_first_pass):
+            break
+        is_first_pass = False
+        membership = group_membership(questions, x.shape[1])
+        fit = penalised_logit(
+            x=(membership.T @ x.T).T,
+            y=y,
+            w=w,
+            penalty=penalty * membership.T @ roughness @ membership,
+            start=membership.T @ beta / membership.sum(axis=0),
+        )
+    for question in questions:
+        if len(question.groups) == 1 and NO_COLUMN not in question.groups[0]:
+            _fold_into_constant(m, beta, question.groups[0])
     score = -pp.Score.linear(beta[1:], beta[0])
     return pp.Fit(score, statistics=[pp.Statistic("penalty", penalty)])
 
 
-def _roughness(m: pp.Matrix, ladders: list[Ladder]) -> pp.Floats:
-    """Answers are shrunk to zero, and ordered ones to a steady slope."""
+def _roughness(m: pp.Matrix, questions: list[LevelGroups]) -> pp.Floats:
+    """The penalty matrix R. It shrinks effects to zero, and ordered ones to a steady slope.
+
+    For ordered levels it is 0.1 I + 0.5 D1'D1 + 2 D2'D2, where D1 and D2 take first and second
+    differences, as in Eilers and Marx (1996).
+    """
     units = [
         sd**2 if f.kind == "interaction" else 1
         for f, sd in zip(m.features, m.moments().sd, strict=True)
     ]
-    shape = np.diag([1e-9, *units])
-    for ladder in ladders:
-        at = [group[0] for group in ladder.groups]
-        if ladder.ordered and ZERO not in at and len(at) > 1:
-            slopes, bends = (np.diff(np.eye(len(at)), order, axis=0) for order in (1, 2))
-            shape[np.ix_(at, at)] = (
-                0.1 * np.eye(len(at)) + 0.5 * slopes.T @ slopes + 2 * bends.T @ bends
+    roughness = np.diag([1e-9, *units])
+    for question in questions:
+        columns = [group[0] for group in question.groups]
+        if question.ordered and NO_COLUMN not in columns and len(columns) > 1:
+            slopes, bends = (np.diff(np.eye(len(columns)), order, axis=0) for order in (1, 2))
+            roughness[np.ix_(columns, columns)] = (
+                0.1 * np.eye(len(columns)) + 0.5 * slopes.T @ slopes + 2 * bends.T @ bends
             )
-    return shape
+    return roughness
 
 
-def _tuned(
-    m: pp.Matrix, x: pp.Floats, y: pp.Floats, w: pp.Floats, shape: pp.Floats, pilot: Optimum
+def _cross_validated_penalty(
+    m: pp.Matrix,
+    x: pp.Floats,
+    y: pp.Floats,
+    w: pp.Floats,
+    roughness: pp.Floats,
+    pilot: PenalisedFit,
 ) -> float:
-    """Cross-validation over whole clusters, on the likelihood's quadratic form at a pilot fit."""
-    p, folds = pilot.probability, m.folds(_FOLDS)
+    """Cross-validation over whole clusters, on the likelihood's quadratic form at a pilot fit.
+
+    A fold's loss at coefficients b is b'H b / 2 - b'g. Each b is fitted on the other folds.
+    """
+    p = pilot.probability
+    folds = m.folds(_FOLDS)
     forms = []
     for rows in (np.flatnonzero(folds == k) for k in np.unique(folds)):
         root = x[rows] * np.sqrt((w * p * (1 - p))[rows, None])
         curvature = root.T @ root
         forms.append((curvature, curvature @ pilot.beta + (w * (y - p))[rows] @ x[rows]))
-    whole, aim = (sum(parts) for parts in zip(*forms, strict=True))
+    total_h = sum(h for h, _ in forms)
+    total_g = sum(g for _, g in forms)
 
     def loss(penalty: float) -> float:
-        fits = [np.linalg.solve(whole - h + penalty * shape, aim - g) for h, g in forms]
-        return sum(b @ h @ b / 2 - b @ g for b, (h, g) in zip(fits, forms, strict=True))
+        losses = []
+        for h, g in forms:
+            b = np.linalg.solve(total_h - h + penalty * roughness, total_g - g)
+            losses.append(b @ h @ b / 2 - b @ g)
+        return sum(losses)
 
     return min(PENALTIES, key=loss)
 
 
 def _fold_into_constant(m: pp.Matrix, beta: pp.Floats, group: list[int]) -> None:
     """A question whose answers have all merged need not be asked."""
-    name, level = m.features[group[0] - 1].question.name, beta[group[0]]
+    name = m.features[group[0] - 1].question.name
+    level = beta[group[0]]
     blank = [
         j + 1 for j, f in enumerate(m.features) if f.kind == "blank" and f.question.name == name
     ]
@@ -93,4 +130,5 @@ def _fold_into_constant(m: pp.Matrix, beta: pp.Floats, group: list[int]) -> None
 
 @pp.hookimpl
 def povspec_methods() -> list[pp.Method]:
+    """Registers `pmt`."""
     return [pp.Method("pmt", pmt, learns="status", encoding="bands")]
