@@ -11,40 +11,50 @@ KMO_FLOOR = 0.01
 
 
 def eigen(r: pp.Floats) -> tuple[pp.Floats, pp.Floats]:
-    """Largest first."""
+    """The eigenvalues of a symmetric matrix, largest first, and its eigenvectors as columns."""
     values, vectors = np.linalg.eigh(r)
     return values[::-1], vectors[:, ::-1]
 
 
 def oriented(m: pp.Matrix, weights: pp.Floats) -> pp.Floats:
+    """The weights, with the sign that makes a higher index better off."""
     return np.asarray(weights * pp.direction(m, pp.Score.linear(weights / m.moments().sd)) + 0.0)
 
 
 def communalities(r: pp.Floats) -> pp.Floats:
-    """Over the components with an eigenvalue above one, as SPSS extracts them."""
+    """Each item's share of variance in the leading components: sum eigenvalue * vector^2.
+
+    The sum is over components with an eigenvalue above one, as SPSS extracts them.
+    """
     values, vectors = eigen(r)
     kept = max(int(np.sum(values > 1 + 1e-9)), 1)
     return np.asarray(vectors[:, :kept] ** 2 @ values[:kept])
 
 
 def kmo(m: pp.Matrix, r: pp.Floats) -> float:
-    """Kaiser-Meyer-Olkin. A category's dummies sum to one, so its commonest is left out."""
+    """The Kaiser-Meyer-Olkin measure of sampling adequacy (Kaiser and Rice, 1974).
+
+    KMO = sum r^2 / (sum r^2 + sum q^2) over pairs of items, where q is the partial correlation. A
+    category's dummies sum to one, so its commonest answer is left out.
+    """
     shares = m.moments().x_mean
-    answers = ([j for j in own if m.features[j].kind == "answer"] for own in m.columns.values())
-    commonest = [
-        max(own, key=lambda j: round(float(shares[j]), 12)) for own in answers if len(own) > 1
-    ]
+    commonest = []
+    for columns in m.columns.values():
+        answers = [j for j in columns if m.features[j].kind == "answer"]
+        if len(answers) > 1:
+            commonest.append(max(answers, key=lambda j: round(float(shares[j]), 12)))
     kept = np.delete(np.arange(len(r)), commonest)
     r = r[np.ix_(kept, kept)]
     if len(r) < 2:
         return np.nan
     inverse = np.linalg.inv(r if is_definite(r) else repaired(r, KMO_FLOOR))
     partial = inverse / np.sqrt(np.outer(np.diag(inverse), np.diag(inverse)))
-    plain = np.sum(np.triu(r, 1) ** 2)
-    return float(plain / (plain + np.sum(np.triu(partial, 1) ** 2))) if plain else np.nan
+    squares = np.sum(np.triu(r, 1) ** 2)
+    return float(squares / (squares + np.sum(np.triu(partial, 1) ** 2))) if squares else np.nan
 
 
 def is_definite(r: pp.Floats) -> bool:
+    """Whether a symmetric matrix is positive definite, beyond rounding error."""
     return bool(np.linalg.eigvalsh(r)[0] > 1e-9)
 
 
@@ -58,9 +68,18 @@ def index_fit(
     notes: Sequence[pp.Message],
     more_exhibits: Callable[[], Sequence[pp.Exhibit]] = tuple,
 ) -> pp.Fit:
-    """The index sums `weight * (x - mean) / sd`. The tool keeps those means and scales."""
-    moments, weights = m.moments(), oriented(m, weights)
-    slopes, eigenvalues = weights / moments.sd, eigen(r)[0]
+    """The index sums `weight * (x - mean) / sd`. The tool keeps those means and scales.
+
+    Args:
+        r: The items' correlation matrix.
+        weights: One for each item, with either overall sign.
+        variance_explained: In percent.
+        settings: The method's options, to report among the statistics.
+    """
+    moments = m.moments()
+    weights = oriented(m, weights)
+    slopes = weights / moments.sd
+    eigenvalues = eigen(r)[0]
     if eigenvalues[-1] < -1e-8:
         notes = [*notes, _not_definite(float(eigenvalues[-1]))]
     component = pp.Component(
@@ -101,14 +120,15 @@ def _not_definite(least_eigenvalue: float) -> pp.Message:
 
 
 def _exhibits(m: pp.Matrix, r: pp.Floats, weights: pp.Floats) -> list[pp.Exhibit]:
-    moments, loadings = m.moments(), r @ weights / np.sqrt(weights @ r @ weights)
-    shared = communalities(r)
+    moments = m.moments()
+    loadings = r @ weights / np.sqrt(weights @ r @ weights)
+    communality = communalities(r)
     rows: list[list[pp.Cell]] = [
         [
             m.names[j],
             pp.precise(weights[j]),
             float(loadings[j]),
-            float(shared[j]),
+            float(communality[j]),
             pp.precise(moments.x_mean[j]),
             pp.precise(moments.sd[j]),
         ]

@@ -18,11 +18,13 @@ _MOST_LEVELS = 30
 
 
 def check_items(questions: Sequence[pp.Question], options: Mapping[str, Any]) -> None:
+    """Refuses questions for which the chosen `corr` is not defined."""
     corr = options["corr"]
     if corr == "pearson":
         return
     faults = []
-    if categories := [q.name for q in questions if q.kind == "category"]:
+    categories = [q.name for q in questions if q.kind == "category"]
+    if categories:
         faults.append(
             f"corr={corr}: {pp.some(categories, 8)}: unordered answers exclude each other, so they "
             "have no latent correlation. Say which mean yes (yes: ...), or give type: ordinal"
@@ -33,7 +35,8 @@ def check_items(questions: Sequence[pp.Question], options: Mapping[str, Any]) ->
             f"corr=tetrachoric needs yes/no items, unlike {pp.some(graded, 8)}. "
             "Say which answers mean yes (yes: 1), or use corr=polychoric"
         )
-    if long := [q.name for q in questions if q.kind == "ordinal" and len(q.answers) > _MOST_LEVELS]:
+    long = [q.name for q in questions if q.kind == "ordinal" and len(q.answers) > _MOST_LEVELS]
+    if long:
         faults.append(f"{pp.some(long)}: over {_MOST_LEVELS} ordered answers. Give type: number")
     if faults:
         raise pp.PovspecError(*faults)
@@ -41,6 +44,8 @@ def check_items(questions: Sequence[pp.Question], options: Mapping[str, Any]) ->
 
 @dataclass(frozen=True, eq=False)
 class Sums:
+    """The weighted sums from which a correlation matrix follows. They add across households."""
+
     moments: pp.Moments  # of the numbers as they are, and of each item's levels as dummies
     binned: dict[tuple[int, int], pp.Floats]  # a number's bins by an item's levels
 
@@ -50,8 +55,16 @@ class Sums:
 
 
 class Correlations:
+    """The correlations of a matrix's columns: Pearson's, or those of latent normal variables.
+
+    Unless `kind` is pearson, yes/no and ordinal columns are `items`, and the rest are `numbers`.
+    Two items have a polychoric correlation, an item and a number a polyserial one, and two numbers
+    Pearson's.
+    """
+
     def __init__(self, m: pp.Matrix, kind: Kind) -> None:
-        self.m, self.notes = m, list[pp.Message]()
+        self.m = m
+        self.notes = list[pp.Message]()
         features = list(enumerate(m.features))
         self.items = [
             j for j, f in features if kind != "pearson" and f.kind in ("binary", "ordinal")
@@ -66,15 +79,18 @@ class Correlations:
         self.bins = {j: self._binned(j) for j in self.numbers} if self.items else {}
 
     def _add_levels(self, feature: pp.Feature, columns: list[pp.Feature], width: int) -> pp.Floats:
-        """An item without blanks needs no column for its lowest level."""
+        """Appends the item's dummies to `columns`, and returns its entry for `levels`.
+
+        An item without blanks needs no column for its lowest level.
+        """
         question = feature.question
         values = pp.answer_values(feature)
         levels = np.unique(values)
         rows = np.zeros((len(levels), width))
-        for at in range(0 if question.blanks else 1, len(levels)):
+        for level in range(0 if question.blanks else 1, len(levels)):
             plain = feature.kind == "binary" and not question.blanks
-            columns.append(feature if plain else pp.recoded(feature, values == levels[at]))
-            rows[at, len(columns)] = 1
+            columns.append(feature if plain else pp.recoded(feature, values == levels[level]))
+            rows[level, len(columns)] = 1
         if not question.blanks:
             rows[0] = np.eye(width)[0] - rows.sum(axis=0)
         return rows
@@ -92,7 +108,8 @@ class Correlations:
         mean, sd = number.moments().x_mean[0], number.moments().sd[0]
 
         def sums(part: pp.Matrix) -> pp.Floats:
-            bins, z = np.searchsorted(edges, part.x[:, 0], "right"), (part.x[:, 0] - mean) / sd
+            bins = np.searchsorted(edges, part.x[:, 0], "right")
+            z = (part.x[:, 0] - mean) / sd
             return np.array([np.bincount(bins, w, len(edges) + 1) for w in (part.w, part.w * z)])
 
         weight, total = number.total(sums)
@@ -102,9 +119,11 @@ class Correlations:
         """The weight in each bin of number `i`, by the levels of each item in turn, by fold."""
         edges, z = self.bins[i]
         bins = np.searchsorted(edges, part.keeping([i]).x[:, 0], "right")
-        fold, tables = part.folds(count) if count > 1 else 0, []
+        fold = part.folds(count) if count > 1 else 0
+        tables = []
         for j in self.items:
-            question, size = part.features[j].question, len(self.levels[j]) + 1
+            question = part.features[j].question
+            size = len(self.levels[j]) + 1
             level = np.unique(pp.answer_values(part.features[j]), return_inverse=True)[1]
             level = np.append(level, size - 1)[part.survey.answers[question.name]]
             table = np.bincount((bins * size + level) * count + fold, part.w, len(z) * size * count)
@@ -112,17 +131,18 @@ class Correlations:
         return np.hstack(tables)
 
     def by_fold(self, count: int) -> list[Sums]:
-        """Of each fold that has households. A single fold is everyone."""
+        """The sums of each of `count` folds that has households. A single fold is everyone."""
         moments = self.coded.moments_by_fold(count) if count > 1 else [self.coded.moments()]
-        binned, ends = {}, np.cumsum([len(self.levels[j]) for j in self.items])
+        binned = {}
+        ends = np.cumsum([len(self.levels[j]) for j in self.items])
         for i in self.bins:
             tables = self.m.total(partial(self._cross_tables, i=i, count=count))
             for j, table in zip(self.items, np.split(tables, ends[:-1], axis=1), strict=True):
                 binned[i, j] = table
         return [
-            Sums(own, {pair: table[:, :, k] for pair, table in binned.items()})
-            for k, own in enumerate(moments)
-            if own.weight
+            Sums(fold_moments, {pair: table[:, :, k] for pair, table in binned.items()})
+            for k, fold_moments in enumerate(moments)
+            if fold_moments.weight
         ]
 
     def whole(self) -> pp.Floats:
@@ -149,15 +169,18 @@ class Correlations:
         return matrix
 
     def matrix(self, sums: Sums) -> pp.Floats:
+        """The correlation matrix of the households behind `sums`."""
         return self._matrix(sums)[0]
 
     def _matrix(self, sums: Sums) -> tuple[pp.Floats, list[tuple[int, int]]]:
-        moments, count = sums.moments, len(self.numbers)
+        moments = sums.moments
+        count = len(self.numbers)
         matrix = np.eye(len(self.m.features))
         matrix[np.ix_(self.numbers, self.numbers)] = moments.correlation[:count, :count]
         mean = np.append(1, moments.x_mean)
         products = np.pad(moments.xx, (1, 0)) + np.outer(mean, mean)
-        stacks, empty = defaultdict(list), []
+        stacks = defaultdict(list)
+        empty = []
         for i, j in combinations(self.items, 2):
             table = self.levels[i][:, : len(mean)] @ products @ self.levels[j][:, : len(mean)].T
             table = np.where(table > 1e-12, table, 0)
@@ -176,14 +199,17 @@ class Correlations:
         return matrix, empty
 
     @cached_property
-    def _household(self) -> float:
+    def _household_share(self) -> float:
         return self.m.household_weight() / len(self.m)
 
     def _filled(self, table: pp.Floats) -> pp.Floats:
-        """Brown and Benedetti's correction, never enough to turn the sign."""
+        """A two-by-two table with up to half a household moved into its empty cell.
+
+        This is the correction of Brown and Benedetti (1977), but never enough to turn the sign.
+        """
         expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
         row, column = np.argwhere(table == 0)[0]
-        shift = min(self._household / 2, expected[row, column] / 4)
+        shift = min(self._household_share / 2, expected[row, column] / 4)
         return np.asarray(table + shift * (-1) ** (row + column) * np.array([[1, -1], [-1, 1]]))
 
 

@@ -15,7 +15,7 @@ _FAR = 8.0
 
 
 def bivariate_cdf(h: Floats, k: Floats, rho: Floats) -> Floats:
-    """By Owen's T."""
+    """P(X <= h, Y <= k) for standard normals with correlation rho, by Owen's (1956) T."""
     h, k = np.where(h == 0, 1e-12, h), np.where(k == 0, 1e-12, k)
     root = np.sqrt(1 - rho**2)
     owen = owens_t(h, (k - rho * h) / (h * root)) + owens_t(k, (h - rho * k) / (k * root))
@@ -23,12 +23,14 @@ def bivariate_cdf(h: Floats, k: Floats, rho: Floats) -> Floats:
 
 
 def _thresholds(margins: Floats) -> Floats:
-    reached = np.cumsum(margins, axis=1) / margins.sum(axis=1, keepdims=True)
-    reached[:, -1] = 1
-    return np.asarray(ndtri(np.pad(reached, ((0, 0), (1, 0))).clip(0, 1)).clip(-_FAR, _FAR))
+    """The normal quantiles of the cumulative margins, with the two infinite ends made finite."""
+    cumulative = np.cumsum(margins, axis=1) / margins.sum(axis=1, keepdims=True)
+    cumulative[:, -1] = 1
+    return np.asarray(ndtri(np.pad(cumulative, ((0, 0), (1, 0))).clip(0, 1)).clip(-_FAR, _FAR))
 
 
 def _maximise(slope: Callable[[Floats], Floats], pairs: int) -> Floats:
+    """Each pair's correlation, by bisection on the slope of its log likelihood."""
     low, high = np.full(pairs, -BOUND), np.full(pairs, BOUND)
     for _ in range(34):
         middle = (low + high) / 2
@@ -38,7 +40,11 @@ def _maximise(slope: Callable[[Floats], Floats], pairs: int) -> Floats:
 
 
 def polychoric(tables: Floats) -> Floats:
-    """From pairs by rows by columns of weight. For two-by-two tables, the tetrachoric."""
+    """The polychoric correlation of each table; for two-by-two tables, the tetrachoric.
+
+    `tables` holds weights, as pairs by rows by columns. rho maximises sum n_ij log P_ij, where P_ij
+    is the bivariate normal probability between the thresholds h of row i and k of column j.
+    """
     h = _thresholds(tables.sum(axis=2))[:, :, None]
     k = _thresholds(tables.sum(axis=1))[:, None, :]
 
@@ -47,30 +53,39 @@ def polychoric(tables: Floats) -> Floats:
     def slope(rho: Floats) -> Floats:
         cdf[:, 1:-1, 1:-1] = bivariate_cdf(h[:, 1:-1], k[:, :, 1:-1], rho)
         density = np.exp(-(h**2 - 2 * rho * h * k + k**2) / (2 * (1 - rho**2)))
-        cells, change = (np.diff(np.diff(f, axis=1), axis=2) for f in (cdf, density))
-        return _score(tables, cells, change / (2 * np.pi * np.sqrt(1 - rho**2)), rho)
+        cells, derivative = (np.diff(np.diff(f, axis=1), axis=2) for f in (cdf, density))
+        return _score(tables, cells, derivative / (2 * np.pi * np.sqrt(1 - rho**2)), rho)
 
     return _maximise(slope, len(tables))
 
 
 def polyserial(tables: Floats, z: Floats) -> Floats:
-    """Each table's rows are narrow bins of a number, whose standardised means are `z`."""
-    k, z = _thresholds(tables.sum(axis=1))[:, None, :], z[:, :, None]
+    """The polyserial correlation of each table (Olsson, Drasgow and Dorans, 1982).
+
+    Rows are narrow bins of a number, whose standardised means are `z`. Columns are an item's
+    levels, with thresholds k. rho maximises sum n_ij log(Phi(t_ij) - Phi(t_i,j-1)), where t_ij =
+    (k_j - rho z_i) / sqrt(1 - rho^2).
+    """
+    k = _thresholds(tables.sum(axis=1))[:, None, :]
+    z = z[:, :, None]
     k = np.where(np.abs(k) >= _FAR, 1e3 * k, k)
 
     def slope(rho: Floats) -> Floats:
         root = np.sqrt(1 - rho**2)
         t = (k - rho * z) / root
-        change = np.exp(-(t**2) / 2) / np.sqrt(2 * np.pi) * (rho * k - z) / root**3
+        derivative = np.exp(-(t**2) / 2) / np.sqrt(2 * np.pi) * (rho * k - z) / root**3
         cells = np.where(t[:, :, :-1] > 0, -np.diff(ndtr(-t)), np.diff(ndtr(t)))
-        return _score(tables, cells, np.diff(change), rho, tiny=1e-290)
+        return _score(tables, cells, np.diff(derivative), rho, tiny=1e-290)
 
     return _maximise(slope, len(tables))
 
 
 def _score(
-    tables: Floats, cells: Floats, change: Floats, rho: Floats, tiny: float = 1e-14
+    tables: Floats, cells: Floats, derivative: Floats, rho: Floats, tiny: float = 1e-14
 ) -> Floats:
-    """A household in a cell that rho makes all but impossible means that rho has gone too far."""
-    each = np.where(cells > tiny, change / cells.clip(min=tiny), -30 * rho / (1 - rho**2))
+    """The slope of the log likelihood in rho: sum n P' / P over the cells.
+
+    A household in a cell that rho makes all but impossible means that rho has gone too far.
+    """
+    each = np.where(cells > tiny, derivative / cells.clip(min=tiny), -30 * rho / (1 - rho**2))
     return np.asarray(np.sum(tables * each, axis=(1, 2)))

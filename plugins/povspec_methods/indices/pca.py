@@ -6,10 +6,15 @@ from povspec_methods.indices.correlations import Correlations, Kind, check_items
 
 
 def pca(m: pp.Matrix, *, corr: Kind = "pearson") -> pp.Fit:
-    """The first principal component of the weighted correlation matrix."""
+    """The first principal component of the weighted correlation matrix.
+
+    The weights v maximise v'R v subject to v'v = 1, for the correlation matrix R. The index is sum
+    v (x - mean) / sd.
+    """
     correlations = Correlations(m, corr)
     r = correlations.whole()
-    weights = eigen(r)[1][:, 0]
+    _, vectors = eigen(r)
+    weights = vectors[:, 0]
     return index_fit(
         m,
         r,
@@ -22,4 +27,5 @@ def pca(m: pp.Matrix, *, corr: Kind = "pearson") -> pp.Fit:
 
 @pp.hookimpl
 def povspec_methods() -> list[pp.Method]:
+    """Registers `pca`."""
     return [pp.Method("pca", pca, streams=True, check=check_items)]

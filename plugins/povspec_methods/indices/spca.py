@@ -32,10 +32,15 @@ def spca(
 ) -> pp.Fit:
     """The first sparse principal component. Whichever of `lasso` and `ridge` is not given is
     chosen by five-fold cross-validation of variance explained. `items` asks for exactly that many
-    non-zero weights."""
+    non-zero weights.
+
+    For the correlation matrix R and a unit vector a, the weights are in proportion to the b that
+    minimises (a - b)'R (a - b) + ridge |b|^2 + lasso sum |b_j| (Zou, Hastie and Tibshirani, 2006).
+    """
     correlations = Correlations(m, corr)
     r = correlations.whole()
-    usable, notes = repaired(r, 0), list(correlations.notes)
+    semidefinite = repaired(r, 0)
+    notes = list(correlations.notes)
     if np.linalg.eigvalsh(r)[0] < -1e-8:
         notes.append(_REPAIRED)
     tried: dict[tuple[float, float], float] = {}
@@ -43,14 +48,14 @@ def spca(
     if items:
         if items > len(r):
             raise pp.PovspecError(f"items={items}, but only {len(r)} columns vary")
-        weights = _of_each_size(usable, ridge or 1.0)[items - 1]
+        weights = _of_each_size(semidefinite, ridge or 1.0)[items - 1]
     else:
         grid = list(
             product(LASSO if lasso is None else [lasso], RIDGE if ridge is None else [ridge])
         )
         tried = _cross_validate(correlations, grid) if len(grid) > 1 else {}
         lasso, ridge = max(grid, key=lambda pair: round(tried.get(pair, 0), 6))
-        weights = sparse_components(usable, [lasso], ridge)[:, 0]
+        weights = sparse_components(semidefinite, [lasso], ridge)[:, 0]
         settings += [pp.Statistic("lasso", lasso), pp.Statistic("ridge", ridge)]
     if not weights.any():
         raise pp.PovspecError(f"lasso={lasso} sets every weight to zero. Lower it, or give items=")
@@ -59,10 +64,10 @@ def spca(
         m,
         r,
         weights,
-        variance_explained=_explained(usable, weights),
+        variance_explained=_explained(semidefinite, weights),
         settings=settings,
         notes=notes,
-        more_exhibits=partial(_exhibits, usable, weights, tried),
+        more_exhibits=partial(_exhibits, semidefinite, weights, tried),
     )
 
 
@@ -73,38 +78,44 @@ def _explained(r: pp.Floats, weights: pp.Floats) -> float:
 def _cross_validate(
     correlations: Correlations, grid: list[tuple[float, float]]
 ) -> dict[tuple[float, float], float]:
-    parts = correlations.by_fold(_FOLDS)
+    """The mean percentage of held-out variance explained, for each (lasso, ridge)."""
+    folds = correlations.by_fold(_FOLDS)
     explained = dict.fromkeys(grid, 0.0)
-    for part in parts if len(parts) > 1 else ():
-        rest = reduce(add, [other for other in parts if other is not part])
-        r, held = repaired(correlations.matrix(rest), 0), correlations.matrix(part)
+    if len(folds) < 2:
+        return explained
+    for fold in folds:
+        training = reduce(add, [other for other in folds if other is not fold])
+        r = repaired(correlations.matrix(training), 0)
+        held_out = correlations.matrix(fold)
         for lasso, ridge in grid:
             weights = sparse_components(r, [lasso], ridge, 1e-5)[:, 0]
-            explained[lasso, ridge] += _explained(held, weights) / len(parts)
+            explained[lasso, ridge] += _explained(held_out, weights) / len(folds)
     return explained
 
 
 def _of_each_size(r: pp.Floats, ridge: float) -> list[pp.Floats]:
     """For each size, the items that the lasso path ranks first, with their own first component."""
     values, vectors = eigen(r)
-    plain = np.abs(vectors[:, 0])
-    penalties = np.linspace(0, 2 * values[0] * plain.max(), 20, endpoint=False)
+    dense_weights = np.abs(vectors[:, 0])
+    penalties = np.linspace(0, 2 * values[0] * dense_weights.max(), 20, endpoint=False)
     path = [np.abs(sparse_components(r, [lasso], ridge, 1e-4)[:, 0]) for lasso in penalties]
-    orders = [np.lexsort((-plain, -weights.round(9))) for weights in path]
-    found = []
+    orders = [np.lexsort((-dense_weights, -weights.round(9))) for weights in path]
+    by_size = []
     for size in range(1, len(r) + 1):
         supports = sorted({tuple(sorted(order[:size])) for order in orders})
-        best = max(supports, key=lambda at: round(np.linalg.eigvalsh(r[np.ix_(at, at)])[-1], 10))
+        best = max(
+            supports, key=lambda items: round(np.linalg.eigvalsh(r[np.ix_(items, items)])[-1], 10)
+        )
         weights = np.zeros(len(r))
         weights[list(best)] = eigen(r[np.ix_(best, best)])[1][:, 0]
-        found.append(weights)
-    return found
+        by_size.append(weights)
+    return by_size
 
 
 def _exhibits(
     r: pp.Floats, weights: pp.Floats, tried: Mapping[tuple[float, float], float]
 ) -> list[pp.Exhibit]:
-    shares = [_explained(r, own) for own in _of_each_size(r, 1.0)]
+    shares = [_explained(r, of_size) for of_size in _of_each_size(r, 1.0)]
     series = [
         pp.Series("items=k", list(range(1, len(r) + 1)), shares, "both"),
         pp.Series(
@@ -135,4 +146,5 @@ def _check(questions: Sequence[pp.Question], options: Mapping[str, Any]) -> None
 
 @pp.hookimpl
 def povspec_methods() -> list[pp.Method]:
+    """Registers `spca`."""
     return [pp.Method("spca", spca, streams=True, check=_check)]
