@@ -23,8 +23,12 @@ def cluster(
     """Clusters range-standardised indicators; the worst-off class is the poor. `distance=l1`
     (the default) has median centres, and `l2` is k-means. `factors` runs k-means on that many
     varimax factor scores. `k=gap` and `k=ch` choose up to `max_k` clusters. Random starts go on
-    until ten agree on the best partition, unless `starts` fixes their number."""
-    from povspec_methods.clusters.cluster_count import ClusterCount, Count
+    until ten agree on the best partition, unless `starts` fixes their number.
+
+    It minimises sum w min_c d(x, c) over the centres c, where d is the sum of absolute differences
+    for l1, and of squared differences for l2.
+    """
+    from povspec_methods.clusters.cluster_count import ChosenCount, ClusterCount
     from povspec_methods.clusters.cluster_tests import projection_test, stability
     from povspec_methods.clusters.descent import nearest_centre_objective
     from povspec_methods.clusters.near_ties import conclude
@@ -32,12 +36,13 @@ def cluster(
     from povspec_methods.clusters.starts import Searches
 
     metric: Literal["l1", "l2"] = "l2" if factors else distance or "l1"
-    scale, shown = range_scale(m, metric), list[pp.Exhibit]()
+    scale = range_scale(m, metric)
+    factor_tables = list[pp.Exhibit]()
     axes = np.diag(scale)
     if factors:
-        axes, shown = _factor_axes(m, factors)
+        axes, factor_tables = _factor_axes(m, factors)
 
-    def place(x: pp.Floats) -> pp.Floats:
+    def transform(x: pp.Floats) -> pp.Floats:
         return x @ axes if factors else x * scale
 
     def score_of(centres: pp.Floats) -> pp.Score:
@@ -50,23 +55,24 @@ def cluster(
             return pp.Score.distances(medians, scale, "absolute")
         return pp.Score.distances(centres / scale, scale**2, "square")
 
-    patterns = Patterns.of(place(m.x), m.w)
+    patterns = Patterns.of(transform(m.x), m.w)
     searches = Searches(patterns, nearest_centre_objective(metric), starts, m.seed)
-    counter = ClusterCount(m, place, searches, max(max_k, 2))
-    count = counter.choose(k) if isinstance(k, str) else Count(k)
+    counter = ClusterCount(m, transform, searches, max(max_k, 2))
+    count = counter.choose(k) if isinstance(k, str) else ChosenCount(k)
     search = searches.required(count.k)
     other_counts = [searches.thorough(other) for other in count.near_ties]
     fit = conclude(m, count, search, other_counts, score_of, must_order=True)
 
     def exhibits() -> list[pp.Exhibit]:
-        tables = [*shown, *(counter.exhibits(count.k) if isinstance(k, str) else ())]
+        tables = [*factor_tables, *(counter.exhibits(count.k) if isinstance(k, str) else ())]
         if count.k == 1:
             return tables
-        x, member = place(m.x), pp.nearest_class(fit.score(m.x))
+        x = transform(m.x)
+        member = pp.nearest_class(fit.score(m.x))
 
         def refit(resample: Patterns) -> pp.Ints | None:
-            again = replace(searches, patterns=resample).quick(count.k)
-            return pp.nearest_class(distances(x, again.best.centres, metric)) if again else None
+            repeat = replace(searches, patterns=resample).quick(count.k)
+            return pp.nearest_class(distances(x, repeat.best.centres, metric)) if repeat else None
 
         return [*tables, projection_test(x, m.w, member, m.seed), stability(m, x, member, refit)]
 
@@ -75,10 +81,11 @@ def cluster(
 
 
 def range_scale(m: pp.Matrix, distance: str) -> pp.Floats:
-    """Each indicator spans its importance. Two answers of a category differ in two dummies,
-    unless it has only those two answers, and so one dummy.
+    """The multiplier of each column that makes an indicator's range equal its importance.
 
-    A number's range is rounded up, because the exact one would give away the largest amount.
+    Two answers of a category differ in two dummies, so each dummy counts half, unless the category
+    has only one. A number's range is rounded up, because the exact one would give away the largest
+    amount.
     """
     half = 0.5 if distance == "l1" else np.sqrt(0.5)
     dummies = Counter(f.question.name for f in m.features if f.kind == "answer")
@@ -93,7 +100,11 @@ def range_scale(m: pp.Matrix, distance: str) -> pp.Floats:
 
 
 def _factor_axes(m: pp.Matrix, count: int) -> tuple[pp.Floats, list[pp.Exhibit]]:
-    """What takes raw columns to varimax factor scores, by Thomson's regression."""
+    """The matrix from raw columns to varimax factor scores, and the table of loadings.
+
+    The scores are Thomson's regression scores, z R^-1 L, for standardised columns z, their
+    correlations R and the loadings L.
+    """
     from statsmodels.multivariate.factor import Factor
 
     moments = m.moments()
@@ -105,8 +116,8 @@ def _factor_axes(m: pp.Matrix, count: int) -> tuple[pp.Floats, list[pp.Exhibit]]
         result.rotate("varimax")
     loadings = np.real(np.asarray(result.loadings))
     loadings *= np.where(loadings.sum(axis=0) < 0, -1, 1)
-    header = ["Item", *(f"Factor {at + 1}" for at in range(loadings.shape[1]))]
-    rows = [[name, *own] for name, own in zip(m.names, loadings.tolist(), strict=True)]
+    header = ["Item", *(f"Factor {j + 1}" for j in range(loadings.shape[1]))]
+    rows = [[name, *row] for name, row in zip(m.names, loadings.tolist(), strict=True)]
     axes = np.linalg.pinv(moments.correlation, 1e-9) @ loadings / moments.sd[:, None]
     return axes, [pp.Table("Rotated factor loadings", header, rows)]
 
@@ -118,4 +129,5 @@ def _check(questions: Sequence[pp.Question], options: Mapping[str, Any]) -> None
 
 @pp.hookimpl
 def povspec_methods() -> list[pp.Method]:
+    """Registers `cluster`."""
     return [pp.Method("cluster", cluster, gives="classes", encoding="distance", check=_check)]

@@ -21,7 +21,7 @@ _NEAR_INDEX = 0.98  # of the largest Calinski-Harabasz index
 
 
 @dataclass(frozen=True)
-class Count:
+class ChosenCount:
     """A number of classes, with what the rule that chose it has to add."""
 
     k: int
@@ -32,7 +32,7 @@ class Count:
 
 def count_by_stopping(
     rule: str, margin: Callable[[int], tuple[float, float]], searches: Searches, max_k: int
-) -> Count:
+) -> ChosenCount:
     """The smallest k at which a rule stops.
 
     `margin(k)` gives a number that is negative if the rule goes on to k + 1, and how far from
@@ -42,22 +42,22 @@ def count_by_stopping(
     stops: list[int] = []
     k = 1
     while k < max_k and searches.quick(k + 1):
-        value, doubt = margin(k)
-        if value >= doubt:
+        value, tolerance = margin(k)
+        if value >= tolerance:
             break
-        if value >= -doubt:
+        if value >= -tolerance:
             plausible.append(k)
         if value >= 0:
             stops.append(k)
         k += 1
     chosen = min([*stops, k])
-    count = Count(chosen, [other for other in [*plausible, k] if other != chosen])
+    count = ChosenCount(chosen, [other for other in [*plausible, k] if other != chosen])
     return _with_limits(count, rule, lambda: margin(chosen)[0] < 0, searches, max_k)
 
 
 def _with_limits(
-    count: Count, rule: str, wants_more: Callable[[], bool], searches: Searches, max_k: int
-) -> Count:
+    count: ChosenCount, rule: str, wants_more: Callable[[], bool], searches: Searches, max_k: int
+) -> ChosenCount:
     """Says so if it was not the rule that ended the count."""
     k = count.k
     if k == len(searches.patterns.x):  # each way of answering has its own class
@@ -92,19 +92,34 @@ def gap_margin(gap: Callable[[int], tuple[float, float]], k: int) -> float:
     return gap(k)[0] - (next_gap - next_error)
 
 
-def calinski_harabasz(p: Patterns, member: pp.Ints, households: int) -> float:
-    k, between = int(member.max()) + 1, between_share(p, member)
+def calinski_harabasz(patterns: Patterns, member: pp.Ints, households: int) -> float:
+    """The index of Calinski and Harabasz (1974): (B / (k - 1)) / (W / (n - k)).
+
+    B and W are the weighted sums of squares between and within classes, and n is `households`.
+    """
+    k = int(member.max()) + 1
+    between = between_share(patterns, member)
     return between / max(1 - between, 1e-15) * (households - k) / (k - 1) if k > 1 else np.nan
 
 
 class ClusterCount:
-    """Works out each statistic only as far as it is asked for. None depends on the seed."""
+    """Chooses the number of clusters, by the Gap statistic or Calinski-Harabasz.
+
+    Each statistic is worked out only as far as it is asked for. None depends on the seed.
+    """
 
     def __init__(
-        self, m: pp.Matrix, place: Callable[[pp.Floats], pp.Floats], searches: Searches, max_k: int
+        self,
+        m: pp.Matrix,
+        transform: Callable[[pp.Floats], pp.Floats],
+        searches: Searches,
+        max_k: int,
     ) -> None:
-        """`place` takes rows of the matrix to the space in which they are clustered."""
-        self.m, self.place, self.searches, self.max_k = m, place, searches, max_k
+        """`transform` takes rows of the matrix to the space in which they are clustered."""
+        self.m = m
+        self.transform = transform
+        self.searches = searches
+        self.max_k = max_k
         self.reference_logs = cache(self._reference_logs)
 
     @cached_property
@@ -113,15 +128,24 @@ class ClusterCount:
         effective = self.m.w.sum() ** 2 / (self.m.w @ self.m.w)
         rows = int(np.clip(effective / 3, 20, _REFERENCE_ROWS))
         drawn = structureless(self.m, rows * _REFERENCES, np.random.default_rng(FIXED_SEED))
-        samples = [Patterns.of(self.place(x), np.ones(rows)) for x in np.split(drawn, _REFERENCES)]
+        samples = [
+            Patterns.of(self.transform(x), np.ones(rows)) for x in np.split(drawn, _REFERENCES)
+        ]
         objective = self.searches.objective
-        return [Searches(p, objective, _REFERENCE_STARTS, fewest_households=0) for p in samples]
+        return [
+            Searches(patterns, objective, _REFERENCE_STARTS, fewest_households=0)
+            for patterns in samples
+        ]
 
     def _reference_logs(self, k: int) -> pp.Floats:
         return np.array([_log_cost(reference, k) for reference in self._references])
 
     def gap(self, k: int) -> tuple[float, float]:
-        """Gap(k) and its standard error s(k)."""
+        """Gap(k) and its standard error s(k).
+
+        Gap(k) = mean(log W*) - log W, where W is the cost of k classes in the survey, and W* that
+        in each of B reference samples. s(k) = sd(log W*) sqrt(1 + 1 / B).
+        """
         logs = self.reference_logs(k)
         error = max(float(logs.std() * np.sqrt(1 + 1 / _REFERENCES)), _LEAST_ERROR)
         return float(logs.mean() - _log_cost(self.searches, k)), error
@@ -137,7 +161,8 @@ class ClusterCount:
         _, next_error = self.gap(k + 1)
         return gap_margin(self.gap, k), max(2 * error, next_error / 2)
 
-    def ch(self, k: int) -> float:
+    def ch_index(self, k: int) -> float:
+        """The Calinski-Harabasz index, or NaN if there is no partition into k classes."""
         search = self.searches.quick(k)
         if search is None:
             return np.nan
@@ -146,26 +171,29 @@ class ClusterCount:
     def _possible(self) -> list[int]:
         return list(takewhile(self.searches.quick, range(1, self.max_k + 1)))
 
-    def choose(self, rule: str) -> Count:
+    def choose(self, rule: str) -> ChosenCount:
+        """The number of clusters by `rule`, which is "gap" or "ch"."""
         if rule == "gap":
             return count_by_stopping(rule, self._gap_margin, self.searches, self.max_k)
-        index = {k: self.ch(k) for k in self._possible() if k > 1}
+        index = {k: self.ch_index(k) for k in self._possible() if k > 1}
         if not index:  # the index cannot answer one, so the search for two gives the fault
-            return Count(2)
+            return ChosenCount(2)
         chosen = max(index, key=index.__getitem__)
         near = [k for k in index if k != chosen and index[k] >= _NEAR_INDEX * index[chosen]]
 
         def wants_more() -> bool:
-            return self.ch(chosen + 1) > index[chosen]
+            return self.ch_index(chosen + 1) > index[chosen]
 
-        return _with_limits(Count(chosen, near), rule, wants_more, self.searches, self.max_k)
+        return _with_limits(ChosenCount(chosen, near), rule, wants_more, self.searches, self.max_k)
 
     def exhibits(self, chosen: int) -> Sequence[pp.Exhibit]:
+        """A table and charts of both statistics at each k, with the `chosen` row marked."""
         ks = self._possible()
         gaps, errors = np.array([self.gap(k) for k in ks]).T
-        bars = np.append((gaps - errors)[1:], np.nan)
+        thresholds = np.append((gaps - errors)[1:], np.nan)
         rows: list[list[pp.Cell]] = [
-            [k, pp.Figure(self.ch(k), 1), gaps[k - 1], errors[k - 1], bars[k - 1]] for k in ks
+            [k, pp.Figure(self.ch_index(k), 1), gaps[k - 1], errors[k - 1], thresholds[k - 1]]
+            for k in ks
         ]
         header = ["Clusters", "Calinski-Harabasz", "Gap", "s", "Next Gap less its s"]
         note = (
@@ -174,7 +202,7 @@ class ClusterCount:
             "whose Gap is at least its last column."
         )
         gap = pp.Series("Gap", ks, gaps.tolist(), "both", list(gaps - errors), list(gaps + errors))
-        ch = pp.Series("CH", ks[1:], [self.ch(k) for k in ks[1:]], "both")
+        ch = pp.Series("CH", ks[1:], [self.ch_index(k) for k in ks[1:]], "both")
         return [
             pp.Table("The number of clusters", header, rows, note, [chosen - 1]),
             pp.Chart("The Gap statistic", "Clusters", "Gap, with one standard error", [gap]),

@@ -14,13 +14,17 @@ _RESAMPLES = 20
 
 
 def ks_distance(values: pp.Floats, one: pp.Floats, other: pp.Floats) -> float:
-    """Between two weightings of the same values."""
-    at = np.unique(values, return_inverse=True)[1]
-    return float(np.abs(np.cumsum(np.bincount(at, one / one.sum() - other / other.sum()))).max())
+    """The Kolmogorov-Smirnov distance, max |F - G|, between two weightings of `values`."""
+    ranks = np.unique(values, return_inverse=True)[1]
+    return float(np.abs(np.cumsum(np.bincount(ranks, one / one.sum() - other / other.sum()))).max())
 
 
 def projection_test(x: pp.Floats, w: pp.Floats, member: pp.Ints, seed: int) -> pp.Table:
-    """Cuesta-Albertos, Fraiman and Ransford (2006), with Bonferroni's correction."""
+    """Tests class 1 against each other class, by Kolmogorov-Smirnov on random projections.
+
+    The test is that of Cuesta-Albertos, Fraiman and Ransford (2006). The p-value has Bonferroni's
+    correction for the number of directions, and each class has Kish's effective size.
+    """
     directions = np.random.default_rng(seed).standard_normal((_DIRECTIONS, x.shape[1]))
     rows: list[list[pp.Cell]] = []
     for a, b in combinations(np.unique(member), 2):
@@ -29,8 +33,8 @@ def projection_test(x: pp.Floats, w: pp.Floats, member: pp.Ints, seed: int) -> p
         both = (member == a) | (member == b)
         one, other = (w[both] * (member[both] == k) for k in (a, b))
         largest = max(ks_distance(x[both] @ direction, one, other) for direction in directions)
-        size = 1 / sum(own @ own / own.sum() ** 2 for own in (one, other))
-        p = min(_DIRECTIONS * kolmogorov(np.sqrt(size) * largest), 1.0)
+        effective_size = 1 / sum(weights @ weights / weights.sum() ** 2 for weights in (one, other))
+        p = min(_DIRECTIONS * kolmogorov(np.sqrt(effective_size) * largest), 1.0)
         rows.append([f"1 and {b + 1}", largest, "under 0.001" if p < 0.001 else float(p)])
     note = (
         f"The largest distance on {_DIRECTIONS} random directions. The classes were built to "
@@ -43,12 +47,14 @@ def projection_test(x: pp.Floats, w: pp.Floats, member: pp.Ints, seed: int) -> p
 def stability(
     m: pp.Matrix, x: pp.Floats, member: pp.Ints, refit: Callable[[Patterns], pp.Ints | None]
 ) -> pp.Table:
-    """Clusters each bootstrap replicate afresh.
+    """Each class's Jaccard overlap with itself in bootstrap replicates (Hennig, 2007).
 
-    `refit` gives the class of every household, or None if the replicate has no such partition.
+    `refit` clusters a replicate afresh. It gives the class of every household, or None if the
+    replicate has no such partition.
     """
     k = int(member.max()) + 1
-    overlaps, agreement = [], []
+    overlaps = []
+    agreement = []
     for w in pp.replicate_weights(m, _RESAMPLES):
         refitted = refit(Patterns.of(x[w > 0], w[w > 0]))
         if refitted is not None:
@@ -60,10 +66,10 @@ def stability(
     shares = (
         100 * np.column_stack([overlaps, agreement]) if agreement else np.full((1, k + 1), np.nan)
     )
-    names = [*(f"Class {at + 1}: overlap" for at in range(k)), "All: households in the same class"]
+    names = [*(f"Class {j + 1}: overlap" for j in range(k)), "All: households in the same class"]
     rows: list[list[pp.Cell]] = [
-        [name, pp.Figure(own.mean()), pp.Figure(own.min())]
-        for name, own in zip(names, shares.T, strict=True)
+        [name, pp.Figure(share.mean()), pp.Figure(share.min())]
+        for name, share in zip(names, shares.T, strict=True)
     ]
     note = (
         f"Over {len(agreement)} resamples of clusters. Overlap is Jaccard's: those in the class "

@@ -12,7 +12,7 @@ from povspec_methods.clusters.rounding import rounded_up
 
 LEAST_GAIN = 0.01
 _NEAR_GAIN = 0.001  # a gain this close to the least is a near tie
-UNUSUAL = 0.99
+UNUSUAL = 0.99  # the quantile of distance beyond which a household is unusual
 
 
 def khm(
@@ -25,8 +25,11 @@ def khm(
 ) -> pp.Fit:
     """Household types. Numbers count as percentiles and categories as 0/1 columns, each times
     its importance. `k=rs` stops where one more type adds under 0.01 to Sharma's RS. Random starts
-    go on until ten agree on the best partition, unless `starts` fixes their number."""
-    from povspec_methods.clusters.cluster_count import Count, count_by_stopping
+    go on until ten agree on the best partition, unless `starts` fixes their number.
+
+    It minimises sum w k / sum_c |x - c|^-power over the k centres c (Zhang, 2000).
+    """
+    from povspec_methods.clusters.cluster_count import ChosenCount, count_by_stopping
     from povspec_methods.clusters.harmonic import harmonic_objective
     from povspec_methods.clusters.near_ties import conclude
     from povspec_methods.clusters.partition import Patterns, between_share
@@ -47,7 +50,7 @@ def khm(
     def margin(types: int) -> tuple[float, float]:
         return LEAST_GAIN - (rs(types + 1) - rs(types)), _NEAR_GAIN
 
-    count = count_by_stopping("rs", margin, searches, max_k) if k == "rs" else Count(k)
+    count = count_by_stopping("rs", margin, searches, max_k) if k == "rs" else ChosenCount(k)
     search = searches.required(count.k)
     other_counts = [searches.quick(other) for other in count.near_ties]
     fit = conclude(m, count, search, other_counts, score_of, must_order=False)
@@ -80,4 +83,5 @@ def khm(
 
 @pp.hookimpl
 def povspec_methods() -> list[pp.Method]:
+    """Registers `khm`."""
     return [pp.Method("khm", khm, gives="types", encoding="percentiles")]

@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 
 import povspec.plugin as pp
-from povspec_methods.clusters.cluster_count import Count
+from povspec_methods.clusters.cluster_count import ChosenCount
 from povspec_methods.clusters.partition import distances
 from povspec_methods.clusters.starts import AGREEING, FEWEST_HOUSEHOLDS, Search, too_few_households
 
@@ -16,7 +16,7 @@ _TOO_FEW_AGREE = 3
 
 def conclude(
     m: pp.Matrix,
-    count: Count,
+    count: ChosenCount,
     search: Search,
     other_counts: Sequence[Search | None],
     score_of: Callable[[pp.Floats], pp.Score],
@@ -48,7 +48,8 @@ def conclude(
         "k_range": [min(counts), max(counts)],
         "class_1_range": [min(shares), max(shares)],
     }
-    notes, warnings = [], [*_range_warning(counts, shares), *count.warnings]
+    notes = []
+    warnings = [*_range_warning(counts, shares), *count.warnings]
     if search.at_cap and search.agreeing < _TOO_FEW_AGREE:
         warnings.append(_agreement(search))
     elif count.k > 1:
@@ -64,16 +65,17 @@ def near_ties(m: pp.Matrix, search: Search) -> Iterator[pp.Floats]:
     The error is that of the weighted mean difference between each household's two losses, with
     households taken as independent. Another sample could well have preferred such a partition.
     """
-    p, objective = search.patterns, search.objective
-    squared_weights = np.bincount(p.of_row, (m.w / m.w.sum()) ** 2)
+    patterns = search.patterns
+    objective = search.objective
+    squared_weights = np.bincount(patterns.of_row, (m.w / m.w.sum()) ** 2)
 
     def losses(centres: pp.Floats) -> pp.Floats:
-        return objective.losses(distances(p.x, centres, objective.distance))
+        return objective.losses(distances(patterns.x, centres, objective.distance))
 
     least = losses(search.best.centres)
     for centres in search.visited:
         difference = losses(centres) - least
-        excess = p.w @ difference
+        excess = patterns.w @ difference
         if excess <= np.sqrt(squared_weights @ (difference - excess) ** 2) + 1e-11:
             yield centres
 
@@ -96,7 +98,7 @@ def _share_in_class_1(m: pp.Matrix, score: pp.Score) -> float:
 
 
 def _range_warning(counts: list[int], shares: list[float]) -> list[pp.Message]:
-    """The first of each list is the tool's own."""
+    """The first of each list belongs to the best partition."""
     if min(counts) < max(counts):
         template = "{fewest} to {most} classes fit about equally well"
         rivals = pp.message("clusters.rival_counts", template, fewest=min(counts), most=max(counts))

@@ -19,10 +19,11 @@ class Patterns:
 
     x: pp.Floats
     w: pp.Floats  # sums to one
-    of_row: pp.Ints
+    of_row: pp.Ints  # the pattern of each household
 
     @classmethod
     def of(cls, x: pp.Floats, w: pp.Floats) -> "Patterns":
+        """The distinct rows of `x`, each with its share of the weights `w`."""
         order = np.lexsort(x.T[::-1])
         ordered = x[order]
         first = np.append(True, (ordered[1:] != ordered[:-1]).any(axis=1))
@@ -50,19 +51,23 @@ class Patterns:
         return self.x.min(axis=0), self.x.max(axis=0)
 
     def means(self, member: pp.Ints, k: int) -> pp.Floats:
+        """The weighted mean of each of k classes. `member` is the class of each pattern."""
         weights = np.zeros((k, len(member)))
         weights[member, np.arange(len(member))] = self.w
         return np.asarray(weights @ self.x / weights.sum(axis=1, keepdims=True).clip(min=1e-300))
 
     def medians(self, member: pp.Ints, k: int) -> pp.Floats:
+        """The weighted median of each of k classes, column by column. A tie takes the lower."""
         low, high = self._range
         centres = np.where(self.means(member, k) > (low + high) / 2 + 1e-11, high, low)
         for j, (values, rank) in enumerate(self.levels):
             if len(values) <= 2:  # the median followed from the mean, above
                 continue
             table = np.bincount(member * len(values) + rank, self.w, k * len(values))
-            reached = np.cumsum(table.reshape(k, -1), axis=1)
-            centres[:, j] = values[np.argmax(reached >= reached[:, -1:] * (0.5 - 1e-11), axis=1)]
+            cumulative = np.cumsum(table.reshape(k, -1), axis=1)
+            centres[:, j] = values[
+                np.argmax(cumulative >= cumulative[:, -1:] * (0.5 - 1e-11), axis=1)
+            ]
         return centres
 
     def mean_deviations(self, centres: pp.Floats, member: pp.Ints) -> pp.Floats:
@@ -72,9 +77,11 @@ class Patterns:
 
 @dataclass(frozen=True, eq=False)
 class Partition:
+    """Centres, with the class of each pattern and the value of the objective."""
+
     centres: pp.Floats
     member: pp.Ints  # of each pattern
-    cost: float  # the mean distance to the own centre; squared, for l2
+    cost: float  # the mean distance to the nearest centre; squared, for l2
 
 
 @dataclass(frozen=True)
@@ -90,44 +97,57 @@ class Objective:
 
 
 def distances(x: pp.Floats, centres: pp.Floats, distance: Distance) -> pp.Floats:
+    """Rows by centres: the sum of absolute differences for l1, of squared ones for l2."""
     return np.asarray(cdist(x, centres, "cityblock" if distance == "l1" else "sqeuclidean"))
 
 
 def draw(chances: pp.Floats, rng: np.random.Generator) -> int:
     """One position, with probability in proportion to `chances`."""
-    reached = np.cumsum(chances)
-    return int(np.searchsorted(reached, rng.random() * reached[-1], side="right"))
+    cumulative = np.cumsum(chances)
+    return int(np.searchsorted(cumulative, rng.random() * cumulative[-1], side="right"))
 
 
-def spread_start(p: Patterns, k: int, distance: Distance, rng: np.random.Generator) -> pp.Floats:
-    """k-means++: each next centre is a household drawn by weight and by distance from the rest."""
+def spread_start(
+    patterns: Patterns, k: int, distance: Distance, rng: np.random.Generator
+) -> pp.Floats:
+    """Starting centres by k-means++ (Arthur and Vassilvitskii, 2007).
+
+    Each is a pattern, drawn in proportion to its weight times its distance from the nearest centre
+    so far.
+    """
     chosen: list[int] = []
-    gap = np.ones(len(p.x))
+    to_nearest = np.ones(len(patterns.x))
     for _ in range(k):
-        chosen.append(draw(p.w * gap, rng))
-        to_new = distances(p.x, p.x[chosen[-1:]], distance)[:, 0]
-        gap = np.minimum(gap, to_new) if len(chosen) > 1 else to_new
-    return p.x[chosen]
+        chosen.append(draw(patterns.w * to_nearest, rng))
+        to_new = distances(patterns.x, patterns.x[chosen[-1:]], distance)[:, 0]
+        to_nearest = np.minimum(to_nearest, to_new) if len(chosen) > 1 else to_new
+    return patterns.x[chosen]
 
 
-def lloyd(p: Patterns, centres: pp.Floats, distance: Distance) -> Partition:
-    """Lloyd's algorithm: assign to the nearest centre, move the centres, and repeat."""
-    k, before, rows = len(centres), np.full(len(p.x), -1), np.arange(len(p.x))
+def lloyd(patterns: Patterns, centres: pp.Floats, distance: Distance) -> Partition:
+    """Lloyd's (1982) algorithm: assign to the nearest centre, move the centres, and repeat."""
+    k = len(centres)
+    previous = np.full(len(patterns.x), -1)
+    rows = np.arange(len(patterns.x))
     for _ in range(300):
-        apart = distances(p.x, centres, distance)
-        member = np.argmin(apart + 1e-11 * np.arange(k), axis=1)  # rounding must not break a tie
-        own = apart[rows, member]
-        if np.array_equal(member, before):
+        to_centres = distances(patterns.x, centres, distance)
+        member = np.argmin(
+            to_centres + 1e-11 * np.arange(k), axis=1
+        )  # rounding must not break a tie
+        to_nearest = to_centres[rows, member]
+        if np.array_equal(member, previous):
             break
         for empty in np.flatnonzero(np.bincount(member, minlength=k) == 0):
-            farthest = np.argmax(own)
-            member[farthest], own[farthest] = empty, 0
-        centres, before = p.medians(member, k) if distance == "l1" else p.means(member, k), member
-    return Partition(centres, member, float(p.w @ own))
+            farthest = np.argmax(to_nearest)
+            member[farthest] = empty
+            to_nearest[farthest] = 0
+        centres = patterns.medians(member, k) if distance == "l1" else patterns.means(member, k)
+        previous = member
+    return Partition(centres, member, float(patterns.w @ to_nearest))
 
 
-def between_share(p: Patterns, member: pp.Ints) -> float:
-    """The share of the variance that lies between the groups: Sharma's RS."""
-    centred = p.x - p.w @ p.x
-    within = p.x - p.means(member, int(member.max()) + 1)[member]
-    return float(1 - (p.w @ within**2).sum() / (p.w @ centred**2).sum())
+def between_share(patterns: Patterns, member: pp.Ints) -> float:
+    """Sharma's (1996) RS, the share of the variance between classes: 1 - within / total."""
+    centred = patterns.x - patterns.w @ patterns.x
+    within = patterns.x - patterns.means(member, int(member.max()) + 1)[member]
+    return float(1 - (patterns.w @ within**2).sum() / (patterns.w @ centred**2).sum())

@@ -21,8 +21,11 @@ FIXED_SEED = 0  # for whatever chooses k, so that the choice is the data's and n
 _SAME_COST = 1e-6  # relative
 _QUICK_AGREEING = 3
 # A search's cap is counted in descents. It is this work over patterns x columns x classes.
-_THOROUGH_WORK, _THOROUGH_LEAST = 1e8, 100
-_QUICK_WORK, _QUICK_LEAST, _QUICK_MOST = 2e6, 5, 20
+_THOROUGH_WORK = 1e8
+_THOROUGH_LEAST = 100
+_QUICK_WORK = 2e6
+_QUICK_LEAST = 5
+_QUICK_MOST = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +79,8 @@ class Searches:
 
     def required(self, k: int) -> Search:
         """The thorough search, or the fault that says why there is no partition."""
-        search, ways = self.thorough(k), len(self.patterns.x)
+        search = self.thorough(k)
+        ways = len(self.patterns.x)
         if search:
             return search
         if k > ways:
@@ -85,6 +89,7 @@ class Searches:
 
 
 def too_few_households(k: int) -> pp.PovspecError:
+    """The error for a k at which every partition has a class too small to save."""
     return pp.PovspecError(
         f"every partition found with k={k} leaves fewer than {FEWEST_HOUSEHOLDS} households in a "
         "class, whose centre would give away their answers. Use a smaller k or more households; "
@@ -100,8 +105,11 @@ class _Run:
     """
 
     def __init__(self, searches: Searches, k: int, seed: int, patience: int) -> None:
-        self.p, self.objective = searches.patterns, searches.objective
-        self.k, self.patience, self.fewest = k, patience, searches.fewest_households
+        self.patterns = searches.patterns
+        self.objective = searches.objective
+        self.k = k
+        self.patience = patience
+        self.fewest = searches.fewest_households
         self.rng = np.random.default_rng([seed, k])
         self.costs: list[float] = []  # where each start ended
         self.descents = 0
@@ -109,33 +117,39 @@ class _Run:
         self.visited: dict[str, pp.Floats] = {}
 
     def agreeing(self) -> int:
+        """How many starts ended at the least cost."""
         if self.best is None:
             return 0
         return int(np.sum(np.array(self.costs) <= self.best.cost * (1 + _SAME_COST) + 1e-11))
 
     def settled(self, wanted: int) -> bool:
         """Whether another start could tell us nothing, or `wanted` starts agree."""
-        if self.k > len(self.p.x) or self.k * self.fewest > len(self.p.of_row):
+        if self.k > len(self.patterns.x) or self.k * self.fewest > len(self.patterns.of_row):
             return True
         return self.agreeing() >= (wanted if self.k > 1 else 1)
 
     def start(self) -> None:
-        current = self._descend(spread_start(self.p, self.k, self.objective.distance, self.rng))
+        """Makes one start, and records the cost at which it ends."""
+        current = self._descend(
+            spread_start(self.patterns, self.k, self.objective.distance, self.rng)
+        )
         failures = 0
         while current and failures < self.patience:
             shake = self._jittered if failures % 2 else self._relocated
             shaken = self._descend(shake(current))
             if shaken and shaken.cost < current.cost - 1e-11:
-                current, failures = shaken, 0
+                current = shaken
+                failures = 0
             else:
                 failures += 1
         self.costs.append(current.cost if current else np.inf)
 
     def result(self, at_cap: bool) -> Search | None:
+        """The search so far, or None if it has met no eligible partition."""
         if self.best is None:
             return None
         return Search(
-            patterns=self.p,
+            patterns=self.patterns,
             objective=self.objective,
             best=self.best,
             starts=len(self.costs),
@@ -148,15 +162,16 @@ class _Run:
         """The last eligible partition on the way down."""
         self.descents += 1
         last = None
-        for partition in filter(self._is_eligible, self.objective.descend(self.p, centres)):
+        for partition in filter(self._is_eligible, self.objective.descend(self.patterns, centres)):
             last = partition
             # Sorted, so that nothing depends on the order in which a start drew its centres.
             ordered = partition.centres[np.lexsort(partition.centres.round(3).T[::-1])]
             self.visited.setdefault(str(ordered.round(3).tolist()), ordered)
-            if self.best is None or _rank(partition.cost, ordered) < _rank(
-                self.best.cost, self.best.centres
-            ):
-                member = distances(self.p.x, ordered, self.objective.distance).round(11).argmin(1)
+            rank = _rank(partition.cost, ordered)
+            if self.best is None or rank < _rank(self.best.cost, self.best.centres):
+                member = (
+                    distances(self.patterns.x, ordered, self.objective.distance).round(11).argmin(1)
+                )
                 self.best = Partition(ordered, member, partition.cost)
         return last
 
@@ -164,20 +179,22 @@ class _Run:
         """A household tied between two centres may end in either class, so counts for neither."""
         if not self.fewest:
             return True
-        apart = distances(partition.centres, self.p.x, self.objective.distance)
-        nearest = apart <= apart.min(axis=0) + pp.TIE
-        untied = self.p.households * (nearest.sum(axis=0) == 1)
+        to_centres = distances(partition.centres, self.patterns.x, self.objective.distance)
+        nearest = to_centres <= to_centres.min(axis=0) + pp.TIE
+        untied = self.patterns.households * (nearest.sum(axis=0) == 1)
         return bool((nearest @ untied).min() >= self.fewest)
 
     def _relocated(self, partition: Partition) -> pp.Floats:
         """With one centre moved to a household far from the others, as k-means++ would draw it."""
         kept = np.delete(partition.centres, self.rng.integers(self.k), axis=0)
-        apart = distances(kept, self.p.x, self.objective.distance).min(axis=0)
-        return np.vstack([kept, self.p.x[draw(self.p.w * apart, self.rng)]])
+        to_centres = distances(kept, self.patterns.x, self.objective.distance).min(axis=0)
+        return np.vstack([kept, self.patterns.x[draw(self.patterns.w * to_centres, self.rng)]])
 
     def _jittered(self, partition: Partition) -> pp.Floats:
         """With every centre moved at random, by about half the spread within classes."""
-        spread = np.sqrt(self.p.w @ (self.p.x - partition.centres[partition.member]) ** 2)
+        spread = np.sqrt(
+            self.patterns.w @ (self.patterns.x - partition.centres[partition.member]) ** 2
+        )
         noise = self.rng.standard_normal(partition.centres.shape)
         return np.asarray(partition.centres + 0.6 * spread * noise)
 

@@ -38,7 +38,6 @@ def _one_peak(values: pp.Floats, w: pp.Floats, shares: pp.Floats) -> pp.Floats:
         )
         for peak in range(1, _GRID)
     ]
-    smooth = edges[0] + np.append(
-        0, np.cumsum(min(fits, key=lambda fit: np.sum((fit - gaps) ** 2)))
-    )
+    closest = min(fits, key=lambda fit: np.sum((fit - gaps) ** 2))
+    smooth = edges[0] + np.append(0, np.cumsum(closest))
     return np.asarray(np.interp(pp.weighted_quantile(values, w, shares), edges, smooth))
