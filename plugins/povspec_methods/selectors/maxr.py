@@ -13,7 +13,7 @@ def maxr(c: pp.Candidates, k: pp.Count) -> pp.Selection:
         if target is None:
             raise pp.PovspecError("maxr needs a target or the spec's welfare")
         m = m.towards(target)
-    steps = list(SubsetSearch(c, m.moments().covariance).steps(lambda chosen: len(chosen) <= k))
+    steps = list(SubsetSearch(c, m.moments().covariance).path(lambda chosen: len(chosen) <= k))
     chosen = steps[-1].chosen if steps else ()
     return pp.Selection(
         chosen,
@@ -24,4 +24,5 @@ def maxr(c: pp.Candidates, k: pp.Count) -> pp.Selection:
 
 @pp.hookimpl
 def povspec_selectors() -> list[pp.Selector]:
+    """Registers `maxr`."""
     return [pp.Selector("maxr", maxr, streams=True)]

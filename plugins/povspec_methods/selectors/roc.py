@@ -7,13 +7,21 @@ from povspec_methods.selectors.subsets import too_few
 
 
 def roc(c: pp.Candidates, k: pp.Count) -> pp.Selection:
-    """The `k` indicators whose own ROC area is furthest from one half."""
+    """The `k` indicators whose own ROC area is furthest from one half.
+
+    The area is the chance that a poor household has more of the indicator than another household,
+    with ties counted as half (Hanley and McNeil, 1982).
+    """
     assert c.matrix.poor is not None
     m = c.matrix.towards(c.matrix.poor)
     areas = {name: _area(m, name) for name in c.free}
     waiting = sorted(areas, key=lambda name: -round(abs(areas[name] - 0.5), 12))
-    ranked, chosen = list(waiting), list[str]()
-    while len(chosen) < k and (ready := [name for name in waiting if c.can_add(name, chosen)]):
+    ranked = list(waiting)
+    chosen = list[str]()
+    while len(chosen) < k:
+        ready = [name for name in waiting if c.can_add(name, chosen)]
+        if not ready:
+            break
         chosen.append(ready[0])
         waiting.remove(ready[0])
     rows = [[name, pp.Figure(areas[name], 3), "yes" if name in chosen else "no"] for name in ranked]
@@ -36,4 +44,5 @@ def _area(m: pp.Matrix, name: str) -> float:
 
 @pp.hookimpl
 def povspec_selectors() -> list[pp.Selector]:
+    """Registers `roc`."""
     return [pp.Selector("roc", roc, needs=("status",))]

@@ -10,4 +10,5 @@ def same(c: pp.Candidates, model: pp.ModelName) -> pp.Selection:
 
 @pp.hookimpl
 def povspec_selectors() -> list[pp.Selector]:
+    """Registers `same`."""
     return [pp.Selector("same", same, streams=True)]

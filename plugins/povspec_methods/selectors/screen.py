@@ -1,5 +1,6 @@
 """`select=screen(k)`: the screening of Zeller et al. (2006), made automatic."""
 
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
@@ -10,7 +11,9 @@ from povspec_methods.indices.correlations import Correlations
 from povspec_methods.regression.least_squares import ols
 from povspec_methods.selectors.subsets import too_few
 
-SIGNIFICANT, LOADING, COMMUNALITY = 0.001, 0.3, 0.1
+SIGNIFICANT = 0.001
+LOADING = 0.3
+COMMUNALITY = 0.1
 
 
 def screen(c: pp.Candidates, k: pp.Count, *, duplicate: pp.Share = 0.8) -> pp.Selection:
@@ -23,44 +26,70 @@ def screen(c: pp.Candidates, k: pp.Count, *, duplicate: pp.Share = 0.8) -> pp.Se
     funnel.by_loadings()
     funnel.by_size(k)
     stages = pp.Table("The screening funnel", ["Stage", "Indicators", "KMO"], funnel.stages)
-    left = pp.Table("Why each indicator left", ["Indicator", "Reason"], list(funnel.left.items()))
+    reasons = pp.Table(
+        "Why each indicator left", ["Indicator", "Reason"], list(funnel.dropped.items())
+    )
     return pp.Selection(
-        funnel.alive,
-        too_few("screen", len(funnel.alive), k),
-        exhibits=lambda: [stages, left] if funnel.left else [stages],
+        funnel.remaining,
+        too_few("screen", len(funnel.remaining), k),
+        exhibits=lambda: [stages, reasons] if funnel.dropped else [stages],
     )
 
 
+@dataclass(frozen=True)
+class _Loading:
+    """An indicator on the first component. A category takes the largest over its columns."""
+
+    size: float
+    communality: float
+    has_wrong_sign: bool
+
+    @property
+    def fault(self) -> str | None:
+        """Why the indicator should be dropped, if it should."""
+        if self.size < LOADING:
+            return f"loading of {self.size:.2f}, under {LOADING}"
+        if self.has_wrong_sign:
+            return "loads against its declared sign"
+        if self.communality < COMMUNALITY:
+            return f"communality of {self.communality:.2f}"
+        return None
+
+
 class _Funnel:
+    """The indicators that remain after each stage, and why the others were dropped."""
+
     def __init__(self, c: pp.Candidates) -> None:
-        self.c, self.alive = c, c.free
+        self.c = c
+        self.remaining = c.free
         self.r = Correlations(c.matrix, c.options.get("corr", "pearson")).whole()
-        self.left: dict[str, str] = {}
-        self.strength: dict[str, float] = {}
+        self.dropped: dict[str, str] = {}
+        self.r_squared: dict[str, float] = {}
         self.stages: list[list[pp.Cell]] = []
         self._stage("Candidates")
 
-    def _now(self) -> tuple[pp.Matrix, pp.Floats]:
-        at = sorted(self.c.matrix.columns_of([*self.c.keep, *self.alive]))
-        return self.c.matrix.keeping(at), self.r[np.ix_(at, at)]
+    def _current(self) -> tuple[pp.Matrix, pp.Floats]:
+        columns = sorted(self.c.matrix.columns_of([*self.c.keep, *self.remaining]))
+        return self.c.matrix.keeping(columns), self.r[np.ix_(columns, columns)]
 
     def _stage(self, name: str) -> None:
-        self.stages.append([name, len(self.alive) + len(self.c.keep), kmo(*self._now())])
+        self.stages.append([name, len(self.remaining) + len(self.c.keep), kmo(*self._current())])
 
     def _drop(self, name: str, reason: str) -> None:
-        self.alive.remove(name)
-        self.left[name] = reason
+        self.remaining.remove(name)
+        self.dropped[name] = reason
 
     def by_welfare(self, welfare: pp.Floats) -> None:
-        aimed = self.c.matrix.towards(welfare)
-        aimed.moments()  # once, for all the indicators
-        for name in list(self.alive):
-            m = pp.without_collinear(pp.without_constants(aimed.only([name]))[0])[0]
+        """Drops indicators that fail a Wald test on welfare, or have the wrong sign."""
+        on_welfare = self.c.matrix.towards(welfare)
+        on_welfare.moments()  # once, for all the indicators
+        for name in list(self.remaining):
+            m = pp.without_collinear(pp.without_constants(on_welfare.only([name]))[0])[0]
             fit = ols(m)
             assert fit.coefficients is not None
             coefficients = fit.coefficients()
             p = coefficients.wald(range(len(m.features))).p
-            self.strength[name] = coefficients.r_squared or 0.0
+            self.r_squared[name] = coefficients.r_squared or 0.0
             if not m.features or p >= SIGNIFICANT:  # with too few clusters to test, it stays
                 self._drop(name, f"not related to welfare at p < {SIGNIFICANT} (p = {p:.3f})")
             elif m.features[0].sign * coefficients.estimates[1] < 0:
@@ -68,73 +97,69 @@ class _Funnel:
         self._stage("Related to welfare")
 
     def by_duplicates(self, threshold: float) -> None:
-        m, names = self.c.matrix, [*self.c.keep, *self.alive]
+        """Of two near-duplicates, drops the dearer, or else the less related to welfare."""
+        m = self.c.matrix
+        names = [*self.c.keep, *self.remaining]
         dimension = {name: m.features[m.columns[name][0]].question.dimension for name in names}
         pairs = [(a, b) for a, b in combinations(names, 2) if dimension[a] == dimension[b] != ""]
-        alike = {pair: self._likeness(*pair) for pair in pairs}
+        alike = {pair: self._association(*pair) for pair in pairs}
         for pair in sorted(alike, key=lambda pair: -alike[pair]):
-            free = [name for name in pair if name in self.alive]
-            if alike[pair] > threshold and free and not self.left.keys() & set(pair):
-                worse = max(free, key=lambda n: (self.c.cost(n), -self.strength.get(n, 0), n))
+            free = [name for name in pair if name in self.remaining]
+            if alike[pair] > threshold and free and not self.dropped.keys() & set(pair):
+                worse = max(free, key=lambda n: (self.c.cost(n), -self.r_squared.get(n, 0), n))
                 other = pair[1 - pair.index(worse)]
                 self._drop(worse, f"near-duplicate of {other} (correlation {alike[pair]:.2f})")
         self._stage("Without near-duplicates")
 
-    def _likeness(self, one: str, other: str) -> float:
+    def _association(self, one: str, other: str) -> float:
         """The correlation's size; for categories, the root mean square canonical correlation."""
-        r, (a, b) = (
-            self.c.matrix.moments().correlation,
-            (self.c.matrix.columns[n] for n in (one, other)),
-        )
-        within = [r[np.ix_(at, at)] for at in (a, b)]
-        inverses, cross = (
-            [np.linalg.pinv(own, 1e-9, hermitian=True) for own in within],
-            r[np.ix_(a, b)],
-        )
-        ranks = [np.linalg.matrix_rank(own, 1e-9) for own in within]
+        r = self.c.matrix.moments().correlation
+        a, b = self.c.matrix.columns[one], self.c.matrix.columns[other]
+        within = [r[np.ix_(a, a)], r[np.ix_(b, b)]]
+        cross = r[np.ix_(a, b)]
+        inverses = [np.linalg.pinv(block, 1e-9, hermitian=True) for block in within]
+        ranks = [np.linalg.matrix_rank(block, 1e-9) for block in within]
         return float(np.sqrt(np.trace(inverses[0] @ cross @ inverses[1] @ cross.T) / max(ranks)))
 
-    def _loadings(self) -> dict[str, tuple[float, float, bool]]:
-        """Each indicator's largest loading, its communality, and whether its sign is wrong."""
-        if not self.alive:
+    def _loadings(self) -> dict[str, _Loading]:
+        """The loading of each remaining indicator, from a PCA of those that remain."""
+        if not self.remaining:
             return {}
-        m, r = self._now()
+        m, r = self._current()
         values, vectors = eigen(r)
-        loadings, shared = oriented(m, vectors[:, 0]) * np.sqrt(values[0]), communalities(r)
-        found = {}
-        for name in self.alive:
-            own = m.columns[name]
-            wrong = m.features[own[0]].sign * loadings[own[0]] < 0
-            found[name] = float(np.abs(loadings[own]).max()), float(shared[own].max()), bool(wrong)
-        return found
+        loadings = oriented(m, vectors[:, 0]) * np.sqrt(values[0])
+        communality = communalities(r)
+        by_name = {}
+        for name in self.remaining:
+            columns = m.columns[name]
+            by_name[name] = _Loading(
+                size=float(np.abs(loadings[columns]).max()),
+                communality=float(communality[columns].max()),
+                has_wrong_sign=bool(m.features[columns[0]].sign * loadings[columns[0]] < 0),
+            )
+        return by_name
 
     def by_loadings(self) -> None:
-        while len(self.alive) + len(self.c.keep) > 1:
-            found = self._loadings()
-            poor = [
-                n
-                for n, (size, shared, wrong) in found.items()
-                if size < LOADING or shared < COMMUNALITY or wrong
-            ]
-            if not poor:
+        """Drops the faulty indicator with the smallest loading, and refits, until none is left."""
+        while len(self.remaining) + len(self.c.keep) > 1:
+            loadings = self._loadings()
+            faults = {name: loading.fault for name, loading in loadings.items() if loading.fault}
+            if not faults:
                 break
-            name = min(poor, key=lambda n: (round(found[n][0], 10), n))
-            size, shared, wrong = found[name]
-            reason = f"loading of {size:.2f}, under {LOADING}"
-            if size >= LOADING:
-                reason = (
-                    "loads against its declared sign" if wrong else f"communality of {shared:.2f}"
-                )
-            self._drop(name, reason)
+            weakest = min(faults, key=lambda name: (round(loadings[name].size, 10), name))
+            self._drop(weakest, faults[weakest])
         self._stage("Loadings, signs and communalities")
 
     def by_size(self, k: int) -> None:
-        found = self._loadings()
-        for name in sorted(found, key=lambda n: (-round(found[n][0], 10), n))[k:]:
-            self._drop(name, f"loading of {found[name][0]:.2f}, not among the {k} largest")
+        """Keeps the `k` largest loadings."""
+        loadings = self._loadings()
+        ranked = sorted(loadings, key=lambda name: (-round(loadings[name].size, 10), name))
+        for name in ranked[k:]:
+            self._drop(name, f"loading of {loadings[name].size:.2f}, not among the {k} largest")
         self._stage(f"The {k} largest loadings")
 
 
 @pp.hookimpl
 def povspec_selectors() -> list[pp.Selector]:
+    """Registers `screen`."""
     return [pp.Selector("screen", screen, needs=("index",), streams=True)]

@@ -7,19 +7,23 @@ import povspec.plugin as pp
 
 def stepwise(c: pp.Candidates, p: pp.Share) -> pp.Selection:
     """Drops the indicator with the largest design-based Wald p-value, until all are under `p`."""
-    chosen, untested = c.free, list[str]()
+    chosen = c.free
+    untested = list[str]()
     rows: list[list[pp.Cell]] = []
-    while candidates := [name for name in chosen if c.can_drop(name, chosen)]:
+    while True:
+        candidates = [name for name in chosen if c.can_drop(name, chosen)]
+        if not candidates:
+            break
         m, fit = c.fit(c.matrix.only([*c.keep, *chosen]))
         assert fit.coefficients is not None
         coefficients = fit.coefficients()
         tests = {name: coefficients.wald(m.columns_of([name])) for name in candidates}
         # One that the others span goes first. One that cannot be tested stays.
         untested = [name for name, test in tests.items() if test.terms and math.isnan(test.p)]
-        chances = {name: test.p if test.terms else 1.0 for name, test in tests.items()}
-        chances |= dict.fromkeys(untested, 0.0)
-        weakest = max(candidates, key=lambda name: round(chances[name], 10))
-        if chances[weakest] < p:
+        p_values = {name: test.p if test.terms else 1.0 for name, test in tests.items()}
+        p_values |= dict.fromkeys(untested, 0.0)
+        weakest = max(candidates, key=lambda name: round(p_values[name], 10))
+        if p_values[weakest] < p:
             break
         chosen.remove(weakest)
         test = tests[weakest]
@@ -38,4 +42,5 @@ def stepwise(c: pp.Candidates, p: pp.Share) -> pp.Selection:
 
 @pp.hookimpl
 def povspec_selectors() -> list[pp.Selector]:
+    """Registers `stepwise`."""
     return [pp.Selector("stepwise", stepwise, needs=("tests",))]

@@ -11,7 +11,9 @@ _TINY = 1e-9
 
 
 @dataclass(frozen=True)
-class Step:
+class ScoredSubset:
+    """A set of indicators, with the share of the target's variance that it explains."""
+
     chosen: tuple[str, ...]
     explained: float
 
@@ -20,65 +22,83 @@ class SubsetSearch:
     """Forward steps, each followed by the best swaps until none helps.
 
     `covariance` has the target last. `penalty` is charged for each column that an indicator adds.
+
+    A set of columns s explains R^2 = r_ys R_ss^-1 r_sy, in weighted correlations.
     """
 
     def __init__(self, c: pp.Candidates, covariance: pp.Floats, penalty: float = 0.0) -> None:
         sd = np.sqrt(np.diag(covariance))
         self.r = covariance / np.outer(sd, sd).clip(min=1e-300)
-        self.c, self.penalty = c, penalty
+        self.c = c
+        self.penalty = penalty
         self.columns = c.matrix.columns
         self._seen: dict[frozenset[str], dict[str, float]] = {}
 
     def with_each(self, chosen: Sequence[str]) -> dict[str, float]:
         """The share explained once each other indicator joins these."""
-        if (key := frozenset(chosen)) not in self._seen:
+        key = frozenset(chosen)
+        if key not in self._seen:
             self._seen[key] = self._with_each(sorted(chosen))
         return self._seen[key]
 
     def _with_each(self, chosen: Sequence[str]) -> dict[str, float]:
-        at = self.c.matrix.columns_of([*self.c.keep, *chosen])
-        whitened = _whiten(self.r[np.ix_(at, at)], self.r[at])
-        left = self.r - whitened.T @ whitened
-        base, found = 1 - left[-1, -1] - self.penalty * len(whitened), {}
+        included = self.c.matrix.columns_of([*self.c.keep, *chosen])
+        whitened = _whiten(self.r[np.ix_(included, included)], self.r[included])
+        residual = self.r - whitened.T @ whitened
+        base = 1 - residual[-1, -1] - self.penalty * len(whitened)
+        explained = {}
         for name in self.c.free:
             if name in chosen or not self.c.can_add(name, chosen):
                 continue
-            own = self.columns[name]
-            if len(own) == 1:
-                variance = left[own[0], own[0]]
-                gains = [left[own[0], -1] ** 2 / variance] if variance > _TINY else []
+            columns = self.columns[name]
+            if len(columns) == 1:
+                variance = residual[columns[0], columns[0]]
+                gains = [residual[columns[0], -1] ** 2 / variance] if variance > _TINY else []
             else:
-                gains = list(_whiten(left[np.ix_(own, own)], left[own, -1:])[:, 0] ** 2)
+                gains = list(
+                    _whiten(residual[np.ix_(columns, columns)], residual[columns, -1:])[:, 0] ** 2
+                )
             if gains:
-                found[name] = round(float(base + sum(gains) - self.penalty * len(gains)), 12)
-        return found
+                explained[name] = round(float(base + sum(gains) - self.penalty * len(gains)), 12)
+        return explained
 
-    def steps(
-        self, fits: Callable[[Sequence[str]], bool], per_cost: bool = False
-    ) -> Iterator[Step]:
-        """The best set found at each size, for as long as another indicator `fits`."""
-        step = Step((), 0.0)
-        while options := {
-            name: explained
-            for name, explained in self.with_each(step.chosen).items()
-            if fits([*step.chosen, name])
-        }:
+    def path(
+        self, is_allowed: Callable[[Sequence[str]], bool], per_cost: bool = False
+    ) -> Iterator[ScoredSubset]:
+        """The best set found at each size, for as long as a larger one `is_allowed`.
+
+        With `per_cost`, each forward step takes the largest gain per unit of cost.
+        """
+        subset = ScoredSubset((), 0.0)
+        while True:
+            additions = self.with_each(subset.chosen)
+            options = {
+                name: explained
+                for name, explained in additions.items()
+                if is_allowed([*subset.chosen, name])
+            }
+            if not options:
+                return
             costs = {name: self.c.cost(name) if per_cost else 1.0 for name in options}
-            name = max(options, key=lambda name: (options[name] - step.explained) / costs[name])
-            step = Step((*step.chosen, name), options[name])
-            while (swapped := self._best_swap(step, fits)).explained > step.explained + 1e-11:
-                step = swapped
-            yield step
+            name = max(options, key=lambda name: (options[name] - subset.explained) / costs[name])
+            subset = ScoredSubset((*subset.chosen, name), options[name])
+            swapped = self._best_swap(subset, is_allowed)
+            while swapped.explained > subset.explained + 1e-11:
+                subset = swapped
+                swapped = self._best_swap(subset, is_allowed)
+            yield subset
 
-    def _best_swap(self, step: Step, fits: Callable[[Sequence[str]], bool]) -> Step:
-        best = step
-        for leaving in step.chosen:
-            rest = tuple(name for name in step.chosen if name != leaving)
-            for name, explained in (
-                self.with_each(rest).items() if self.c.can_drop(leaving, rest) else ()
-            ):
-                if explained > best.explained and fits([*rest, name]):
-                    best = Step((*rest, name), explained)
+    def _best_swap(
+        self, subset: ScoredSubset, is_allowed: Callable[[Sequence[str]], bool]
+    ) -> ScoredSubset:
+        best = subset
+        for leaving in subset.chosen:
+            rest = tuple(name for name in subset.chosen if name != leaving)
+            if not self.c.can_drop(leaving, rest):
+                continue
+            for name, explained in self.with_each(rest).items():
+                if explained > best.explained and is_allowed([*rest, name]):
+                    best = ScoredSubset((*rest, name), explained)
         return best
 
 
@@ -88,22 +108,23 @@ def _whiten(square: pp.Floats, rows: pp.Floats) -> pp.Floats:
     return np.asarray((vectors[:, values > _TINY] / np.sqrt(values[values > _TINY])).T @ rows)
 
 
-def path_table(title: str, measure: str, steps: Sequence[Step]) -> pp.Table:
+def path_table(title: str, measure: str, path: Sequence[ScoredSubset]) -> pp.Table:
+    """What was added and swapped out at each size. `measure` heads the share explained."""
     rows: list[list[pp.Cell]] = []
-    for before, step in zip([Step((), 0), *steps], steps, strict=False):
-        added = ", ".join(name for name in step.chosen if name not in before.chosen)
-        dropped = ", ".join(name for name in before.chosen if name not in step.chosen)
-        rows.append([len(step.chosen), added, dropped, pp.Figure(step.explained, 4)])
+    for before, subset in zip([ScoredSubset((), 0), *path], path, strict=False):
+        added = ", ".join(name for name in subset.chosen if name not in before.chosen)
+        dropped = ", ".join(name for name in before.chosen if name not in subset.chosen)
+        rows.append([len(subset.chosen), added, dropped, pp.Figure(subset.explained, 4)])
     return pp.Table(
         title, ["Questions", "Added", "Swapped out", measure], rows, "On all households."
     )
 
 
-def too_few(selector: str, found: int, wanted: int) -> list[pp.Message]:
+def too_few(selector: str, chosen: int, wanted: int) -> list[pp.Message]:
     """A note, if the selector found fewer indicators than were asked for."""
-    if found >= wanted:
+    if chosen >= wanted:
         return []
     template = "{selector} found only {found} of the {wanted} indicators asked for."
     return [
-        pp.message("selection.too_few", template, selector=selector, found=found, wanted=wanted)
+        pp.message("selection.too_few", template, selector=selector, found=chosen, wanted=wanted)
     ]
