@@ -1,4 +1,4 @@
-"""Whether a cut that the user typed can be what they meant, judged on the whole survey."""
+"""Whether a cut that the user typed can be what they meant, checked on the whole survey."""
 
 import povspec.plugin as pp
 
@@ -6,13 +6,19 @@ import povspec.plugin as pp
 _FAR_TOO_MANY = 0.25
 
 
-def below(r: pp.Ranking, cut: float, score: float) -> list[pp.Message]:
-    """Where higher is poorer, `below(x)` cuts minus the formula, which is easily mistaken."""
-    typed, share = f"cutoff=below({_typed(score)})", r.share_below(cut)
-    if r.formula_sign >= 0:
-        _require_some(r, cut, typed, f"The scores run {_span(r, 1)}: give a cut between them")
+def below(ranking: pp.Ranking, cut: float, score: float) -> list[pp.Message]:
+    """Refuses a `below(score)` that selects all or none, and warns if it may be reversed.
+
+    Where higher is poorer, it cuts minus the formula, which is easily mistaken.
+    """
+    typed = f"cutoff=below({_typed(score)})"
+    share = ranking.share_below(cut)
+    if ranking.formula_sign >= 0:
+        _require_some(
+            ranking, cut, typed, f"The scores run {_span(ranking, 1)}: give a cut between them"
+        )
         return []
-    share_above = r.share_below(pp.just_below(-score))
+    share_above = ranking.share_below(pp.just_below(-score))
     effect = pp.message(
         "cutoff.below_negated",
         "{cutoff} selects {who}: higher is poorer here, so the score is minus the formula, "
@@ -29,8 +35,8 @@ def below(r: pp.Ranking, cut: float, score: float) -> list[pp.Message]:
     )
     if _is_all_or_none(share):
         if _is_all_or_none(share_above):
-            cure = f"The formula runs {_span(r, -1)}: write above(x), with x between them"
-            raise pp.PovspecError(f"{effect}. {cure}")
+            remedy = f"The formula runs {_span(ranking, -1)}: write above(x), with x between them"
+            raise pp.PovspecError(f"{effect}. {remedy}")
         raise pp.PovspecError(f"{effect}. {other_reading}")
     if not score:
         template = (
@@ -45,42 +51,52 @@ def below(r: pp.Ranking, cut: float, score: float) -> list[pp.Message]:
         other_reading=other_reading,
         negated=_typed(-score),
     )
-    excess = share - r.rate
-    if score > 0 and r.rate and excess > max(_FAR_TOO_MANY, 2 * abs(share_above - r.rate)):
+    excess = share - ranking.rate
+    if (
+        score > 0
+        and ranking.rate
+        and excess > max(_FAR_TOO_MANY, 2 * abs(share_above - ranking.rate))
+    ):
         raise pp.PovspecError(str(both_readings).removesuffix("."))
     return [both_readings]
 
 
-def above(r: pp.Ranking, cut: float, score: float) -> list[pp.Message]:
-    cure = f"The formula runs {_span(r, -1)}: give a cut between them"
-    _require_some(r, cut, f"cutoff=above({_typed(score)})", cure)
+def above(ranking: pp.Ranking, cut: float, score: float) -> list[pp.Message]:
+    """Refuses an `above(score)` that selects everyone or no one."""
+    remedy = f"The formula runs {_span(ranking, -1)}: give a cut between them"
+    _require_some(ranking, cut, f"cutoff=above({_typed(score)})", remedy)
     return []
 
 
-def probability(r: pp.Ranking, cut: float, p: float) -> list[pp.Message]:
-    assert r.probability is not None
-    chances = r.probability(r.scores)
+def probability(ranking: pp.Ranking, cut: float, p: float) -> list[pp.Message]:
+    """Refuses a `probability(p)` that selects everyone or no one."""
+    assert ranking.probability is not None
+    chances = ranking.probability(ranking.scores)
     span = f"from {pp.readable(float(chances.min()))} to {pp.readable(float(chances.max()))}"
-    cure = f"The probabilities run {span}: give one between them"
-    _require_some(r, cut, f"cutoff=probability({_typed(p)})", cure)
+    remedy = f"The probabilities run {span}: give one between them"
+    _require_some(ranking, cut, f"cutoff=probability({_typed(p)})", remedy)
     return []
 
 
-def line(r: pp.Ranking, cut: float) -> list[pp.Message]:
-    """A fitted model that puts no one under the line is a finding; a typed one, a mistake."""
-    if r.formula_sign:
-        cure = (
-            f"The formula runs {_span(r, r.formula_sign)}. Check its constant, its scale and the "
-            "units of the line, or set the cut from the survey with cutoff=rate"
+def line(ranking: pp.Ranking, cut: float) -> list[pp.Message]:
+    """Refuses a typed formula that puts everyone or no one under the line.
+
+    From a fitted model, the same result is a finding and not a mistake.
+    """
+    if ranking.formula_sign:
+        remedy = (
+            f"The formula runs {_span(ranking, ranking.formula_sign)}. "
+            "Check its constant, its scale and the units of the line, or set the cut from the "
+            "survey with cutoff=rate"
         )
-        _require_some(r, cut, "cutoff=line", cure)
+        _require_some(ranking, cut, "cutoff=line", remedy)
     return []
 
 
-def _require_some(r: pp.Ranking, cut: float, typed: str, cure: str) -> None:
-    share = r.share_below(cut)
+def _require_some(ranking: pp.Ranking, cut: float, typed: str, remedy: str) -> None:
+    share = ranking.share_below(cut)
     if _is_all_or_none(share):
-        raise pp.PovspecError(f"{typed} selects {_who(share)}. {cure}")
+        raise pp.PovspecError(f"{typed} selects {_who(share)}. {remedy}")
 
 
 def _is_all_or_none(share: float) -> bool:
@@ -91,8 +107,10 @@ def _who(share: float) -> str:
     return {0.0: "no one", 1.0: "everyone"}.get(share, f"{pp.readable(100 * share, 3)}%")
 
 
-def _span(r: pp.Ranking, sign: int) -> str:
-    low, high = sorted(sign * float(r.scores[end]) + 0.0 for end in (0, len(r.scores) - 1))
+def _span(ranking: pp.Ranking, sign: int) -> str:
+    low, high = sorted(
+        sign * float(ranking.scores[end]) + 0.0 for end in (0, len(ranking.scores) - 1)
+    )
     return f"from {pp.readable(low)} to {pp.readable(high)}"
 
 

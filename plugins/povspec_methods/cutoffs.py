@@ -8,66 +8,80 @@ from povspec_methods import cut_checks
 _EACH_SIDE = 10
 
 
-def bpac(r: pp.Ranking) -> float:
-    """The cut with the highest BPAC, searched over all distinct scores."""
-    return r.best(r.bpac)
+def bpac(ranking: pp.Ranking) -> float:
+    """The cut with the highest BPAC, searched over all distinct scores.
+
+    BPAC = 100 (poor selected - |poor missed - others selected|) / poor, all weighted. It is the
+    Balanced Poverty Accuracy Criterion of the IRIS Center (2005).
+    """
+    return ranking.best(ranking.bpac)
 
 
-def accuracy(r: pp.Ranking) -> float:
-    """The cut with the highest total accuracy."""
-    return r.best(r.total_accuracy)
+def accuracy(ranking: pp.Ranking) -> float:
+    """The cut with the highest total accuracy.
+
+    Total accuracy is the weighted share of households that are classed correctly.
+    """
+    return ranking.best(ranking.total_accuracy)
 
 
-def line(r: pp.Ranking) -> float:
+def line(ranking: pp.Ranking) -> float:
     """Predicted welfare under the line, or a probability of being poor over one half."""
-    return probability(r, 0.5) if r.line is None else r.line
+    return probability(ranking, 0.5) if ranking.line is None else ranking.line
 
 
-def probability(r: pp.Ranking, p: pp.Share) -> float:
+def probability(ranking: pp.Ranking, p: pp.Share) -> float:
     """A probability of being poor over `p`."""
-    assert r.probability is not None
-    selected = int(np.sum(r.probability(r.scores) > p + 1e-12))
-    if selected in (0, len(r.scores)):
-        return float(r.cuts[selected])
-    low, high = r.scores[selected - 1 : selected + 1]
+    assert ranking.probability is not None
+    selected = int(np.sum(ranking.probability(ranking.scores) > p + 1e-12))
+    if selected in (0, len(ranking.scores)):
+        return float(ranking.cuts[selected])
+    low, high = ranking.scores[selected - 1 : selected + 1]
     for _ in range(60):
         middle = (low + high) / 2
-        low, high = (middle, high) if r.probability(np.array([middle]))[0] > p else (low, middle)
+        if ranking.probability(np.array([middle]))[0] > p:
+            low = middle
+        else:
+            high = middle
     return float(high)
 
 
-def rate(r: pp.Ranking) -> float:
+def rate(ranking: pp.Ranking) -> float:
     """The mean score of the ten households on each side of the one ranked at the poverty rate."""
-    ranked = np.cumsum(r.households)
-    anchor = max(int(np.ceil(np.interp(r.rate, r.selected, np.append(0, ranked)) - 1e-9)) - 1, 0)
+    ranked = np.cumsum(ranking.households)
+    rank_at_rate = np.interp(ranking.rate, ranking.selected, np.append(0, ranked))
+    anchor = max(int(np.ceil(rank_at_rate - 1e-9)) - 1, 0)
     side = min(_EACH_SIDE, anchor, ranked[-1] - 1 - anchor)
-    scores = r.scores[np.searchsorted(ranked, np.arange(anchor - side, anchor + side + 1), "right")]
+    scores = ranking.scores[
+        np.searchsorted(ranked, np.arange(anchor - side, anchor + side + 1), "right")
+    ]
     around = np.delete(scores, side) if side else scores
-    return float(r.cuts[np.searchsorted(r.scores, np.mean(around) + 1e-10)])
+    return float(ranking.cuts[np.searchsorted(ranking.scores, np.mean(around) + 1e-10)])
 
 
-def quota(r: pp.Ranking, share: pp.Share) -> float:
+def quota(ranking: pp.Ranking, share: pp.Share) -> float:
     """The poorest `share`, as nearly as tied scores allow."""
-    return r.share(share)
+    return ranking.share(share)
 
 
-def coverage(r: pp.Ranking, share: pp.Share) -> float:
+def coverage(ranking: pp.Ranking, share: pp.Share) -> float:
     """The fewest households that include `share` of the poor."""
-    return float(r.cuts[np.searchsorted(r.found, share * r.rate - 1e-12)])
+    return float(ranking.cuts[np.searchsorted(ranking.found, share * ranking.rate - 1e-12)])
 
 
-def below(r: pp.Ranking, score: float) -> float:
+def below(ranking: pp.Ranking, score: float) -> float:
     """Strictly below a given score, such as the published cut of a formula in use."""
     return score
 
 
-def above(r: pp.Ranking, score: float) -> float:
+def above(ranking: pp.Ranking, score: float) -> float:
     """Strictly above a given value of a typed formula on which higher is poorer."""
     return -score
 
 
 @pp.hookimpl
 def povspec_cutoffs() -> list[pp.Cutoff]:
+    """Registers the built-in cut-off rules."""
     return [
         pp.Cutoff("bpac", bpac, streams=True),
         pp.Cutoff("line", line, streams=True, check=cut_checks.line),
@@ -77,5 +91,7 @@ def povspec_cutoffs() -> list[pp.Cutoff]:
         pp.Cutoff("coverage", coverage, streams=True),
         pp.Cutoff("quota", quota, needs=(), streams=True),
         pp.Cutoff("below", below, needs=(), streams=True, typed=True, check=cut_checks.below),
-        pp.Cutoff("above", above, ("negated",), streams=True, typed=True, check=cut_checks.above),
+        pp.Cutoff(
+            "above", above, needs=("negated",), streams=True, typed=True, check=cut_checks.above
+        ),
     ]
