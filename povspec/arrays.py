@@ -1,15 +1,14 @@
 """Names for the array types in use, and blocks of their rows."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[Any]
-Ints = NDArray[Any]
+Floats = NDArray[np.float64]
+Ints = NDArray[np.integer]
 Flags = NDArray[np.bool_]
-Rows = NDArray[Any] | slice
+Rows = Ints | Flags | slice
 
 
 def row_blocks(rows: int, columns: int = 3) -> Iterator[slice]:
