@@ -172,7 +172,12 @@ def _reference(name: str) -> str:
 
 
 def _quoted(text: str) -> str:
-    return "'" + text.replace("'", "\u2019").replace("$", "$\u2060") + "'"
+    """Text as arguments of `concat`.
+
+    XPath cannot escape an apostrophe, and pyxform straightens curly ones, so each is its own text.
+    """
+    pieces = re.split("['\u2018\u2019]", text.replace("$", "$\u2060"))
+    return ', "\'", '.join(f"'{piece}'" for piece in pieces)
 
 
 def _reason(program: Program, names: list[str], xpath: Dialect) -> str:
