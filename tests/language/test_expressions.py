@@ -1,4 +1,5 @@
 from contextlib import suppress
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -21,9 +22,16 @@ DATA = {
 LABELS = {"roof": {1: "Thatch", 2: "Iron", 9: "Refused"}}
 
 
+SOURCE = source_of(pd.DataFrame(DATA), labels=LABELS)
+
+
+@cache
+def households():
+    return read_whole(SOURCE, list(DATA))
+
+
 def evaluate(source):
-    data = source_of(pd.DataFrame(DATA), labels=LABELS)
-    return Scope(read_whole(data, list(DATA)), strict=True).evaluate(data.names.expression(source))
+    return Scope(households(), strict=True).evaluate(SOURCE.names.expression(source))
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import povspec
@@ -83,6 +83,7 @@ WORDS = [
 SOUP = st.lists(st.sampled_from(WORDS), max_size=9).map(" ".join)
 
 
+@settings(max_examples=120)
 @given(
     st.text()
     | SOUP

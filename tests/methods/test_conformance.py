@@ -94,6 +94,7 @@ def test_a_folds_tool_knows_nothing_of_its_held_out_households(trial, monkeypatc
     for column in data.columns.drop(["hhid", "region", "cluster"]):
         data.loc[held, column] = rng.choice(data[column], held.sum())
     data.loc[held, "consumption"] *= 0.7
+    second_run = len(tools)
     run(data)
-    assert tools[0] == tools[3], "leak"
-    assert tools[1] != tools[4]
+    assert tools[0] == tools[second_run], "leak"
+    assert tools[1] != tools[second_run + 1]
