@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from operator import itemgetter
+from typing import Any
 
 import numpy as np
 
@@ -29,6 +30,8 @@ from povspec.tables.evaluation import Scope, inputs_of
 from povspec.tables.outline import Outline
 from povspec.tables.table import Table
 from povspec.tables.table_scope import TableScope
+
+_KEPT_ANSWERS = 100_000_000  # of a census, at a byte each
 
 
 @dataclass(frozen=True)
@@ -145,11 +148,29 @@ def _sample_of_census(columns: _Columns, lots: Lots) -> tuple[Survey, Scope]:
     table_scope = columns.questionnaire.table_scope
     table = table_scope.table
 
+    # A study passes over the census many times, so the answers that fit in memory are read once.
+    kept: dict[str, list[Any]] = {}  # by question, then by part
+
     def parts(questions: Collection[str]) -> Iterator[Survey]:
-        scopes = table_scope.scopes(*columns.trees(questions))
-        for span, scope in zip(table.spans, scopes, strict=True):
+        unread = [name for name in questions if name not in kept]
+        keeping: dict[str, list[Any]] = {name: [] for name in fitting_in_memory(unread)}
+        scopes = table_scope.scopes(*columns.trees(unread))
+        for number, (span, scope) in enumerate(zip(table.spans, scopes, strict=True)):
             design = Design(np.arange(len(scope.frame)), lots.strata(span))
-            yield replace(columns.of(scope, questions, design), draws=lots.clusters(span))
+            part = columns.of(scope, unread, design)
+            for name, by_part in keeping.items():
+                by_part.append(part.answers[name])
+            answers = {
+                name: part.answers[name] if name in unread else kept[name][number]
+                for name in questions
+            }
+            yield replace(part, answers=answers, draws=lots.clusters(span))
+        kept.update(keeping)
+
+    def fitting_in_memory(questions: list[str]) -> list[str]:
+        """Those whose answers can be kept too. Numbers, at eight bytes each, never are."""
+        listed = [n for n in questions if columns.questionnaire.questions[n].kind != "number"]
+        return listed[: _KEPT_ANSWERS // table.rows - len(kept)]
 
     census = Census(
         parts=parts,

@@ -165,7 +165,9 @@ def test_a_sample_serves_a_method_that_cannot_take_everyone(as_census):
         assert model(results)["households"] == size
 
 
-def test_thinned_totals_keep_quintiles_exact(monkeypatch):
+@pytest.mark.parametrize("rows_in_memory", [100, 10_000])
+def test_thinned_totals_keep_quintiles_exact(rows_in_memory, monkeypatch):
+    monkeypatch.setattr(limits, "SURVEY_ROWS", rows_in_memory)
     monkeypatch.setattr(ordering, "STEPS", 20)
     monkeypatch.setattr(database, "BATCH_ROWS", 700)
     rng, shares = np.random.default_rng(1), np.array([0.2, 0.4, 0.6, 0.8])
