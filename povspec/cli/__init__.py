@@ -51,6 +51,7 @@ def main(arguments: list[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a narrow console must not stop a run
+    gc.set_threshold(100_000)  # or importing the libraries sets off hundreds of sweeps
     atexit.register(gc.freeze)  # or leaving takes a quarter of a second to sweep the libraries
     settings = Settings()
     try:

@@ -47,8 +47,10 @@ def _distribution(
 ) -> Distribution:
     blank = question.is_blank(stored)
     blank_share = np.average(blank, weights=weight)
-    fifths = [fifth == k for k in range(5) if np.sum(fifth == k) >= _FEW_IN_A_FIFTH]
-    blank_by_fifth = [np.average(blank[rows], weights=weight[rows]) for rows in fifths]
+    is_large = np.bincount(fifth) >= _FEW_IN_A_FIFTH
+    blank_by_fifth = (
+        np.bincount(fifth, weight * blank)[is_large] / np.bincount(fifth, weight)[is_large]
+    )
     most_blank = max([blank_share, *blank_by_fifth])
 
     stored, score, weight = stored[~blank], score[~blank], weight[~blank]
