@@ -45,6 +45,7 @@ class Column:
         frequencies: The number of households that each row stands for, if not one.
         profile: Set when these are only some rows of a table. It holds the distinct cells of
             all the rows, so that every part of the table is interpreted alike.
+        exact_below: The size from which the file may have rounded a whole number.
     """
 
     name: str
@@ -57,6 +58,7 @@ class Column:
     yes: tuple[str, ...] = ()
     frequencies: Ints | None = None
     profile: "Column | None" = None
+    exact_below: float = 2**53
 
     def __len__(self) -> int:
         return len(self.cells)

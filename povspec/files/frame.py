@@ -6,9 +6,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from povspec.arrays import Ints
 from povspec.errors import PovspecError
+from povspec.files import dates
 from povspec.files.column import Column
 from povspec.files.ledger import Ledger
 from povspec.files.names import Names
@@ -84,7 +86,7 @@ def frame_of(
 
 
 def _simplified(cells: pa.Array, file: str, name: str) -> pa.Array:
-    """Cells as whole numbers, doubles or text."""
+    """Cells as whole numbers, doubles or text. A date is ISO text."""
     if isinstance(cells, pa.ChunkedArray):
         cells = cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
     kind = cells.type
@@ -101,9 +103,32 @@ def _simplified(cells: pa.Array, file: str, name: str) -> pa.Array:
         return cells.cast(pa.int8())
     if pa.types.is_nested(kind):
         raise PovspecError(f"{file}: column {name} holds lists, not answers")
-    # By way of text, a single-precision 2.15 stays 2.15 and does not become 2.150000095.
-    text = cells.cast(pa.string())
-    return text.cast(pa.float64()) if pa.types.is_floating(kind) else text
+    if pa.types.is_temporal(kind):
+        return dates.from_arrow(cells)
+    if pa.types.is_floating(kind):
+        return as_doubles(cells)
+    if pa.types.is_decimal(kind):
+        return _from_decimals(cells)
+    return cells.cast(pa.string())
+
+
+def as_doubles(singles: pa.Array) -> pa.Array:
+    """Single-precision numbers as they were typed: 2.15, not 2.150000095. Whole ones are exact."""
+    exact = singles.cast(pa.float64())
+    shortest = singles.cast(pa.string()).cast(pa.float64())
+    return pc.if_else(pc.equal(pc.floor(exact), exact), exact, shortest)
+
+
+def _from_decimals(cells: pa.Array) -> pa.Array:
+    """A database's fixed-point numbers. Whole ones keep every digit, as they may be ids."""
+    try:
+        whole = cells.cast(pa.decimal256(76, 0))
+    except pa.ArrowInvalid:  # some have a fraction
+        return cells.cast(pa.string()).cast(pa.float64())
+    try:
+        return whole.cast(pa.int64())
+    except pa.ArrowInvalid:  # some have over 18 digits
+        return whole.cast(pa.string())
 
 
 def renamed(load: FrameLoader, names: Mapping[str, str]) -> Frame:

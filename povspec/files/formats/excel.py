@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks."""
 
+import datetime as dt
 import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,6 +12,7 @@ import pyarrow as pa
 
 from povspec import limits
 from povspec.errors import PovspecError, some, unknown
+from povspec.files.dates import iso_text
 from povspec.files.formats import grid
 from povspec.files.formats.packed import allowed_bytes, too_large
 from povspec.files.frame import Frame, FrameLoader, Request, Source, frame_of
@@ -87,7 +89,9 @@ def _header(rows: Grid, request: Request) -> int:
 
 
 def _text(cell: Any) -> str:
-    return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+    if isinstance(cell, float):
+        return str(int(cell)) if cell.is_integer() else repr(cell)
+    return iso_text(cell) if isinstance(cell, dt.date) else str(cell)
 
 
 def _frame(
@@ -103,11 +107,17 @@ def _frame(
     rows, ledger = grid.household_rows(table, file, last=True)
     typed = [cell for row in body[: grid.HEAD] for cell in row if isinstance(cell, str)]
     marks = Marks(decimal or likeliest_mark(pa.array(typed, pa.string())), bool(decimal))
-    cells = {}
+    cells, exact_below = {}, {}
     for name in wanted:
         position = names.index(name)
-        cells[name] = _cells([body[row][position] for row in rows], marks)
-    frame = frame_of(file, first_row + np.asarray(rows), cells, marks=dict.fromkeys(wanted, marks))
+        column = [body[row][position] for row in rows]
+        cells[name] = _cells(column, marks)
+        if any(isinstance(cell, float | int) for cell in column):
+            exact_below[name] = 1e15
+    numbers = first_row + np.asarray(rows)
+    frame = frame_of(
+        file, numbers, cells, marks=dict.fromkeys(wanted, marks), exact_below=exact_below
+    )
     return replace(frame, ledger=ledger)
 
 
@@ -116,7 +126,10 @@ def _cells(column: list[Any], marks: Marks) -> pa.Array:
     numeric = [isinstance(cell, float | int) and not isinstance(cell, bool) for cell in column]
     pairs = list(zip(column, numeric, strict=True))
     if all(number or cell == "" for cell, number in pairs):
-        return pa.array([cell if number else None for cell, number in pairs], pa.float64())
+        numbers = [cell if number else None for cell, number in pairs]
+        whole = all(cell % 1 == 0 and abs(cell) < 2**63 for cell in numbers if cell is not None)
+        doubles = pa.array(numbers, pa.float64())
+        return doubles.cast(pa.int64()) if whole else doubles
     mark = marks.decimal or "."
     spelled = [_text(cell).replace(".", mark) if number else _text(cell) for cell, number in pairs]
     return pa.array(spelled, pa.string())

@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from povspec.errors import PovspecError
-from povspec.files.frame import Frame, FrameLoader, Request, Source, frame_of
+from povspec.files.formats import calendars
+from povspec.files.frame import Frame, FrameLoader, Request, Source, as_doubles, frame_of
 from povspec.files.names import Names
 from povspec.language.words import code
 
@@ -20,6 +21,12 @@ _READERS = {
     ".sas7bdat": "read_sas7bdat",
     ".xpt": "read_xport",
 }
+_DATES = {
+    ".dta": calendars.stata_dates,
+    **dict.fromkeys((".sav", ".zsav", ".por"), calendars.spss_dates),
+    **dict.fromkeys((".sas7bdat", ".xpt"), calendars.sas_dates),
+}
+_TYPES = {"string": pa.string(), "float": pa.float32(), "double": pa.float64()}
 SUFFIXES = tuple(_READERS)
 _CELLS_A_PART = 10_000_000
 
@@ -62,18 +69,21 @@ def _read(request: Request, **options: Any) -> tuple[dict[str, Any], Any]:
 
 def _frame(request: Request, wanted: list[str], start: int, size: int) -> Frame:
     read, meta = _read(request, usecols=wanted, row_offset=start, row_limit=size)
-    cells = {}
-    for name, values in read.items():
-        stored = meta.readstat_variable_types[name]
-        kind = {"string": pa.string(), "float": pa.float32()}.get(stored, pa.float64())
-        cells[name] = pa.array(list(values), kind, from_pandas=True)
-    rows = len(cells[wanted[0]])
+    rows = len(read[wanted[0]])
     if rows < size:
         raise PovspecError(f"{request.path.name}: the file is cut short. Copy it again")
     labels = {
         name: {code(_as_stored(value, name, meta)): str(label) for value, label in pairs.items()}
         for name, pairs in meta.variable_value_labels.items()
     }
+    cells = {}
+    for name, values in read.items():
+        stored = meta.readstat_variable_types[name]
+        cells[name] = pa.array(values, _TYPES.get(stored, pa.int32()), from_pandas=True)
+        if stored != "string":
+            with_dates = _DATES[request.path.suffix.lower()]
+            codes = {*labels.get(name, ()), *request.options.missing}
+            cells[name] = with_dates(cells[name], meta.original_variable_types[name] or "", codes)
     numbers = np.arange(start + 1, start + 1 + rows)
     question = meta.column_names_to_labels
     return frame_of(request.path.name, numbers, cells, labels=labels, question=question)
@@ -81,4 +91,4 @@ def _frame(request: Request, wanted: list[str], start: int, size: int) -> Frame:
 
 def _as_stored(value: Any, name: str, meta: Any) -> str:
     single = isinstance(value, float) and meta.readstat_variable_types.get(name) == "float"
-    return str(np.float32(value) if single else value)
+    return str(as_doubles(pa.array([value], pa.float32()))[0].as_py() if single else value)

@@ -1,5 +1,6 @@
 """pandas frames."""
 
+import datetime as dt
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
+from povspec.files.dates import iso_text
 from povspec.files.frame import FrameLoader, Source, frame_of
 from povspec.files.names import Names
 from povspec.language.words import code
@@ -43,9 +45,17 @@ def source_of(
 
 def _cells(column: "pd.Series[Any]") -> pa.Array:
     """Numbers mixed with text, and pandas' own types such as the bands of `cut`, become text."""
+    if column.dtype.name.startswith("period"):
+        column = column.dt.start_time
+    if column.dtype == object and any(issubclass(kind, dt.date) for kind in set(map(type, column))):
+        column = column.map(_date_as_text, na_action="ignore")
     with suppress(pa.ArrowException, OverflowError):
         cells = pa.array(column, from_pandas=True)
         kind = cells.type.value_type if pa.types.is_dictionary(cells.type) else cells.type
         if not isinstance(kind, pa.BaseExtensionType):
             return cells
     return pa.array(column.astype(object).astype("string"), pa.string(), from_pandas=True)
+
+
+def _date_as_text(cell: Any) -> Any:
+    return iso_text(cell) if isinstance(cell, dt.date) else cell
