@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from povspec.arrays import Flags, Floats, Ints
 from povspec.errors import PovspecError
+from povspec.files.dates import DateOrder, looks_like_date
 from povspec.files.entries import Entries, as_floats, decode, encode
 from povspec.files.numerals import (
     UNCLEAR,
@@ -21,11 +22,14 @@ from povspec.files.numerals import (
     proofs_in,
     to_numbers,
 )
+from povspec.files.odd_codes import labelled_codes, unlabelled_codes
 from povspec.files.origin import Origin
 from povspec.language import words
 
 _PADDING = " \t\r\n\xa0\u200b\ufeff"
 _BLANK_OR_ANSWER = {"na", "n/a"}  # among words, these may be Namibia or "not applicable"
+_ALWAYS_BLANK = words.BLANKS - _BLANK_OR_ANSWER - {words.UNANSWERED_TEXT}
+_UNANSWERED = float(words.UNANSWERED_NUMBER)
 _FORMATTED_NUMBER = re.compile(r"[-+($€£¥ ]*[0-9.,][0-9., ']*[-)%$€£¥ ]*")
 _NUMBER_WITH_UNIT = re.compile(
     r"-?[0-9][0-9., ]*?(?<![. ]) ?[^\W\d]{1,7}[23]?|[a-z]{1,3} ?[0-9,]+\.[0-9]+"
@@ -42,6 +46,9 @@ class Column:
         missing: The codes and texts that the spec declares to mean no answer.
         marks: What is known of the decimal mark.
         yes: The answers that the spec declares to mean yes.
+        vouched: Values that look like codes for no answer, but which the spec says are true.
+        not_amounts: The `own_codes` of a tool's question, whose column no longer shows them.
+        date_order: Whether the day or the month comes first in its dates, if the spec says.
         frequencies: The number of households that each row stands for, if not one.
         profile: Set when these are only some rows of a table. It holds the distinct cells of
             all the rows, so that every part of the table is interpreted alike.
@@ -56,6 +63,9 @@ class Column:
     missing: frozenset[str] = frozenset()
     marks: Marks = field(default_factory=Marks)
     yes: tuple[str, ...] = ()
+    vouched: frozenset[float] = frozenset()
+    not_amounts: tuple[float, ...] = ()
+    date_order: DateOrder | None = None
     frequencies: Ints | None = None
     profile: "Column | None" = None
     exact_below: float = 2**53
@@ -94,13 +104,20 @@ class Column:
         codes |= {code for code, label in self.labels.items() if words.code(label) in codes}
         blank = np.isin(entries.values, [float(code) for code in codes if words.is_numeral(code)])
         for i, text in entries.words.items():
-            blank[i] = text in codes or text in words.BLANKS - _BLANK_OR_ANSWER
+            blank[i] = text in codes or text in _ALWAYS_BLANK
+        return blank
+
+    @cached_property
+    def _unanswered(self) -> Flags:
+        """Entries that are declared blank, or that Survey Solutions writes for no answer."""
+        blank = self.declared_blank | (self.entries.values == _UNANSWERED)
+        blank[[i for i, text in self.entries.words.items() if text == words.UNANSWERED_TEXT]] = True
         return blank
 
     @cached_property
     def blank(self) -> Flags:
         """Entries that mean no answer. Among numbers or yes and no, "NA" does too."""
-        blank = self.declared_blank.copy()
+        blank = self._unanswered.copy()
         ambiguous = [i for i, text in self.entries.words.items() if text in _BLANK_OR_ANSWER]
         if ambiguous and (self.mostly_numbers or self.yes_or_no):
             blank[ambiguous] = True
@@ -129,7 +146,7 @@ class Column:
         texts = [i for i in self._text_entries if i not in numeric]
         if not texts:
             return True
-        is_number = np.isfinite(entries.values) & ~self.declared_blank
+        is_number = np.isfinite(entries.values) & ~self._unanswered
         is_number[list(numeric)] = True
         counts = entries.counts[is_number]
         many_distinct = np.count_nonzero(counts) > 10 * len(texts)
@@ -164,7 +181,7 @@ class Column:
         entries = self.entries
         if not self._text_entries or None in self._truths:
             return False
-        numbers = entries.values[np.isfinite(entries.values) & ~self.declared_blank]
+        numbers = entries.values[np.isfinite(entries.values) & ~self._unanswered]
         return bool(np.isin(numbers, (0, 1)).all())
 
     @cached_property
@@ -177,11 +194,49 @@ class Column:
             if words.means_no_answer(label) and not meant & {code, words.code(label)}
         }
 
+    @cached_property
+    def is_date(self) -> bool:
+        """Whether most of its answers are written as dates."""
+        if self.profile is not None:
+            return self.profile.is_date
+        if not self.is_text:
+            return False
+        entries = self.entries
+        dates = [i for i in self._text_entries if looks_like_date(entries.words[i].upper())]
+        return bool(2 * entries.counts[dates].sum() > entries.counts @ ~self._unanswered)
+
+    @cached_property
+    def _unlabelled(self) -> tuple[Floats, Ints]:
+        """The distinct numbers that have no label, ascending, with the households that gave each."""
+        entries = self.entries
+        labelled = [float(code) for code in self.labels if words.is_numeral(code)]
+        is_plain = np.isfinite(entries.values) & ~self.blank & ~np.isin(entries.values, labelled)
+        used = np.flatnonzero(is_plain & (entries.counts > 0))
+        values, position = np.unique(entries.values[used], return_inverse=True)
+        return values, np.bincount(position, entries.counts[used]).astype(int)
+
+    @cached_property
+    def suspected_codes(self) -> list[float]:
+        """Unlabelled values that seem to mean no answer, such as 999 among ages."""
+        return [code for code in unlabelled_codes(*self._unlabelled) if code not in self.vouched]
+
+    @cached_property
+    def own_codes(self) -> list[float]:
+        """Labelled values that are answers of their own, such as 996 for "on the premises"."""
+        no_answer = {*self.refusals, *map(words.code, self.missing)}
+        labels = {
+            code: label
+            for code, label in self.labels.items()
+            if not {code, words.code(label)} & no_answer
+        }
+        codes = labelled_codes(labels, self._unlabelled[0]) if labels else []
+        return [code for code in codes if code not in self.vouched]
+
     def numbers(self) -> Floats:
         """One number a row; NaN for a blank or a "don't know". Stray text is a fault."""
         if pa.types.is_floating(self.cells.type) and not self.missing and not self.labels:
             values = as_floats(self.cells)
-            if not np.isinf(values).any():
+            if not (np.isinf(values) | (values == _UNANSWERED)).any():
                 return values
         return self.entry_numbers()[self.entries.index]
 

@@ -1,6 +1,7 @@
 """Dictionary encoding: a column as its distinct cells, and an index into them for each row."""
 
 import math
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -35,7 +36,7 @@ class Entries:
         """Each entry in its standard spelling, in which 1, 1.0 and "01" are the same."""
         exact = (np.abs(self.values) < 2**53).tolist()
         triples = zip(self.spellings, self.values.tolist(), exact, strict=True)
-        return [words.code(value if is_exact else text) for text, value, is_exact in triples]
+        return [_code(text, value, is_exact) for text, value, is_exact in triples]
 
     @cached_property
     def counts(self) -> Ints:
@@ -57,6 +58,13 @@ class Entries:
         positions = np.flatnonzero(np.isnan(self.values))
         texts = [str(cell or "") for cell in self.cells.take(positions).to_pylist()]
         return {int(i): words.fold(text) for i, text in zip(positions, texts, strict=True)}
+
+
+def _code(text: str, value: float, is_exact: bool) -> str:
+    """As codes, 1.1 and 1.10 differ, so a fraction that ends in 0 keeps its spelling."""
+    if is_exact and value % 1 and re.fullmatch(r"[0-9]+[.,][0-9]+0", text):
+        return words.code(text.replace(",", "."))
+    return words.code(value if is_exact else text)
 
 
 def _spelled(number: float | None) -> str:

@@ -5,21 +5,31 @@ import unicodedata
 from functools import lru_cache
 
 NUMERAL = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
-BLANKS = frozenset({"", ".", "na", "n/a", "#n/a", "nan", "null"})
+UNANSWERED_NUMBER, UNANSWERED_TEXT = "-999999999", "##n/a##"  # as Survey Solutions exports them
+BLANKS = frozenset(
+    {"", ".", "na", "n/a", "#n/a", "nan", "null", UNANSWERED_NUMBER, UNANSWERED_TEXT}
+)
 # T is not among these: it is also Indonesian for no. See `Column.meaning`.
 YES = frozenset({"yes", "y", "true", "si", "sí", "oui", "sim", "ja", "verdadero", "vrai"})
 NO = frozenset({"no", "n", "false", "f", "non", "não", "nao", "nein", "falso", "faux"})
 
 _PUNCTUATION = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014\u2212", "''\"\"---")
+_STROKED = str.maketrans("\u0142\u0111\u00f8\u0131", "ldoi")  # which Unicode does not decompose
 _WHOLE = re.compile(r"([+-]?)0*([0-9]+)(?:\.0*)?")
 _NUMBERING = re.compile(r"^[0-9]+ ?[.)] ?(?=[^0-9 ])")
-_NO_ANSWER = re.compile(
+_TRAILING_ZERO = re.compile(r"[0-9]+\.[0-9]*[1-9]0+")
+_NO_ANSWER_PHRASE = (
     r"((don'?t|do not|does not|doesn'?t) know|not known|no answer|no response|non-?response"
-    r"|not (stated|specified|reported|answered|applicable|in universe)|declined? to"
-    r"|no (sabe|responde|contesta|especificado)|ne sait pas|não sabe)\b"
-    # These words also start real answers, such as "refuse pit", so they must stand alone.
-    r"|(refus(ed?|al|é)?|unknown|missing|dk|niu|nsp|ns ?/ ?n[rc]|ignorado|manquant)"
-    r"( to \w+| de répondre| values?| data)? ?($|[/,;(:.-])"
+    r"|not (stated|specified|reported|answered|applicable|in universe)|declined?|refus(ed?|al)?"
+    r"|unknown|missing|dk|niu|nsp|ns ?/ ?n[rc]|no (sabe|responde|contesta|especificado)|ignorado"
+    r"|ne (sait|sais) pas|manquant|non declare|sans reponse|nao (sabe|respondeu)|sem resposta)"
+)
+# These words also start real answers, such as "refuse pit" or "does not know how to read". So only
+# another such phrase may follow, or words for what is not known.
+_NO_ANSWER = re.compile(
+    rf"{_NO_ANSWER_PHRASE}( (and|y|o|ni|et|ou|e)? ?{_NO_ANSWER_PHRASE})?"
+    r"( to \w+| de repondre| values?| data| (the )?(age|amount|answer|number)| how (many|much))?"
+    r" ?($|[/,;(:.\])>-])"
 )
 
 
@@ -30,9 +40,22 @@ def fold(text: str) -> str:
     return " ".join(plain.casefold().split())
 
 
+def unaccented(text: str) -> str:
+    """Folded text whose Latin letters have no accents. In other scripts, a mark makes a letter."""
+    letters = unicodedata.normalize("NFD", fold(text).translate(_STROKED))
+    return unicodedata.normalize("NFC", re.sub(r"(?<=[a-z])[\u0300-\u036f]+", "", letters))
+
+
+def loosely(text: str) -> str:
+    """Text without differences of accents, case or spacing between words."""
+    return re.sub(r" (?!\d)|(?<!\d) ", "", unaccented(text))
+
+
 def code(value: str | float) -> str:
-    """The one spelling of an answer's code: 1, 1.0 and "01" are all "1"."""
+    """The one spelling of an answer's code: 1, 1.0 and "01" are all "1", but "1.10" is not "1.1"."""
     text = fold(value) if isinstance(value, str) else repr(float(value))
+    if _TRAILING_ZERO.fullmatch(text):
+        return text
     whole = _WHOLE.fullmatch(text)
     if whole:
         sign, digits = whole.groups()
@@ -60,4 +83,5 @@ def truth(label: str) -> bool | None:
 
 def means_no_answer(label: str) -> bool:
     """Whether a value label is a "don't know" or a refusal."""
-    return all(_NO_ANSWER.match(part) for part in gist(label).strip("[(<").split(" or "))
+    text = unaccented(gist(label)).strip("[(<")
+    return all(_NO_ANSWER.match(part) for part in text.split(" or "))
