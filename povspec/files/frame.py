@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from povspec.arrays import Ints
 from povspec.errors import PovspecError
-from povspec.files import dates
+from povspec.files import stored_dates
 from povspec.files.column import Column
 from povspec.files.ledger import Ledger
 from povspec.files.names import Names
@@ -104,7 +104,7 @@ def _simplified(cells: pa.Array, file: str, name: str) -> pa.Array:
     if pa.types.is_nested(kind):
         raise PovspecError(f"{file}: column {name} holds lists, not answers")
     if pa.types.is_temporal(kind):
-        return dates.from_arrow(cells)
+        return stored_dates.from_arrow(cells)
     if pa.types.is_floating(kind):
         return as_doubles(cells)
     if pa.types.is_decimal(kind):

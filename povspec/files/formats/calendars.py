@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from povspec.arrays import Floats
-from povspec.files.dates import DAY, from_counts, is_among
 from povspec.files.entries import as_floats
+from povspec.files.stored_dates import DAY, from_counts, is_among
 
 
 def _seconds(dates: object) -> Floats:

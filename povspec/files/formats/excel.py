@@ -12,12 +12,12 @@ import pyarrow as pa
 
 from povspec import limits
 from povspec.errors import PovspecError, some, unknown
-from povspec.files.dates import iso_text
 from povspec.files.formats import grid
 from povspec.files.formats.packed import allowed_bytes, too_large
 from povspec.files.frame import Frame, FrameLoader, Request, Source, frame_of
 from povspec.files.names import Names
 from povspec.files.numerals import Marks, likeliest_mark
+from povspec.files.stored_dates import iso_text
 from povspec.language.words import fold
 from povspec.messages import message
 

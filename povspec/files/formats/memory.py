@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
-from povspec.files.dates import iso_text
 from povspec.files.frame import FrameLoader, Source, frame_of
 from povspec.files.names import Names
+from povspec.files.stored_dates import iso_text
 from povspec.language.words import code
 
 if TYPE_CHECKING:
