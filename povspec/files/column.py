@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from povspec.arrays import Flags, Floats, Ints
 from povspec.errors import PovspecError
-from povspec.files.dates import DateOrder, looks_like_date
+from povspec.files.days import DateOrder, looks_like_date
 from povspec.files.entries import Entries, as_floats, decode, encode
 from povspec.files.numerals import (
     UNCLEAR,
