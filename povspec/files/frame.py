@@ -109,7 +109,10 @@ def _simplified(cells: pa.Array, file: str, name: str) -> pa.Array:
         return as_doubles(cells)
     if pa.types.is_decimal(kind):
         return _from_decimals(cells)
-    return cells.cast(pa.string())
+    try:
+        return cells.cast(pa.string())
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        raise PovspecError(f"{file}: column {name} holds binary data, not answers") from None
 
 
 def as_doubles(singles: pa.Array) -> pa.Array:

@@ -1,21 +1,24 @@
 """From the path in a spec to a Source: one file, a folder or pattern of parts, or an example."""
 
-import glob
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from povspec.errors import PovspecError, located, nearest, one_line
+import pyarrow as pa
+
+from povspec.errors import PovspecError
+from povspec.files.column import Column
+from povspec.files.diagnosis import cannot_open, reading
+from povspec.files.folders import Parts, find_parts
 from povspec.files.frame import Frame, FrameLoader, Reader, Request, Source, renamed
+from povspec.files.ledger import Ledger
 from povspec.files.numerals import Marks
 from povspec.language.spec import File
 
 FindReader = Callable[[Path], Reader]
-
-_PART_SUFFIXES = (".parquet", ".pq", ".csv", ".tsv", ".csv.gz", ".tsv.gz")
 
 
 def open_files(options: File, folder: Path, words: frozenset[str], find: FindReader) -> Source:
@@ -29,74 +32,91 @@ def open_files(options: File, folder: Path, words: frozenset[str], find: FindRea
     """
     if options.path.startswith("example:"):
         return find(Path("example:")).open(Request(Path(), options, words))
-    paths = _paths(options.path, folder)
+    try:
+        files = find_parts(options.path, folder, cache(partial(_readable_suffix, find)))
+    except OSError as error:
+        raise PovspecError(f"{error.filename}: {cannot_open(error)}") from error
 
     def opened(path: Path) -> Source:
-        with _reading(path.name):
-            if not path.stat().st_size:
-                raise PovspecError(f"{path.name}: the file is empty")
+        with reading(path, files.name_of(path)):
+            with path.open("rb") as stream:  # a format's library would not say why it cannot
+                if not stream.read(1):
+                    raise PovspecError(f"{path.name}: the file is empty")
             return find(path).open(Request(path, options, words))
 
-    first = opened(paths[0])
+    first = opened(files.paths[0])
+    by_folder = files.folder_columns()
 
     def parts(wanted: Sequence[str]) -> Iterator[FrameLoader]:
-        for path in paths:
-            source = first if path == paths[0] else opened(path)
-            file = path.name if len(paths) == 1 else f"{path.parent.name}/{path.name}"
-            with located(file):
-                spellings = {name: source.names.resolve(name) for name in wanted}
-            with _reading(file):
+        for position, path in enumerate(files.paths):
+            source = opened(path) if position else first
+            file = files.name_of(path)
+            constants = {
+                name: by_folder[name][position]
+                for name in wanted
+                if name in by_folder and name not in source.names
+            }
+            stored = [name for name in wanted if name not in constants]
+            spellings = _spellings(source, stored, file, files)
+            with reading(path, file):
                 for part in source.parts(list(spellings.values())):
-                    yield partial(_load_with_options, part, file, spellings, options)
+                    yield partial(_load, part, path, file, spellings, constants, options)
 
-    rows = first.rows if len(paths) == 1 else None
-    return replace(first, parts=parts, paths=tuple(paths), rows=rows)
-
-
-def _paths(given: str, folder: Path) -> list[Path]:
-    if any(ord(character) < 32 for character in given):
-        raise PovspecError(f"the path {given!r} holds a control character; write it with /")
-    path = folder / Path(given.replace("\\", "/")).expanduser()
-    if path.is_file():
-        return [path]
-    if path.is_dir():
-        paths = [p for p in path.rglob("*") if p.name.lower().endswith(_PART_SUFFIXES)]
-    else:
-        pattern = Path(glob.escape(str(folder))) / given.replace("\\", "/")
-        paths = [Path(match) for match in glob.glob(str(pattern), recursive=True)]  # noqa: PTH207
-    paths = sorted(p for p in paths if p.is_file() and not p.name.startswith((".", "_")))
-    if paths:
-        return paths
-    if path.is_dir():
-        raise PovspecError(f"the folder {path} holds no Parquet or CSV files")
-    neighbours = [p.name for p in path.parent.iterdir()] if path.parent.is_dir() else []
-    close = nearest(path.name, neighbours, 0.8)
-    cure = f"Did you mean {close}?" if close else "Paths start from the spec, or from --data-dir."
-    raise PovspecError(f"no file {path}. {cure}")
+    return replace(
+        first,
+        names=first.names.plus(*(name for name in by_folder if name not in first.names)),
+        parts=parts,
+        paths=files.paths,
+        notes=(*first.notes, *files.notes),
+        rows=first.rows if len(files.paths) == 1 else None,
+    )
 
 
-@contextmanager
-def _reading(file: str) -> Iterator[None]:
-    """Each format's library fails in its column way, and all of them mean the same to the user."""
+def _readable_suffix(find: FindReader, path: Path) -> str | None:
     try:
-        yield
-    except (PovspecError, MemoryError):
-        raise
-    except Exception as error:
-        raise PovspecError(
-            f"{file}: cannot be read ({one_line(error)}). "
-            "It may be cut short, damaged, or not of the format that its name says"
-        ) from error
+        suffixes = find(path).suffixes
+    except PovspecError:
+        return None
+    return max((suffix for suffix in suffixes if path.name.lower().endswith(suffix)), key=len)
 
 
-def _load_with_options(
-    part: FrameLoader, file: str, spellings: dict[str, str], options: File
+def _spellings(source: Source, wanted: Sequence[str], file: str, files: Parts) -> dict[str, str]:
+    """How one part spells each of the wanted columns."""
+    try:
+        return {name: source.names.resolve(name) for name in wanted}
+    except PovspecError as error:
+        fault = f"{file}: {error}"
+        if len(files.paths) > 1:
+            fault += " If this file is not a part of the table, start its name with _"
+        raise PovspecError(fault) from None
+
+
+def _load(
+    part: FrameLoader,
+    path: Path,
+    file: str,
+    spellings: Mapping[str, str],
+    constants: Mapping[str, pa.Scalar],
+    options: File,
 ) -> Frame:
-    with _reading(file):
+    """Load a part, with the columns that its folders give and the spec's ways of reading cells."""
+    with reading(path, file):
         frame = renamed(part, spellings)
     origin = replace(frame.origin, files=(file,))
+    columns = dict(frame.columns)
+    for name, value in constants.items():
+        columns[name] = Column(name, pa.repeat(value, len(frame)), origin)
     settings: dict[str, Any] = {"missing": frozenset(options.missing), "origin": origin}
     if options.decimal:  # any format may hold numbers as text
         settings["marks"] = Marks(options.decimal, declared=True)
-    columns = {name: replace(column, **settings) for name, column in frame.columns.items()}
-    return Frame(columns, origin, frame.ledger)
+    columns = {name: replace(column, **settings) for name, column in columns.items()}
+    return Frame(columns, origin, _citing(frame.ledger, file))
+
+
+def _citing(ledger: Ledger, file: str) -> Ledger:
+    """The ledger with the part's full name, since parts in two folders may share their last."""
+    cited: Ledger = Counter()
+    for entry, rows in ledger.items():
+        values = tuple((key, file if key == "file" else value) for key, value in entry.named_values)
+        cited[replace(entry, named_values=values)] += rows
+    return cited

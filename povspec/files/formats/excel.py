@@ -1,135 +1,139 @@
 """Excel and OpenDocument workbooks."""
 
 import datetime as dt
-import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from decimal import Decimal
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from povspec import limits
-from povspec.errors import PovspecError, some, unknown
-from povspec.files.formats import grid
-from povspec.files.formats.packed import allowed_bytes, too_large
+from povspec.errors import PovspecError
+from povspec.files.formats import choosing, grid
+from povspec.files.formats.sheets import Merge, Sheet, load_sheets
 from povspec.files.frame import Frame, FrameLoader, Request, Source, frame_of
 from povspec.files.names import Names
-from povspec.files.numerals import Marks, likeliest_mark
+from povspec.files.numerals import UNCLEAR, Marks, likeliest_mark, matching
 from povspec.files.stored_dates import iso_text
-from povspec.language.words import fold
 from povspec.messages import message
 
-Grid = list[list[Any]]
+_EXACT_BELOW = 1e15  # a workbook keeps 15 digits of a number
 
 
 def open_workbook(request: Request) -> Source:
     """Excel and OpenDocument workbooks."""
-    from python_calamine import CalamineWorkbook
-
     file = request.path.name
-    if zipfile.is_zipfile(request.path):
-        with zipfile.ZipFile(request.path) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-        allowed = allowed_bytes(request.path, limits.WORKBOOK_BYTES)
-        if size > allowed:
-            raise too_large(file, allowed)
-    with CalamineWorkbook.from_path(request.path) as book:
-        sheets = {
-            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
-                skip_empty_area=False
-            )
-            for name in _candidates(book.sheet_names, request)
-        }
-    sheet = _choose({name: rows for name, rows in sheets.items() if rows}, request)
-    rows = sheets[sheet]
-    header = _header(rows, request)
-    names = [_text(cell).strip() for cell in rows[header]]
-    frame = partial(_frame, file, names, rows[header + 1 :], header + 2, request.options.decimal)
+    sheets = load_sheets(request)
+    if not sheets:
+        raise PovspecError(f"{file}: the workbook is empty")
+    headers = {name: _header(sheet, request) for name, sheet in sheets.items()}
+    chosen = choosing.choose({name: headers[name][1] for name in sheets}, request, "sheet")
+    header, names = headers[chosen]
+    # An error cell, such as #DIV/0!, becomes the text that it would be in a CSV.
+    body = [[getattr(cell, "value", cell) for cell in row] for row in sheets[chosen].rows]
+    merges = [merge for merge in sheets[chosen].merges if merge[0][0] > header]
+    frame = partial(_frame, request, names, Sheet(body, merges), header + 1)
 
     def parts(wanted: Sequence[str]) -> Iterator[FrameLoader]:
         yield partial(frame, wanted)
 
     template = '{file}: sheet "{sheet}", with the header on row {row}'
-    note = message("file.sheet", template, file=file, sheet=sheet, row=header + 1)
+    note = message("file.sheet", template, file=file, sheet=chosen, row=header + 1)
     return Source(file, Names(names, file), parts, notes=(note,))
 
 
-def _candidates(sheets: list[str], request: Request) -> list[str]:
-    wanted = request.options.sheet
-    if wanted is None:
-        return sheets
-    matches = [name for name in sheets if fold(name) == fold(wanted)]
-    if matches:
-        return matches
-    raise PovspecError(f"{request.path.name}: {unknown('sheet', wanted, sheets)}")
-
-
-def _choose(sheets: dict[str, Grid], request: Request) -> str:
-    """The one sheet whose header holds clearly the most of the spec's names."""
-    if not sheets:
-        raise PovspecError(f"{request.path.name}: the workbook is empty")
-    known = {}
-    for name, rows in sheets.items():
-        header = rows[_header(rows, request)]
-        known[name] = len(request.words & {fold(_text(cell)) for cell in header})
-    best = [name for name in sheets if 3 * known[name] >= 2 * max(known.values())]
-    if len(best) > 1:
-        raise PovspecError(
-            f"{request.path.name}: any of the sheets {some(best, 8)} could be meant. "
-            f"Name one under data, as sheet: {best[0]}"
-        )
-    return best[0]
-
-
-def _header(rows: Grid, request: Request) -> int:
-    head = [[_text(cell) for cell in row] for row in rows[: grid.HEAD]]
-    return grid.find_header(head, request.words, request.path.name)
+def _header(sheet: Sheet, request: Request) -> tuple[int, list[str]]:
+    """The position of the header's last row, and its names. A name may be merged down to it."""
+    head = [[_text(cell) for cell in row] for row in sheet.rows[: grid.HEAD]]
+    for (top, left), (bottom, _) in sheet.merges:
+        for row in head[top + 1 : bottom + 1]:
+            if left < len(row):
+                row[left] = head[top][left]
+    header = grid.find_header(head, request.words, request.path.name)
+    while head[header + 1 : header + 2] == [head[header]]:
+        header += 1
+    return header, [name.strip() for name in head[header]]
 
 
 def _text(cell: Any) -> str:
+    if isinstance(cell, str):
+        return cell
     if isinstance(cell, float):
         return str(int(cell)) if cell.is_integer() else repr(cell)
-    return iso_text(cell) if isinstance(cell, dt.date) else str(cell)
+    return iso_text(cell) if isinstance(cell, dt.date) else str(getattr(cell, "value", cell))
 
 
 def _frame(
-    file: str,
-    names: list[str],
-    body: Grid,
-    first_row: int,
-    decimal: str | None,
-    wanted: Sequence[str],
+    request: Request, names: list[str], sheet: Sheet, start: int, wanted: Sequence[str]
 ) -> Frame:
+    file = request.path.name
+    body = sheet.rows[start:]
+    # Merges are filled in afterwards, or a note merged across the table would be a household.
     texts = [pa.array([_text(row[i]) for row in body], pa.string()) for i in range(len(names))]
     table = pa.table(texts, names=[str(i) for i in range(len(names))])
-    rows, ledger = grid.household_rows(table, file, last=True)
-    typed = [cell for row in body[: grid.HEAD] for cell in row if isinstance(cell, str)]
-    marks = Marks(decimal or likeliest_mark(pa.array(typed, pa.string())), bool(decimal))
-    cells, exact_below = {}, {}
+    kept, ledger = grid.household_rows(table, file, last=True)
+    rows = start + np.asarray(kept)
+    cells, marks, exact_below = {}, {}, {}
     for name in wanted:
-        position = names.index(name)
-        column = [body[row][position] for row in rows]
-        cells[name] = _cells(column, marks)
-        if any(isinstance(cell, float | int) for cell in column):
-            exact_below[name] = 1e15
-    numbers = first_row + np.asarray(rows)
-    frame = frame_of(
-        file, numbers, cells, marks=dict.fromkeys(wanted, marks), exact_below=exact_below
-    )
+        whole = _column(sheet.rows, sheet.merges, names.index(name))
+        column = [whole[row] for row in rows]
+        cells[name], marks[name] = _cells(column, request.options.decimal)
+        exact_below[name] = _exact_below(column)
+    frame = frame_of(file, rows + 1, cells, marks=marks, exact_below=exact_below)
     return replace(frame, ledger=ledger)
 
 
-def _cells(column: list[Any], marks: Marks) -> pa.Array:
-    """Numbers where all are numbers. Among text, they are spelled with the text's own mark."""
-    numeric = [isinstance(cell, float | int) and not isinstance(cell, bool) for cell in column]
-    pairs = list(zip(column, numeric, strict=True))
-    if all(number or cell == "" for cell, number in pairs):
-        numbers = [cell if number else None for cell, number in pairs]
-        whole = all(cell % 1 == 0 and abs(cell) < 2**63 for cell in numbers if cell is not None)
-        doubles = pa.array(numbers, pa.float64())
-        return doubles.cast(pa.int64()) if whole else doubles
-    mark = marks.decimal or "."
-    spelled = [_text(cell).replace(".", mark) if number else _text(cell) for cell, number in pairs]
-    return pa.array(spelled, pa.string())
+def _column(rows: list[list[Any]], merges: list[Merge], position: int) -> list[Any]:
+    """One column of the sheet, with a merge's value in each of its cells."""
+    column = [row[position] for row in rows]
+    for (top, left), (bottom, right) in merges:
+        if left <= position <= right:
+            for row in range(top, min(bottom + 1, len(rows))):
+                column[row] = rows[top][left]
+    return column
+
+
+def _is_number(cell: Any) -> bool:
+    return isinstance(cell, float | int) and not isinstance(cell, bool)
+
+
+def _exact_below(column: list[Any]) -> float | None:
+    """None where the long numbers are all stored as text, which keeps every digit."""
+    numbers = [abs(cell) for cell in column if _is_number(cell)]
+    has_long_text = any(isinstance(cell, str) and len(cell) > 15 for cell in column)
+    if not numbers or (has_long_text and max(numbers) < _EXACT_BELOW):
+        return None
+    return _EXACT_BELOW
+
+
+def _cells(column: list[Any], decimal: str | None) -> tuple[pa.Array, Marks]:
+    """Numbers where all are numbers, and seconds where all are times. Otherwise, text."""
+    filled = [cell for cell in column if cell != ""]
+    if filled and all(isinstance(cell, dt.time | dt.timedelta) for cell in filled):
+        return pa.array([_seconds(cell) for cell in column], pa.float64()), Marks()
+    if all(map(_is_number, filled)):
+        numbers = pa.array([None if cell == "" else float(cell) for cell in column], pa.float64())
+        is_whole = all(cell % 1 == 0 and abs(cell) < 2**63 for cell in filled)
+        return numbers.cast(pa.int64()) if is_whole else numbers, Marks()
+    typed = pa.array([cell.strip() for cell in filled if isinstance(cell, str)], pa.string())
+    mark = decimal or likeliest_mark(typed)
+    if not mark and not matching(typed, UNCLEAR).any() and any(map(_is_number, filled)):
+        mark = "."
+    texts = [_spelled(cell, mark) if _is_number(cell) else _text(cell) for cell in column]
+    return pa.array(texts, pa.string()), Marks(mark, declared=bool(decimal), doubt_points=True)
+
+
+def _spelled(number: float, mark: str | None) -> str:
+    """A true number among texts. With no mark it is 25e-1, which says nothing of a typed 1.180."""
+    if mark or number % 1 == 0:
+        return _text(number).replace(".", mark or ".")
+    sign, digits, exponent = Decimal(repr(number)).as_tuple()
+    return f"{'-' * sign}{''.join(map(str, digits))}e{exponent}"
+
+
+def _seconds(cell: Any) -> float | None:
+    if isinstance(cell, dt.time):
+        cell = dt.datetime.combine(dt.date.min, cell) - dt.datetime.min
+    return None if cell == "" else round(cell.total_seconds(), 3)
