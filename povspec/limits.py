@@ -10,6 +10,7 @@ CENSUS_SAMPLE = 250_000  # households
 
 SPEC_BYTES = 1_000_000
 SPEC_NESTING = 20
+SPEC_BASES = 10
 EXPRESSION_CHARACTERS = 50_000
 EXPRESSION_NESTING = 40
 EXPRESSION_DEPTH = 250
@@ -31,6 +32,7 @@ sys.setrecursionlimit(max(sys.getrecursionlimit(), 12 * EXPRESSION_DEPTH))
 MEANINGS = {
     "SPEC_BYTES": "Bytes in a spec",
     "SPEC_NESTING": "Levels of nesting in a spec",
+    "SPEC_BASES": "Specs that extend one another",
     "EXPRESSION_CHARACTERS": "Characters in an expression or model line",
     "EXPRESSION_NESTING": "Brackets inside each other",
     "EXPRESSION_DEPTH": "Operations in a row",

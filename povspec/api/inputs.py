@@ -37,7 +37,8 @@ def document_of(
         source = source_of(data)
         options = {"path": "the data"}
     if isinstance(spec, Mapping):
-        return build_document({"data": options, **spec}, folder or Path()), source
+        given = dict(spec) if options is None else {"data": options, **spec}
+        return build_document(given, folder), source
     if data is not None and source is None:
         raise PovspecError("give a spec or a data file, not both: the spec names its own data")
     return read_document(Path(spec), folder), source

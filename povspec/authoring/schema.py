@@ -17,7 +17,8 @@ def spec_schema() -> dict[str, Any]:
         {"type": "array", "items": {"anyOf": [_SCALAR, mapping]}},
         _SCALAR,
     ]
-    schema["required"] = ["data", "models"]
+    del schema["required"]
+    schema["anyOf"] = [{"required": ["data", "models"]}, {"required": ["extends"]}]
     # A YAML 1.1 reader turns the key `yes` into true.
     keys = schema["$defs"]["Indicator"]["properties"]
     keys["true"] = keys["True"] = {**keys["yes"], "doNotSuggest": True}
@@ -41,6 +42,6 @@ def _tidy(node: Any) -> Any:
     }
     if isinstance(node.get("default"), dict):
         del node["default"]
-    if node.get("$ref", "").rpartition("/")[2] in ("File", "Line", "Indicator"):
+    if node.get("$ref", "").rpartition("/")[2] in ("File", "WaveFile", "Line", "Indicator"):
         node["anyOf"] = [{"$ref": node.pop("$ref")}, _SCALAR]
     return node

@@ -1,18 +1,15 @@
 """A spec with the place of each key, so that every fault can name its line."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
-from povspec import limits
-from povspec.errors import PovspecError, nearest, one_line
-from povspec.language import yaml_text
-from povspec.language.encoding import encoding_of
-from povspec.language.spec import Indicator, Join, Keys, Spec
+from povspec.errors import PovspecError, located, nearest, one_line, some, unknown
+from povspec.language.extending import Lines, read_spec, with_base
+from povspec.language.spec import File, Indicator, Join, Keys, Spec, Wave
 from povspec.language.yaml_text import Place
 
 _BLOCKS: list[type[Keys]] = [Join, *Keys.__subclasses__()]
@@ -27,7 +24,7 @@ class Document:
     spec: Spec
     folder: Path
     path: Path | None = None
-    lines: Mapping[Place, int] = field(default_factory=dict)
+    lines: Lines = field(default_factory=dict)
     faults: tuple[str, ...] = ()  # keys that were set aside so that the rest could be checked
     wave: str | None = None
 
@@ -41,6 +38,9 @@ class Document:
 
     def for_wave(self, name: str) -> "Document":
         """The document with a wave's keys in place of the first survey's."""
+        wave = self.spec.waves[name]
+        with located(self.where("waves", name, "paths")):
+            _check_paths(wave, self.spec.data)
         return replace(self, spec=self.spec.for_wave(name), wave=name, faults=())
 
     def words(self) -> frozenset[str]:
@@ -60,31 +60,20 @@ class Document:
 
 def read_document(path: Path, data_dir: Path | None = None) -> Document:
     """Read a YAML spec. Its paths start from `data_dir`, or else from the spec's folder."""
-    try:
-        with path.open("rb") as file:
-            raw = file.read(limits.SPEC_BYTES + 1)
-        if len(raw) > limits.SPEC_BYTES:
-            raise PovspecError(f"{path}: past the limit of {limits.SPEC_BYTES:,} bytes for a spec")
-        text = raw.decode(encoding_of(raw))
-    except OSError as error:
-        raise PovspecError(f"{path}: cannot read the spec ({error.strerror})") from None
-    except UnicodeError:
-        raise PovspecError(f"{path}: not a text file, so not a YAML spec") from None
-    given, lines = yaml_text.load(text, str(path))
-    return build_document(given, data_dir or path.parent, path, lines)
+    given, lines = read_spec(path)
+    return build_document(given, data_dir, path, lines)
 
 
 def build_document(
-    given: Any, folder: Path, path: Path | None = None, lines: Mapping[Place, int] | None = None
+    given: Any, data_dir: Path | None, path: Path | None = None, lines: Lines | None = None
 ) -> Document:
     """Validate a spec given as a mapping.
 
     Faults in keys that nothing else depends on are kept in `Document.faults`, to be reported
     together with any faults in the data. Other faults are raised.
     """
-    lines = lines or {}
-    if not isinstance(given, dict):
-        raise PovspecError(f"{path or 'spec'}: a spec is a mapping with the keys data and models")
+    given, lines = with_base(given, lines or {}, path, moves_paths=data_dir is None)
+    folder = data_dir or (path.parent if path else Path())
     try:
         return Document(Spec.model_validate(given), folder, path, lines)
     except ValidationError as invalid:
@@ -101,6 +90,24 @@ def build_document(
         return Document(Spec.model_validate(given), folder, path, lines, faults)
     except ValidationError:
         raise PovspecError(*faults) from None
+
+
+def _check_paths(wave: Wave, first: File) -> None:
+    """A file left out of `paths` would join the first survey's rows to the wave's households."""
+    if not wave.paths:
+        return
+    if wave.data and wave.data.path:
+        raise PovspecError("give paths, or a data with a path, and not both")
+    known = list(dict.fromkeys(first.all_paths()))
+    for path in wave.paths:
+        if path not in known:
+            raise unknown("path in data:", path, known)
+    absent = [path for path in known if path not in wave.paths]
+    if absent:
+        raise PovspecError(
+            f"say which file stands for {some(absent)}. If the wave uses the same file, "
+            f"write {absent[0]}: {absent[0]}"
+        )
 
 
 def _explain(error: Any) -> str:
@@ -127,7 +134,7 @@ def _explain(error: Any) -> str:
     return f'{message}, not "{given}"' if isinstance(given, str) else message
 
 
-def _where(path: Path | None, lines: Mapping[Place, int], place: Place) -> str:
+def _where(path: Path | None, lines: Lines, place: Place) -> str:
     words = [str(step) if isinstance(step, str) else f"#{step + 1}" for step in place]
     if len(words) > 1 and words[0] in _NOUNS:
         words[:2] = [f"{_NOUNS[words[0]]} {words[1]}"]
@@ -135,7 +142,7 @@ def _where(path: Path | None, lines: Mapping[Place, int], place: Place) -> str:
         return ": ".join(words)
     while place and place not in lines:  # a missing key is cited at its parent
         place = place[:-1]
-    return ": ".join([f"{path}:{lines[place]}", *words])
+    return ": ".join([lines[place], *words])
 
 
 def _without(given: Any, place: Place) -> Any:
@@ -152,6 +159,8 @@ def _without(given: Any, place: Place) -> Any:
 
 def _texts(value: Any) -> list[str]:
     if isinstance(value, dict):
+        if "recode" in value and "rename" in value:  # a file, whose recodes hold no column names
+            value = {**value, "recode": [*value["recode"], *value["rename"]]}
         return _texts(list(value.values()))
     if isinstance(value, list):
         return [text for item in value for text in _texts(item)]

@@ -11,7 +11,8 @@ Functions = Mapping[str, tuple[int, int]]  # the fewest and the most arguments
 
 _MANY = 1_000
 ROW_FUNCTIONS: Functions = {
-    **dict.fromkeys(("log", "exp", "sqrt", "abs", "floor", "missing"), (1, 1)),
+    **dict.fromkeys(("log", "exp", "sqrt", "abs", "floor", "missing", "year", "month"), (1, 1)),
+    "has": (2, 2),
     **dict.fromkeys(("min", "max", "coalesce"), (2, _MANY)),
     "round": (1, 2),
     "ifelse": (3, 3),
@@ -119,6 +120,8 @@ def _call(name: str, tokens: TokenStream, functions: Functions, depth: int) -> T
         raise PovspecError(f"{name}() takes {wanted} argument(s), not {len(args)}")
     if name == "one_of" and not isinstance(args[0], Text):
         raise PovspecError('one_of() takes the start of some column names, as one_of("d_roof_")')
+    if name == "has" and not isinstance(args[1], Number | Text):
+        raise PovspecError('has() takes a column and one of its options, as has(assets, "radio")')
     return args[0] if name == "I" else Call(name, args)
 
 

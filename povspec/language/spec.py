@@ -1,6 +1,7 @@
 """The keys of a spec. The JSON Schema and docs/reference.md are generated from this file."""
 
-from typing import Annotated, Any, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
@@ -29,7 +30,7 @@ def _as_key(value: Any) -> Any:
     return value if isinstance(value, dict) else {str(name): name for name in _as_list(value)}
 
 
-def _as_indicators(value: Any) -> Any:
+def as_indicators(value: Any) -> Any:
     if isinstance(value, dict):
         return value
     indicators: dict[str, Any] = {}
@@ -106,12 +107,27 @@ class File(Keys):
     """One character, or `tab`; detected by default."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark. Once given, the other mark may group thousands."""
+    dates: Annotated[Literal["dmy", "mdy"], BeforeValidator(_lower)] | None = None
+    """Whether 01/03/2024 has the day or the month first, where a column does not show it."""
     missing: Codes = []
     """Texts or codes that mean no answer, in any column."""
+    rename: dict[Scalar, Scalar] = {}
+    """New names for columns: the file's name, then the spec's."""
+    recode: dict[Scalar, dict[Scalar, Scalar | None]] = {}
+    """For each column, by its new name: answers and what to put in their place; `null` for none."""
     where: str | None = None
     """The rows to keep, after this file's own joins."""
     join: list["Join"] = []
     """Files that add columns."""
+
+    def all_paths(self) -> list[str]:
+        """Its own path, then those of its joins."""
+        return [self.path, *(path for join in self.join for path in join.all_paths())]
+
+    def with_paths(self, paths: Mapping[str, str]) -> Self:
+        """The same table and joins, read from other files."""
+        joins = [join.with_paths(paths) for join in self.join]
+        return self.model_copy(update={"path": paths.get(self.path, self.path), "join": joins})
 
 
 class Join(File):
@@ -224,11 +240,20 @@ Data = Annotated[File, _or_text("path")]
 Lines = dict[str, Annotated[Line, _or_text("value")]]
 
 
+class WaveFile(File):
+    """A wave's table. Without a path, its keys override those of the spec's data."""
+
+    path: str = ""
+    """As under `data`."""
+
+
 class Wave(Keys):
     """Another survey, described by how it differs from the first."""
 
-    data: Data | None = None
-    """Replaces the spec's data."""
+    data: Annotated[WaveFile, _or_text("path")] | None = None
+    """Replaces the spec's data. Without a `path`, it overrides that key by key."""
+    paths: dict[str, str] = {}
+    """Reuses the spec's data with other files: each of its paths, then the wave's."""
     welfare: Scalar | None = None
     """Replaces the spec's welfare."""
     survey: Sampling = Sampling()
@@ -237,6 +262,24 @@ class Wave(Keys):
     """Overrides the spec's derived columns, key by key."""
     lines: Lines = {}
     """Overrides the spec's lines, key by key."""
+
+    @property
+    def has_own_files(self) -> bool:
+        """Whether it is read from other files than the first survey."""
+        return bool(self.paths or (self.data and self.data.path))
+
+    def data_from(self, first: File) -> File:
+        """The wave's table, given that of the first survey."""
+        if self.data and self.data.path:
+            return self.data
+        changes = (
+            {key: getattr(self.data, key) for key in self.data.model_fields_set}
+            if self.data
+            else {}
+        )
+        for key in ("rename", "recode"):
+            changes[key] = getattr(first, key) | changes.get(key, {})
+        return first.with_paths(self.paths).model_copy(update=changes)
 
 
 class Reporting(Keys):
@@ -251,6 +294,8 @@ class Reporting(Keys):
 class Spec(Keys):
     """A study: the data, the sampling design, the poverty lines and the models."""
 
+    extends: str | None = None
+    """Another spec, whose keys this one overrides one by one."""
     title: Scalar | None = None
     """The report's title."""
     data: Data
@@ -264,7 +309,7 @@ class Spec(Keys):
     lines: Lines = {}
     """Poverty lines by name: an expression, or a mapping."""
     indicators: Annotated[
-        dict[str, Annotated[Indicator, _or_text("question")]], BeforeValidator(_as_indicators)
+        dict[str, Annotated[Indicator, _or_text("question")]], BeforeValidator(as_indicators)
     ] = {}
     """The candidates that `.` stands for: a list, or a mapping to a question or to settings."""
     models: dict[str, str] = {}
@@ -283,7 +328,7 @@ class Spec(Keys):
         sampling = wave.survey.model_dump(exclude_unset=True)
         return self.model_copy(
             update={
-                "data": wave.data or self.data,
+                "data": wave.data_from(self.data),
                 "welfare": wave.welfare or self.welfare,
                 "survey": self.survey.model_copy(update=sampling),
                 "derive": self.derive | wave.derive,

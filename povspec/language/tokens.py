@@ -11,7 +11,8 @@ from povspec.language.tree import KEYWORDS
 
 _LETTER = r"(?:\w|[^\x00-\x7f\s\u2018-\u201d\u2212])"
 _TOKEN = re.compile(
-    rf"""(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?(?!{_LETTER}|\.))
+    rf"""(?P<date>[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}(?![0-9.]))
+      | (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?(?!{_LETTER}|\.))
       | (?P<name>{_LETTER}(?:{_LETTER}|\.)*)
       | (?P<quoted>`(?:[^`]|``)+`)
       | (?P<text>"(?:[^"]|"")*"|'(?:[^']|'')*'|\u201c[^\u201d]*\u201d)
@@ -65,6 +66,8 @@ def tokenize(source: str) -> list[Token]:
 
 def _token(kind: str, spelled: str, start: int) -> Token:
     spelled = unicodedata.normalize("NFC", spelled)
+    if kind == "date":  # a date is text, in a spec as in a file
+        return Token("text", spelled, start)
     if kind in ("quoted", "text"):
         inner = spelled[1:-1].replace(spelled[0] * 2, spelled[0])
         return Token("name" if kind == "quoted" else "text", inner, start)

@@ -52,7 +52,7 @@ def loosely(text: str) -> str:
 
 
 def code(value: str | float) -> str:
-    """The one spelling of an answer's code: 1, 1.0 and "01" are all "1", but "1.10" is not "1.1"."""
+    """The one spelling of an answer's code: 1, 1.0 and "01" are "1", but "1.10" is not "1.1"."""
     text = fold(value) if isinstance(value, str) else repr(float(value))
     if _TRAILING_ZERO.fullmatch(text):
         return text
