@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from povspec.arrays import Flags, Floats, Ints
 from povspec.errors import PovspecError
-from povspec.files.days import DateOrder, looks_like_date
+from povspec.files.dates import DateOrder, looks_like_date
 from povspec.files.entries import Entries, as_floats, decode, encode
 from povspec.files.numerals import (
     UNCLEAR,
@@ -207,7 +207,7 @@ class Column:
 
     @cached_property
     def _unlabelled(self) -> tuple[Floats, Ints]:
-        """The distinct numbers that have no label, ascending, with the households that gave each."""
+        """The distinct numbers without a label, ascending, and how many households gave each."""
         entries = self.entries
         labelled = [float(code) for code in self.labels if words.is_numeral(code)]
         is_plain = np.isfinite(entries.values) & ~self.blank & ~np.isin(entries.values, labelled)

@@ -1,66 +1,66 @@
-"""Dates as ISO text and times as seconds, so that they mean the same from every format."""
+"""Dates, which every reader gives as text, as whole days from 1 January 1970."""
 
-import datetime as dt
-from collections.abc import Collection
+import re
+from collections.abc import Sequence
+from datetime import date
+from typing import Literal
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from povspec.arrays import Flags, Floats
-from povspec.files.entries import as_floats
-from povspec.language.words import code, is_numeral
+from povspec.arrays import Floats
 
-DAY = 86_400  # seconds
-_A_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
-# A count that falls outside the Gregorian calendar is a code, such as 99 in an SPSS date.
-_FIRST, _LAST = np.array(["1583-01-01", "9999-12-31T23:59:59"], "datetime64[s]").astype(float)
-_UNANSWERED = -999_999_999  # in Survey Solutions; as milliseconds it would fall in 1959
+DateOrder = Literal["dmy", "mdy"]
+
+_TIME = r"(?:[ T]\d{1,2}:\d\d.*)?"
+_YEAR_FIRST = re.compile(rf"(\d{{4}})[-/](\d\d?)[-/](\d\d?){_TIME}")
+_YEAR_LAST = re.compile(rf"(\d\d?)([-/.])(\d\d?)\2(\d{{4}}){_TIME}")
+_EPOCH = date(1970, 1, 1)
 
 
-def from_arrow(cells: pa.Array) -> pa.Array:
-    """Arrow's dates and timestamps as ISO text, and its times and durations as seconds.
-
-    A timestamp with a time zone gives the clock time in that zone. Parts of a second are dropped.
-    """
-    kind = cells.type
-    if pa.types.is_date(kind):
-        return cells.cast(pa.date32(), safe=False).cast(pa.string())
-    if pa.types.is_timestamp(kind):
-        clock = pc.local_timestamp(cells) if kind.tz else cells
-        seconds = pc.floor_temporal(clock, unit="second").cast(pa.timestamp("s"))
-        return pc.replace_substring(seconds.cast(pa.string()), " 00:00:00", "")
-    counts = cells.view(pa.int32() if kind.bit_width == 32 else pa.int64())
-    return pc.divide(counts.cast(pa.float64(), safe=False), float(_A_SECOND[kind.unit]))
+def looks_like_date(text: str) -> bool:
+    """Whether it is written as 2024-03-01 or 01/03/2024, with or without a time."""
+    return bool(_YEAR_FIRST.fullmatch(text) or _YEAR_LAST.fullmatch(text))
 
 
-def from_counts(
-    counts: pa.Array, seconds: Floats, codes: Collection[str], zone: str | None = None
-) -> pa.Array:
-    """Dates that a file stores as numbers, as ISO text. A code stays the number that it is.
-
-    Args:
-        counts: The numbers as stored.
-        seconds: The same moments, in seconds since the start of 1970.
-        codes: The values that are labelled or declared missing.
-        zone: The time zone whose clock is wanted, if the seconds are universal time.
-    """
-    stored = as_floats(counts)
-    is_date = (seconds >= _FIRST) & (seconds <= _LAST) & ~is_among(stored, codes)
-    whole = np.floor(np.round(np.where(is_date, seconds, 0), 3)).astype(np.int64)
-    texts = from_arrow(pa.array(whole, pa.timestamp("s", zone), mask=~is_date))
-    is_code = np.isfinite(stored) & ~is_date
-    spelled = pa.array([code(value) for value in stored[is_code]], pa.string())
-    return pc.replace_with_mask(texts, pa.array(is_code), spelled)
+def is_iso(text: str) -> bool:
+    """Whether it is a true date with the year first, as a spec must write one."""
+    return bool(_YEAR_FIRST.fullmatch(text)) and not np.isnan(_day(text, "dmy"))
 
 
-def is_among(counts: Floats, codes: Collection[str]) -> Flags:
-    """Whether each number in a column of dates or times is one of the codes."""
-    return np.isin(counts, [_UNANSWERED, *(float(text) for text in codes if is_numeral(text))])
+def possible_orders(texts: Sequence[str]) -> set[DateOrder]:
+    """The orders of day and month that these dates allow. Both, if none of them shows which."""
+    orders: set[DateOrder] = {"dmy", "mdy"}
+    for match in filter(None, map(_YEAR_LAST.fullmatch, texts)):
+        if int(match[1]) > 12 or match[2] == ".":
+            orders.discard("mdy")
+        if int(match[3]) > 12:
+            orders.discard("dmy")
+    return orders
 
 
-def iso_text(date: dt.date) -> str:
-    """One date, with or without a time of day, as `from_arrow` spells it."""
-    if isinstance(date, dt.datetime):
-        return date.replace(tzinfo=None).isoformat(" ", "seconds").removesuffix(" 00:00:00")
-    return date.isoformat()
+def days_of(texts: Sequence[str], order: DateOrder) -> Floats:
+    """Each text as a day, without its time; NaN if it is no date."""
+    return np.array([_day(text, order) for text in texts], dtype=float)
+
+
+def _day(text: str, order: DateOrder) -> float:
+    year_first, year_last = _YEAR_FIRST.fullmatch(text), _YEAR_LAST.fullmatch(text)
+    if year_first:
+        year, month, day = year_first.groups()
+    elif year_last:
+        first, _, second, year = year_last.groups()
+        day, month = (first, second) if order == "dmy" else (second, first)
+    else:
+        return np.nan
+    try:
+        return (date(int(year), int(month), int(day)) - _EPOCH).days
+    except ValueError:  # such as 31 February
+        return np.nan
+
+
+def part_of(days: Floats, part: str) -> Floats:
+    """The "year" of each day, or its "month" from 1 to 12."""
+    months = np.nan_to_num(days).astype("datetime64[D]").astype("datetime64[M]").astype(float)
+    return np.where(
+        np.isnan(days), np.nan, 1970 + months // 12 if part == "year" else months % 12 + 1
+    )

@@ -25,6 +25,7 @@ _HIGH_CODES = tuple(  # 77, 88, 96 to 99, 777, 888, 996 to 999 and so on
 _CODES_BESIDE_YES_AND_NO = (7.0, 8.0, 9.0)
 ALL_CODES = frozenset((*NEGATIVE_CODES, *_HIGH_CODES, *_CODES_BESIDE_YES_AND_NO))
 
+_FEWEST_TO_JUDGE = 10  # households with ordinary values
 _AND_ABOVE = re.compile(r"[+>]|\b(more|over|above|plus|mas|mais|older)\b")
 
 
@@ -36,6 +37,8 @@ def unlabelled_codes(values: Floats, households: Ints) -> list[float]:
         households: How many households gave each.
     """
     is_code = np.isin(values, (*NEGATIVE_CODES, *_HIGH_CODES))
+    if households[~is_code].sum() < _FEWEST_TO_JUDGE:
+        return []
     if {*values[~is_code]} - {*_CODES_BESIDE_YES_AND_NO} in ({0, 1}, {1, 2}):
         others = ~np.isin(values, (0, 1, 2))
         return [] if _is_a_scale(values) else values[others].tolist()

@@ -5,9 +5,10 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from povspec.arrays import Flags, Floats
-from povspec.errors import PovspecError, nearest
+from povspec.errors import PovspecError
 from povspec.files.column import Column
 from povspec.language import words
+from povspec.tables.near_misses import refuse_near_miss
 
 
 def spellings_of(code: str, label: str) -> set[str]:
@@ -21,7 +22,7 @@ def means(value: str | float, code: str, label: str) -> bool:
     """Whether a value written in a spec means the answer with this code and label."""
     typed = words.code(value)
     if words.is_numeral(typed) and words.is_numeral(code):
-        return typed == code
+        return typed == code or (not isinstance(value, str) and value == float(code))
     if not label and code in ("0", "1") and words.truth(typed) is not None:
         return words.truth(typed) == (code == "1")
     numbered = words.gist(typed) != typed and words.truth(typed) is None
@@ -127,18 +128,19 @@ def refuse_label_or_code(column: Column, value: str) -> None:
             )
 
 
-def refuse_near_miss(column: Column, value: str | float) -> None:
-    """An answer that nobody gave is a fault where it looks like a slip."""
+def refuse_absent_answer(column: Column, value: str | float, *, strict: bool) -> None:
+    """An answer that nobody gave is a fault where it looks like a slip.
+
+    `strict` is true of a survey. A file to be scored may well lack an answer.
+    """
     if any(means(value, code, label) for code, label in column.labels.items()):
         return
-    known = [*column.labels.values(), *filter(None, column.entries.spellings[:2000])]
+    known = [*column.labels.values(), *filter(None, column.entries.spellings)]
     if not isinstance(value, str):
-        if not column.yes_or_no:
+        if strict and not column.yes_or_no:
             raise PovspecError(f'{column.name} holds text such as "{known[0]}", never {value:g}')
     elif column.mostly_numbers and not column.labels and not words.is_numeral(value):
-        if words.truth(value) is None:
+        if strict and words.truth(value) is None:
             raise PovspecError(f'{column.name} holds numbers without labels, never "{value}"')
     elif not words.is_numeral(value):
-        close = nearest(value, known, 0.8)
-        if close:
-            raise PovspecError(f'{column.name} has no answer "{value}". Did you mean "{close}"?')
+        refuse_near_miss(column.name, value, known, strict=strict)

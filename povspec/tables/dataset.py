@@ -1,12 +1,12 @@
 """A spec's `data` as one Source: its files, then its joins, then its `where`."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 from povspec.errors import Faults, PovspecError, located
-from povspec.files.frame import Frame, FrameLoader, Source, renamed
+from povspec.files.frame import Frame, FrameLoader, Source
 from povspec.files.names import Names
 from povspec.files.opening import FindReader, open_files
 from povspec.language.document import Document
@@ -19,6 +19,8 @@ from povspec.tables.database import Database
 from povspec.tables.evaluation import inputs_of
 from povspec.tables.filtering import filtered
 from povspec.tables.joins import JoinPlan, joined
+from povspec.tables.recoding import Changes, recoded
+from povspec.tables.renaming import under_names, with_date_order, with_new_names
 from povspec.tables.summaries import check_summary
 from povspec.tables.table import Table
 
@@ -58,7 +60,15 @@ class _Opener:
         with located(self.document.where(*place)):
             folded = frozenset(map(fold, self.words))
             source = given or open_files(options, self.document.folder, folded, self.find)
+        with located(self.document.where(*place, "rename")):
+            source = with_new_names(source, options.rename, self.strict)
         source = _respelled(source, self.words)
+        if options.dates:
+            source = with_date_order(source, options.dates)
+        # The file's own columns are recoded before any key reads them, and joined ones after.
+        recode = dict(options.recode)
+        own = {name: recode.pop(name) for name in options.recode if name in source.names}
+        source = self._recoded(source, own, place)
         faults = Faults()
         household_key: tuple[Tree, ...] = ()
         for position, join in enumerate(options.join):
@@ -68,6 +78,7 @@ class _Opener:
                 if join.path == options.path:  # a roster that is joined to itself
                     household_key = plan.left
         faults.stop()
+        source = self._recoded(source, recode, place)
         if options.where is None:
             return source
         where = self.document.where(*place, "where")
@@ -77,9 +88,13 @@ class _Opener:
         def parts(wanted: Sequence[str]) -> Iterator[FrameLoader]:
             needed = [*wanted, *inputs_of([test, *household_key], {})]
             table = Table.read(self.database, source, needed)
-            return _as_parts(filtered(table, test, source.file, where, household_key))
+            return _as_parts(filtered(table, test, source.file, where, household_key, self.strict))
 
         return replace(source, parts=parts, rows=None)
+
+    def _recoded(self, source: Source, recode: Mapping[str, Changes], place: Place) -> Source:
+        where = self.document.where(*place, "recode")
+        return recoded(source, recode, self.database, where, self.strict) if recode else source
 
     def _plan(self, source: Source, join: Join, place: Place) -> JoinPlan:
         other = self.open(join, place)
@@ -136,13 +151,4 @@ def _respelled(source: Source, words: frozenset[str]) -> Source:
         for name in source.names.all
         if name not in words and fold(name) in spellings and times[fold(name)] == 1
     }
-    if not file_names:
-        return source
-
-    def parts(wanted: Sequence[str]) -> Iterator[FrameLoader]:
-        names = {name: file_names.get(name, name) for name in wanted}
-        return (partial(renamed, part, names) for part in source.parts(list(names.values())))
-
-    spec_names = {name: word for word, name in file_names.items()}
-    names = Names([spec_names.get(name, name) for name in source.names.all], source.file)
-    return replace(source, names=names, parts=parts)
+    return under_names(source, file_names)

@@ -15,12 +15,14 @@ import pyarrow.compute as pc
 from povspec import limits
 from povspec.arrays import Floats
 from povspec.errors import PovspecError
+from povspec.files import dates
 from povspec.files.column import Column
 from povspec.files.frame import Frame
 from povspec.files.ledger import Ledger, entry
 from povspec.language import words
-from povspec.language.tree import Call, Name, Number, Text, Tree, names, text, walk
-from povspec.tables import comparison
+from povspec.language.tree import COMPARISONS, Call, Name, Number, Text, Tree, names, text, walk
+from povspec.tables import comparison, lists, quantities
+from povspec.tables.near_misses import refuse_near_miss
 
 _ARITHMETIC: dict[str, Callable[..., Any]] = {
     "+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power,
@@ -125,6 +127,12 @@ class Scope:
             return self._one_of(tree)
         if tree.op in ("ifelse", "coalesce"):
             return self._choose(tree)
+        if tree.op == "has":
+            return self.constant(self._has(tree), text(tree))
+        if tree.op in ("year", "month"):
+            return self.constant(dates.part_of(self._days(tree.args[0]), tree.op), text(tree))
+        if self.works_on_dates(tree):
+            return self.constant(self._on_dates(tree), text(tree))
         values = self._calculate(tree)
         undefined = np.isinf(values)
         if undefined.any() and not self._guards:
@@ -135,24 +143,103 @@ class Scope:
         """A condition on each row: 1 if true, 0 if false, NaN if unknown."""
         return self.numbers(tree, comparison.truth)
 
-    def _operand(self, op: str, tree: Tree) -> Floats:
-        if op in ("and", "or", "not"):
+    def _operand(self, call: Call, tree: Tree) -> Floats:
+        if call.op in ("and", "or", "not"):
             return self.test(tree)
-        return self.numbers(tree, comparison.addable if op in ("+", "*") else Column.numbers)
+        constants = [arg.value for arg in call.args if isinstance(arg, Number)]
+        bound = constants[0] if constants and call.op in COMPARISONS else None
+        read = comparison.addable if call.op in ("+", "*") else Column.numbers
+        return self.numbers(tree, read, bound)
 
-    def numbers(self, tree: Tree, read: Callable[[Column], Floats] = Column.numbers) -> Floats:
-        """An expression as a number for each row, NaN if missing. `read` converts its column."""
+    def numbers(
+        self,
+        tree: Tree,
+        read: Callable[[Column], Floats] = Column.numbers,
+        bound: float | None = None,
+    ) -> Floats:
+        """An expression as a number for each row, NaN if missing.
+
+        `read` converts its column, and `bound` is the constant that it is compared with, if any.
+        """
         if isinstance(tree, Text):
             raise PovspecError(
                 f"{text(tree)} is text, and a number is needed. Names take no quotes"
             )
         column = self.evaluate(tree)
+        if column.is_date:
+            raise PovspecError(
+                f"{text(tree)} is a date, and a number is needed. Use year({text(tree)}), subtract "
+                f"another date, or compare it with one, as {text(tree)} >= 2024-03-01"
+            )
         values = read(column)
+        # A branch of an ifelse may hold codes that its test keeps out.
+        if self.strict and not self._guards:
+            for source in self.origins(tree):
+                if isinstance(source, Name):
+                    quantities.refuse_codes(self.column(source.name), values, bound)
         if column.refusals:
             refusals = int((np.isnan(values) & ~column.is_blank()).sum())
             if refusals:
                 self.ledger[entry("refusals", column=column.name)] = refusals
+        if column.not_amounts:
+            values = np.where(np.isin(values, column.not_amounts), np.nan, values)
         return values
+
+    def origins(self, tree: Tree) -> list[Tree]:
+        """What an expression passes on unchanged, through derived names and choices among them."""
+        origins = []
+        seen = set()
+        waiting = [tree]
+        while waiting:
+            node = waiting.pop()
+            if isinstance(node, Name) and node.name in self.derive:
+                waiting += [] if node.name in seen else [self.derive[node.name]]
+                seen.add(node.name)
+            elif _branches(node):
+                waiting += _branches(node)
+            else:
+                origins.append(node)
+        return origins
+
+    def works_on_dates(self, call: Call) -> bool:
+        """Whether it is a comparison or a difference, and one of its sides is a date."""
+        if call.op not in (*COMPARISONS, "in", "-"):
+            return False
+        sources = [source for arg in call.args for source in self.origins(arg)]
+        return any(not isinstance(tree, Call | Number) and self._is_date(tree) for tree in sources)
+
+    def _is_date(self, tree: Name | Text) -> bool:
+        if isinstance(tree, Text):
+            return dates.looks_like_date(tree.value)
+        return self.column(tree.name).is_date
+
+    def _days(self, tree: Tree) -> Floats:
+        if isinstance(tree, Number):
+            raise PovspecError(f"{text(tree)} is not a date. Write one as 2024-03-01")
+        if isinstance(tree, Text) and not dates.is_iso(tree.value):
+            raise PovspecError(f"{text(tree)} is not a date as 2024-03-01 is, with the year first")
+        return quantities.days(self.evaluate(tree))
+
+    def _on_dates(self, call: Call) -> Floats:
+        """A comparison of dates, or their difference in days."""
+        first, *others = map(self._days, call.args)
+        if call.op in ("==", "!=", "in"):
+            result = np.any([first == other for other in others], axis=0) != (call.op == "!=")
+        else:
+            result = _ARITHMETIC[call.op](first, others[0])
+        return np.where(np.isnan([first, *others]).any(axis=0), np.nan, result)
+
+    def _has(self, call: Call) -> Floats:
+        column, option = self.evaluate(call.args[0]), call.args[1]
+        assert isinstance(option, Number | Text)
+        listed = lists.has_option(column, option.value)
+        everyone = column.everyone
+        if not np.nansum(listed) and not np.nansum(lists.has_option(everyone, option.value)):
+            if isinstance(option, Text):
+                known = [each for options in lists.options_in(everyone) for each in options]
+                refuse_near_miss(column.name, option.value, known, strict=self.strict)
+            self.ledger[entry("no_match", column=column.name, value=text(option))] = len(column)
+        return listed
 
     def _calculate(self, tree: Call) -> Floats:
         """Infinite where the inputs are there but the result is undefined."""
@@ -165,11 +252,11 @@ class Scope:
             left = self.evaluate(first)
             same = reduce(np.maximum, [self._equals(left, other) for other in others])
             return 1 - same if tree.op == "!=" else same
-        chain = _left_chain(tree)
-        values = self._operand(chain[-1].op, chain[-1].args[0])
+        chain = self._left_chain(tree)
+        values = self._operand(chain[-1], chain[-1].args[0])
         undefined = np.zeros(len(self.frame), bool)
         for call in reversed(chain):
-            inputs = [values, *(self._operand(call.op, arg) for arg in call.args[1:])]
+            inputs = [values, *(self._operand(call, arg) for arg in call.args[1:])]
             if call.op in ("//", "%") and np.any(np.abs(values) > 2**53):
                 raise PovspecError(f"{text(call.args[0])} has too many digits for exact arithmetic")
             with np.errstate(all="ignore"):
@@ -178,6 +265,17 @@ class Scope:
             undefined |= ~absent & ~np.isfinite(values)
             values = np.where(absent | undefined, np.nan, values)
         return np.where(undefined, np.inf, values)
+
+    def _left_chain(self, tree: Call) -> list[Call]:
+        """The like operations down a tree's left side. A loop over a long sum spares the stack."""
+        chain = [tree]
+        inner = tree.args[0]
+        while isinstance(inner, Call) and any({inner.op, tree.op} <= like for like in _CHAINS):
+            if self.works_on_dates(inner):
+                break
+            chain.append(inner)
+            inner = inner.args[0]
+        return chain
 
     def _equals(self, left: Column, right: Tree) -> Floats:
         if not isinstance(right, Number | Text):
@@ -191,8 +289,7 @@ class Scope:
         if self.is_partial and everyone is left and words.is_numeral(str(right.value)):
             return same  # plain numbers have no profile, and this one may be in another part
         if everyone is left or not np.nansum(comparison.is_answer(everyone, right.value)):
-            if self.strict:
-                comparison.refuse_near_miss(everyone, right.value)
+            comparison.refuse_absent_answer(everyone, right.value, strict=self.strict)
             self.ledger[entry("no_match", column=left.name, value=text(right))] = len(left)
         return same
 
@@ -248,16 +345,6 @@ def one_of_answers(tree: Call) -> list[str]:
     answers = [name[len(prefix) :] or name for name in names(tree)]
     taken = NONE_OF_THESE in (answer.casefold() for answer in answers)
     return [*answers, f"({NONE_OF_THESE})" if taken else NONE_OF_THESE]
-
-
-def _left_chain(tree: Call) -> list[Call]:
-    """The like operations down a tree's left side. A loop over a long sum spares the stack."""
-    chain = [tree]
-    inner = tree.args[0]
-    while isinstance(inner, Call) and any({inner.op, tree.op} <= family for family in _CHAINS):
-        chain.append(inner)
-        inner = inner.args[0]
-    return chain
 
 
 def _branches(tree: Tree) -> tuple[Tree, ...]:

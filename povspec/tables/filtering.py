@@ -16,7 +16,7 @@ from povspec.tables.table_scope import TableScope
 
 
 def filtered(
-    table: Table, test: Tree, file: str, place: str, household_key: Sequence[Tree]
+    table: Table, test: Tree, file: str, place: str, household_key: Sequence[Tree], strict: bool
 ) -> Iterator[Frame]:
     """The frames of the rows that pass.
 
@@ -26,8 +26,9 @@ def filtered(
         file: The table's name in the ledger.
         place: Where the spec has the test.
         household_key: The household's key, if the table is a roster that is joined to itself.
+        strict: As for a `Scope`.
     """
-    table_scope = TableScope(table, strict=False)
+    table_scope = TableScope(table, strict=strict)
     ledger = Counter(table.ledger)
     with located(place):
         if household_key:
@@ -37,6 +38,7 @@ def filtered(
             ledger[entry("where_false", file=file, test=text(test))] = int(np.sum(passes == 0))
             blank = int(np.isnan(passes).sum())
             ledger[entry("where_missing", file=file, test=text(test))] = blank
+            ledger += scope.ledger
             yield replace(scope.frame.take(np.flatnonzero(passes == 1)), ledger=+ledger)
             ledger = Counter()
     table.database.drop(table.name)

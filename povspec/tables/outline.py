@@ -46,7 +46,11 @@ def derived(
         if name in names:
             derive.pop(name, None)
             with faults.collect(document.where("derive", name)):
-                raise PovspecError(f"{name} is already a column, and a name cannot be redefined")
+                raise PovspecError(
+                    f"{name} is already a column, and derive cannot redefine it. To change its "
+                    f"answers, use recode under data. To work it out anew, first give the file's "
+                    f"column another name, with rename: {{{name}: {name}_in_file}} under data"
+                )
         else:
             names = names.plus(name, broken=name not in derive)
     return derive, names

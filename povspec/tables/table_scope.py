@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 
+import numpy as np
+
 from povspec.files.column import Column
 from povspec.files.frame import Frame
 from povspec.files.ledger import Ledger
@@ -46,6 +48,13 @@ class TableScope:
     def _whole(self) -> Scope:
         """A survey has one scope, which keeps the columns that it has worked out."""
         return self._scope(self.table.frame(), self._ledgers[0])
+
+    @cached_property
+    def sample_scope(self) -> Scope:
+        """A scope that knows each column's type, though of a census it has only the first row."""
+        if not self.table.is_census:
+            return self._whole
+        return self.scope_of(self.table.take(np.arange(1)))
 
     def _scope(self, frame: Frame, ledger: Ledger) -> Scope:
         scope = self.scope_of(frame)
