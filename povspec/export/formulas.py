@@ -107,6 +107,9 @@ class Formulas:
         inputs = [read(arg) for arg in call.args]
         operands = [quantity.value for quantity in inputs]
         conditions = [quantity.known for quantity in inputs]
+        for arg, operand in zip(call.args, operands, strict=True):
+            for code in self.questions[arg.name].own_answers if isinstance(arg, Name) else ():
+                conditions.append(self.steps.let(flag(op("!=", operand, code))))
         domain = operators.domain_test(call.op, operands)
         if domain is not None:
             conditions.append(self.steps.let(flag(domain)))

@@ -3,13 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from povspec.errors import unknown
+from povspec.errors import PovspecError, unknown
 from povspec.export.arithmetic import ONE, ZERO, Steps, flag, holds, op, pick, when
 from povspec.export.reading import Asked, Cells, Reading, Reason
 from povspec.files.names import Names
 from povspec.language.tree import Name, Number, Tree, names
+from povspec.language.words import is_numeral
+from povspec.questions.question import Question
 from povspec.tool.decision import TIE, Decision
-from povspec.tool.pieces import Bands, Lookup, Piece
+from povspec.tool.pieces import Bands, Lookup, Piece, codes_of
 from povspec.tool.rule import Additive, Effect
 from povspec.tool.tool import Tool
 
@@ -41,8 +43,24 @@ def program_of(tool: Tool, ask: str = "", *, form: bool = False, cells: Cells = 
             raise unknown("question", name, tool.by_name)
     if form:
         given += [question.name for question in tool.questions if question.is_one_of]
+    given += [question.name for question in tool.questions if question.reading]
     plan = tool.sources(Names(tool.by_name), given)
+    for name in filter(plan.get, plan):
+        _refuse_codes_that_are_one_number(tool.by_name[name])
     return _ProgramBuilder(tool, Reading(tool, plan, Steps(), cells)).program()
+
+
+def _refuse_codes_that_are_one_number(question: Question) -> None:
+    """Spreadsheets, forms and databases would all take the code 1.10 for 1.1."""
+    by_value: dict[float, str] = {}
+    for code in filter(is_numeral, (answer.code for answer in question.answers)):
+        other = by_value.setdefault(float(code), code)
+        if other != code:
+            raise PovspecError(
+                f"{question.name} has the codes {other} and {code}, which other software takes "
+                f"for one number. Give {code} another code, such as {code.replace('.', '_')}, with "
+                "recode under data, and fit again"
+            )
 
 
 class _ProgramBuilder:
@@ -80,6 +98,9 @@ class _ProgramBuilder:
             value = self.steps.sum(flag(op(">=", value, edge)) for edge in piece.edges)
         if isinstance(piece, Bands | Lookup):
             value = pick(value, piece.values)
+        if codes_of(piece):
+            cases = [(op("==", answer.value, code), worth) for code, worth in codes_of(piece)]
+            value = self.steps.first(cases, value)
         blanks = self.tool.by_name[piece.question].blanks
         return self.steps.let(when(holds(answer.known), value, piece.blank) if blanks else value)
 

@@ -3,7 +3,6 @@
 It makes the checks of tool/gates/responses.py, in the same order.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -18,6 +17,7 @@ from povspec.questions.ranges import Range
 from povspec.tables.evaluation import SEVERAL
 from povspec.tool.gates import reasons
 from povspec.tool.gates.labels_or_codes import spellings_of as kinds_of_spelling
+from povspec.tool.gates.responses import Plan
 from povspec.tool.tool import Tool
 
 # What the cells hold, where a question's labels look like its codes. A form gives codes and a
@@ -72,9 +72,7 @@ def _ascii_lower(text: str) -> str:
 class Reading:
     """The steps that read the questions in `plan`, and the tests that give each reason."""
 
-    def __init__(
-        self, tool: Tool, plan: Mapping[str, str | None], steps: Steps, cells: Cells
-    ) -> None:
+    def __init__(self, tool: Tool, plan: Plan, steps: Steps, cells: Cells) -> None:
         self.steps = steps
         self.cells = cells
         self.answers: dict[str, Quantity] = {}
@@ -182,8 +180,8 @@ class Reading:
 
     def _number_state(self, question: Question, number: Tree) -> Tree:
         """0 for a possible answer, and otherwise BLANK or UNKNOWN."""
-        missing = [float(code) for code in question.no_answer if words.is_numeral(code)]
-        cases = [(op("==", number, code), BLANK) for code in missing]
+        cases = [(op("==", number, code), BLANK) for code in question.missing_numbers]
+        cases += [(op("==", number, code), 0) for code in question.own_answers]
         cases += [(test, UNKNOWN) for test in _impossible(question.allowed, number)]
         return self.steps.first(cases, 0)
 
@@ -228,7 +226,7 @@ class Reading:
         is_broken = op("and", holds(test.known), op("==", test.value, 0))
         self.faults.append((is_broken, self._quoting(question, reasons.broken_rule(question))))
 
-    def _check_blanks(self, tool: Tool, plan: Mapping[str, str | None]) -> None:
+    def _check_blanks(self, tool: Tool, plan: Plan) -> None:
         for question in (tool.by_name[name] for name in tool.scored):
             if not question.blanks:
                 is_blank = op("==", self.answers[question.name].known, 0)

@@ -32,6 +32,8 @@ def hint_of(question: Question) -> str:
     sentences = []
     if question.kind == "number":
         sentences.append(f"Allowed: {question.allowed}.")
+    for code, label in question.own_answers.items():
+        sentences.append(f'Enter {code:g} for "{label}".')
     if question.blanks:
         sentences.append("Leave it blank if there is no answer.")
     return " ".join(sentences)

@@ -121,8 +121,9 @@ def _question(asked: Asked, name: str) -> Row:
     if question.kind == "number":
         row["type"] = "integer" if question.allowed.whole else "decimal"
         tests = _constraints(question.allowed)
+        codes = [f". = {positional(code)}" for code in question.own_answers]
         if tests:
-            row["constraint"] = " and ".join(tests)
+            row["constraint"] = " or ".join([" and ".join(tests), *codes])
             row["constraint_message"] = f"Allowed: {question.allowed}."
     return row
 

@@ -11,7 +11,7 @@ from povspec.exhibits import Table
 from povspec.plugin.matrix import Feature, Matrix
 from povspec.questions.question import NO_ANSWER, Question
 from povspec.tool.listing import exact, level_names
-from povspec.tool.pieces import Lookup, Piece, Points, Value
+from povspec.tool.pieces import Lookup, Piece, Points, Value, codes_of
 
 CODING_NOTE = (
     f"A term such as roof[Tile] or roof[{NO_ANSWER}] is 1 for that answer and otherwise 0."
@@ -74,6 +74,7 @@ def _values(piece: Piece, question: Question) -> str:
     else:
         levels = zip(level_names(piece, question), piece.values, strict=True)
         phrases = [f"{name} = {exact(value)}" for name, value in levels]
+    phrases += [f"{question.own_answers[code]} = {exact(value)}" for code, value in codes_of(piece)]
     if question.blanks:
         phrases.append(f"{NO_ANSWER} = {exact(piece.blank)}")
     return "; ".join(phrases)
@@ -87,6 +88,11 @@ def is_worked_out(question: Question) -> bool:
 def _dummy_coding(dummies: list[Points], question: Question) -> str:
     names = level_names(dummies[0], question)
     values = np.array([dummy.values for dummy in dummies]).T  # answers by dummies
+    for code, name in question.own_answers.items():
+        row = [dict(codes_of(dummy))[code] for dummy in dummies]
+        if any(row):  # or else it has a term of its own
+            names = [*names, name]
+            values = np.vstack([values, row])
     if question.blanks:
         names = [*names, NO_ANSWER]
         values = np.vstack([values, [dummy.blank for dummy in dummies]])

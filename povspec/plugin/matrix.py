@@ -20,7 +20,9 @@ from povspec.survey.survey import Survey
 from povspec.tool.pieces import Piece
 
 Total = TypeVar("Total")
-FeatureKind = Literal["number", "binary", "ordinal", "answer", "band", "blank", "interaction"]
+FeatureKind = Literal[
+    "number", "binary", "ordinal", "answer", "band", "code", "blank", "interaction"
+]
 
 
 @dataclass(frozen=True)

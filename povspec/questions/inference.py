@@ -11,6 +11,7 @@ from povspec.files.column import Column
 from povspec.language import words
 from povspec.language.spec import Indicator, Kind
 from povspec.questions.question import Answer, Question
+from povspec.questions.ranges import Range
 from povspec.tables.comparison import means
 
 
@@ -48,7 +49,7 @@ def infer(column: Column, indicator: Indicator, file_labels: dict[str, str]) -> 
     )
     if kind == "number":
         values = column.entry_numbers()[column.entries.counts > 0]
-        values = values[~np.isnan(values)]
+        values = values[~np.isnan(values) & ~np.isin(values, column.own_codes)]
         labelled = [
             code
             for code in column.labels
@@ -56,7 +57,8 @@ def infer(column: Column, indicator: Indicator, file_labels: dict[str, str]) -> 
         ]
         answers = [Answer(code, column.labels[code], float(code)) for code in labelled]
         is_count = bool(np.all((values >= 0) & (values == np.floor(values))))
-        return replace(question, answers=tuple(answers), count=is_count)
+        allowed = Range(own_codes=tuple(column.own_codes))
+        return replace(question, answers=tuple(answers), count=is_count, allowed=allowed)
     answers = [
         Answer(code, label, aliases=_aliases(code, label, column, file_labels))
         for code, label in _given(column).items()

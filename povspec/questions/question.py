@@ -1,7 +1,7 @@
 """A question as the survey knows it, and how a column of any file is read as its answers."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -61,6 +61,7 @@ class Question:
     allowed: Range = field(default_factory=Range)  # a number's possible answers
     valid: str = ""  # a test on this answer and others, which a household must not fail
     formula: str = ""  # how a derived question follows from others
+    reading: str = ""  # how it follows from a file's dates or lists. A form asks for the result
     sign: int = 0
     dimension: str = ""
     cost: float = 1.0
@@ -76,6 +77,17 @@ class Question:
     def levels(self) -> range:
         """The positions that the survey stores for a question that is not a number."""
         return range(BLANK if self.blanks else 0, len(self.answers))
+
+    @cached_property
+    def own_answers(self) -> dict[float, str]:
+        """The label of each of a number's codes that is an answer of its own, and no amount."""
+        labels = {answer.value: answer.text for answer in self.answers}
+        return {code: labels[code] for code in self.allowed.own_codes}
+
+    @cached_property
+    def missing_numbers(self) -> list[float]:
+        """The numbers that mean no answer."""
+        return [float(c) for c in (*self.no_answer, words.UNANSWERED_NUMBER) if words.is_numeral(c)]
 
     @property
     def withheld(self) -> int | None:
@@ -133,6 +145,19 @@ class Question:
         """This question's column, worked out from the answers to its inputs."""
         return _scope(self.inputs, questions, answers, origin).evaluate(self.tree)
 
+    @cached_property
+    def read_from(self) -> tuple[str, ...]:
+        """The file's columns that `reading` needs."""
+        return names(parse(self.reading)) if self.reading else ()
+
+    def worked_out_from(self, columns: Mapping[str, Column], origin: Origin) -> Column:
+        """This question's column, from the file's columns that `read_from` names."""
+        as_declared = {
+            name: replace(column, missing=column.missing.union(self.no_answer))
+            for name, column in columns.items()
+        }
+        return Scope(Frame(as_declared, origin)).evaluate(parse(self.reading))
+
     def breaks_rule(
         self, questions: Mapping[str, "Question"], answers: Mapping[str, Any], origin: Origin
     ) -> Flags:
@@ -148,7 +173,8 @@ class Question:
                 for spelling in (words.code(label), words.gist(label), *self._synonyms(label)):
                     positions[spelling].add(position)
         # Each kind of spelling overrides those before it.
-        accepted = dict.fromkeys([*sorted(words.BLANKS), *self.no_answer], BLANK)
+        accepted = self._unique_by(words.unaccented)
+        accepted |= dict.fromkeys([*sorted(words.BLANKS), *self.no_answer], BLANK)
         if self.kind != "number":
             for position, name in enumerate(self.answer_names()):
                 accepted[words.code(name)] = position
@@ -158,6 +184,23 @@ class Question:
         if not self.by_label:
             accepted |= {answer.code: position for position, answer in enumerate(self.answers)}
         return accepted
+
+    def _unique_by(self, simplified: Callable[[str], str]) -> dict[str, int]:
+        """Each simplified wording that only one answer has, with that answer's position."""
+        positions = defaultdict(set)
+        for position, answer in enumerate(self.answers):
+            for text in (answer.text, *answer.aliases):
+                if not words.is_numeral(words.gist(text)):
+                    positions[simplified(words.gist(text))].add(position)
+        return {text: min(found) for text, found in positions.items() if len(found) == 1}
+
+    @cached_property
+    def _loosely(self) -> dict[str, int]:
+        return self._unique_by(words.loosely)
+
+    def _nearly(self, text: str) -> int:
+        """The one answer that differs from the text only by accents, case or spacing, if any."""
+        return self._loosely.get(words.loosely(words.gist(text)), UNKNOWN)
 
     def _synonyms(self, label: str) -> list[str]:
         """Yes is 1 and true, and no is 0 and false, unless other numbers are the codes."""
@@ -180,7 +223,7 @@ class Question:
             return known["yes" if truth else "no"]
         if label and words.means_no_answer(label) and code not in known:
             return BLANK
-        position = known.get(code, known.get(words.gist(code), UNKNOWN))
+        position = known.get(code, known.get(words.gist(code), self._nearly(code)))
         if self.kind == "binary" and position >= 0 and truth == (not self.answers[position].value):
             return UNKNOWN  # the survey's code for yes is labelled no here, or the reverse
         return position
@@ -199,6 +242,8 @@ class Question:
             return named[0]
         if words.means_no_answer(label) or words.fold(label) in self.no_answer:
             return BLANK
+        if not named and self._nearly(label) != UNKNOWN:
+            return self._nearly(label)
         if not named:
             for position, answer in enumerate(self.answers):
                 if answer.code == code and not answer.label and not answer.aliases:
@@ -237,12 +282,25 @@ class Question:
     def _position_in(self, column: Column, code: str) -> int:
         """As `position`, where what the letter T means depends on the rest of the column."""
         position = self.position(code, column.labels.get(code, ""))
+        if position == UNKNOWN and words.is_numeral(code) and code not in column.labels:
+            return self._position_by_value(code, column)
         if code != "t":
             return position
         if position == UNKNOWN:
             return self.position(column.meaning(code))
         same_as_yes = "y" in column.letters and position == self.position("y")
         return UNKNOWN if same_as_yes else position
+
+    def _position_by_value(self, code: str, column: Column) -> int:
+        """A file may write the code 2.5 as 2.50. If it has both, they are two codes."""
+        if float(code).is_integer() or np.sum(column.entries.values == float(code)) > 1:
+            return UNKNOWN
+        equal = [
+            position
+            for position, answer in enumerate(self.answers)
+            if words.is_numeral(answer.code) and float(answer.code) == float(code)
+        ]
+        return equal[0] if len(equal) == 1 else UNKNOWN
 
     def _numbers(self, column: Column) -> tuple[Floats, Flags]:
         entries = column.entries
@@ -252,16 +310,16 @@ class Question:
         unknown = np.zeros(len(blank), bool)
         texts = enumerate(entries.codes) if self.by_label else entries.words.items()
         for entry, text in texts:
-            position = BLANK if blank[entry] else self.accepted.get(text, UNKNOWN)
+            position = BLANK if blank[entry] else self.accepted.get(text, self._nearly(text))
             values[entry] = self.answers[position].value if position >= 0 else np.nan
             unknown[entry] = position == UNKNOWN
         values, impossible = self._checked(values)
         return values, unknown | impossible
 
     def _checked(self, values: Floats) -> tuple[Floats, Flags]:
-        codes = [float(code) for code in self.no_answer if words.is_numeral(code)]
-        if codes:
-            values = np.where(np.isin(values, codes), np.nan, values)
+        is_missing = np.isin(values, self.missing_numbers)
+        if is_missing.any():
+            values = np.where(is_missing, np.nan, values)
         impossible = self.allowed.refuses(values)
         return np.where(impossible, np.nan, values), impossible
 
@@ -270,7 +328,9 @@ class Question:
         return np.isnan(stored) if self.kind == "number" else stored < 0
 
     def values(self, stored: Any) -> Floats:
-        """Answers as numbers; NaN for none."""
+        """Answers as numbers; NaN for none, and for a code that is no amount."""
+        if self.own_answers:
+            return np.where(np.isin(stored, self.allowed.own_codes), np.nan, stored)
         if self.kind == "number":
             return stored
         return np.array([*(answer.value for answer in self.answers), np.nan])[stored]
@@ -304,7 +364,9 @@ class Question:
             if words.code(answer.text) != answer.code
         }
         if self.kind == "number":
-            return Column(self.name, pa.array(stored), origin, labels)
+            return Column(
+                self.name, pa.array(stored), origin, labels, not_amounts=self.allowed.own_codes
+            )
         spelled = [answer.code for answer in self.answers]
         if self.withheld and all(map(words.is_numeral, spelled[:-1])):
             spelled[-1] = _WITHHELD_AMONG_NUMBERS

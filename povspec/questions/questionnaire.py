@@ -11,8 +11,10 @@ from povspec.arrays import Floats, Ints
 from povspec.errors import AlreadyReported, PovspecError
 from povspec.files.column import Column
 from povspec.files.ledger import Ledger, entry
+from povspec.files.odd_codes import ALL_CODES
+from povspec.language import words
 from povspec.language.spec import Indicator
-from povspec.language.tree import Call, Name, Number, Text, Tree, name_of, names, text
+from povspec.language.tree import Call, Name, Number, Text, Tree, name_of, names, rewrite, text
 from povspec.language.words import is_numeral
 from povspec.questions.inference import infer
 from povspec.questions.question import Question
@@ -22,8 +24,11 @@ from povspec.sorting import totals_by_value
 from povspec.tables.comparison import yes_answers
 from povspec.tables.evaluation import Scope
 from povspec.tables.outline import Outline
+from povspec.tables.quantities import suspected_codes_fault
 from povspec.tables.table import Table
 from povspec.tables.table_scope import TableScope
+
+READINGS = ("has", "year", "month")  # the functions of a list or a date
 
 
 class Questionnaire:
@@ -53,14 +58,18 @@ class Questionnaire:
         """The spec's labels and missing codes hold wherever the column is used."""
         self._file_labels[column.name] = dict(column.labels)
         indicator = self.indicators.get(column.name, Indicator())
-        if not (indicator.labels or indicator.missing or indicator.yes):
+        if not (indicator.labels or indicator.missing or indicator.yes or indicator.range):
             return column
         labels = {**column.labels, **indicator.labels}
+        low, high = indicator.range or (None, None)
+        unlabelled = np.array([code for code in ALL_CODES if words.code(code) not in labels])
+        in_range = set(unlabelled[~Range(low, high).refuses(unlabelled)].tolist())
         return replace(
             column,
             labels=labels,
             missing=column.missing | set(indicator.missing),
             yes=tuple(indicator.yes),
+            vouched=column.vouched | in_range if indicator.range else column.vouched,
         )
 
     def answers(self, scope: Scope, names: Iterable[str]) -> dict[str, Any]:
@@ -85,7 +94,8 @@ class Questionnaire:
         question = self.add(Name(name))
         if name not in names(rule):
             raise PovspecError(f"the rule {text(rule)} does not use {name}")
-        for other in names(rule):
+        on_answers = self._with_readings(rule)
+        for other in names(on_answers):
             self.add(Name(other))
         for scope in self.table_scope.scopes(rule):
             broken = scope.test(rule) == 0
@@ -94,7 +104,7 @@ class Questionnaire:
                     f"{scope.frame.origin.cite(broken)}: the survey itself breaks the rule "
                     f"{text(rule)}. Mend those rows, leave them out with where, or loosen the rule"
                 )
-        self.questions[name] = replace(question, valid=text(rule))
+        self.questions[name] = replace(question, valid=text(on_answers))
 
     def _ask(self, factor: Tree, name: str) -> Question:
         indicator = self.indicators.get(name, Indicator())
@@ -107,8 +117,13 @@ class Questionnaire:
         is_one_of = isinstance(formula, Call) and formula.op == "one_of"
         if is_one_of and not (indicator.type or indicator.yes):
             indicator = indicator.model_copy(update={"type": "category"})
-        self.trees[name] = tree
         column = self.table_scope.profile(tree)
+        if column.is_date and indicator.type not in ("category", "ordinal"):
+            formula = tree = Call("-", (tree, Text("1970-01-01")))
+            column = self.table_scope.profile(tree)
+            wording = f"{indicator.question or name}, in days from 1 January 1970"
+            indicator = indicator.model_copy(update={"question": wording, "type": "number"})
+        self.trees[name] = tree
         column = column if column.name == name else replace(column, name=name)
         question = infer(column, indicator, self._file_labels.get(name, {}))
         stored = _read(question, column)
@@ -124,12 +139,60 @@ class Questionnaire:
                 question = withhold_rare_answers(
                     question, by_answer.astype(int), column, self.expressions
                 )
-        elif isinstance(factor, Name):  # a term such as age^2 is possible if its inputs are
-            question = replace(question, allowed=self._range(indicator, column, stored, households))
+        elif isinstance(tree, Name):  # a term such as age^2 is possible if its inputs are
+            if not indicator.range:
+                self._refuse_suspected_codes(tree, stored)
+            allowed = self._range(indicator, column, question.values(stored), households)
+            question = replace(
+                question, allowed=replace(allowed, own_codes=question.allowed.own_codes)
+            )
         if formula is None:
             return question
-        derived = replace(question, formula=text(formula))
+        if self._reads_the_file(formula):
+            return self._with_reading(question, formula)
+        derived = replace(question, formula=text(self._with_readings(formula)))
         return derived if self._reproduces(derived) else question
+
+    def _refuse_suspected_codes(self, number: Name, stored: Floats) -> None:
+        """An unlabelled 999 among ages is no age. A derived number may pass such a code on."""
+        for source in self.table_scope.sample_scope.origins(number):
+            if isinstance(source, Name):
+                column = self.table_scope.profile(source)
+                codes = [code for code in column.suspected_codes if code in stored]
+                if codes:
+                    raise suspected_codes_fault(column, codes, source.name in self.indicators)
+
+    def _reads_the_file(self, tree: Tree) -> bool:
+        """Whether it works on dates or lists, which are no answers that a tool could store."""
+        if not isinstance(tree, Call):
+            return False
+        return tree.op in READINGS or self.table_scope.sample_scope.works_on_dates(tree)
+
+    def _with_reading(self, question: Question, formula: Tree) -> Question:
+        """The question, with its formula in terms of the file's columns and their missing codes."""
+        derive = self.table_scope.derive
+
+        def written_out(node: Tree) -> Tree:
+            is_derived = isinstance(node, Name) and node.name in derive
+            return rewrite(derive[name_of(node)], written_out) if is_derived else node
+
+        reading = rewrite(formula, written_out)
+        missing = [self.table_scope.profile(Name(name)).missing for name in names(reading)]
+        no_answer = {words.code(code) for codes in missing for code in codes}
+        # A code for no answer must not be taken for the result, such as 99 days.
+        is_yes_or_no = question.kind == "binary"
+        no_answer = {
+            code for code in no_answer - {"0", "1"} if is_yes_or_no or not is_numeral(code)
+        }
+        return replace(question, reading=text(reading), no_answer=tuple(sorted(no_answer)))
+
+    def _with_readings(self, tree: Tree) -> Tree:
+        """The tree with a question in place of each part that reads the file's dates or lists."""
+        if self._reads_the_file(tree):
+            return Name(self.add(tree).name)
+        if isinstance(tree, Call):
+            return Call(tree.op, tuple([self._with_readings(arg) for arg in tree.args]))
+        return tree
 
     def _range(
         self, indicator: Indicator, column: Column, values: Floats, households: Ints
@@ -192,7 +255,7 @@ class Questionnaire:
                 yes = [answer.code for answer in question.answers if answer.value]
                 codes = [Number(float(code)) if is_numeral(code) else Text(code) for code in yes]
                 return Call("in", (tree, *codes)) if codes else Call("*", (tree, Number(0)))
-        if isinstance(tree, Call) and tree.op not in ("==", "!=", "in", "C", "missing"):
+        if isinstance(tree, Call) and tree.op not in ("==", "!=", "in", "C", "missing", *READINGS):
             return Call(tree.op, tuple(self._as_numbers(arg) for arg in tree.args))
         return tree
 

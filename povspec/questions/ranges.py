@@ -6,22 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from povspec.arrays import Flags, Floats, Ints
+from povspec.files.odd_codes import NEGATIVE_CODES
 from povspec.limits import FEWEST_HOUSEHOLDS
 
 _LARGEST_SMALL_COUNT = 40
 _LARGEST_AGE = 150
 _LONG_TAIL = 3  # the whole span, over the span of the lower half of the distinct values
 
-# What questionnaires use for "don't know", "refused" and "not asked".
-MISSING_VALUE_CODES = (
-    *(-float(digit) for digit in range(1, 10)),
-    *(
-        -float(code)  # -77, -88, -97, -98, -99, -777 and so on
-        for length in range(2, 10)
-        for code in ("7" * length, "8" * length, 10**length - 3, 10**length - 2, 10**length - 1)
-    ),
-)
-# The same without a sign: 997, 998, 999, 9997 and so on. Shorter ones are often true answers.
+# Codes for no answer: 997, 998, 999, 9997 and so on. Shorter ones are often true answers.
 POSITIVE_CODES = tuple(10.0**digits - short for digits in range(3, 10) for short in (3, 2, 1))
 
 
@@ -35,16 +27,17 @@ class Range:
     ends_only: bool = False  # the survey had these two values and no other
     refuses_codes: bool = False  # whether -9, -99 and their like are refused inside the range
     positive_codes_from: float | None = None  # the least of 999 and its like that is refused
+    own_codes: tuple[float, ...] = ()  # labelled answers that are no amounts, and are all allowed
 
     @property
     def refused_codes(self) -> tuple[float, ...]:
         """The missing-value codes that the ends alone would let through."""
-        codes = list(MISSING_VALUE_CODES) if self.refuses_codes else []
+        codes = list(NEGATIVE_CODES) if self.refuses_codes else []
         if self.positive_codes_from is not None:
             codes += [code for code in POSITIVE_CODES if code >= self.positive_codes_from]
         low = -math.inf if self.low is None else self.low
         high = math.inf if self.high is None else self.high
-        return tuple(code for code in codes if low <= code <= high)
+        return tuple(code for code in codes if low <= code <= high and code not in self.own_codes)
 
     def refuses(self, values: Floats) -> Flags:
         """Which values are impossible. A blank, which is NaN, is not."""
@@ -60,10 +53,13 @@ class Range:
         if self.refused_codes:
             suspect = np.flatnonzero((values < 0) | (values >= POSITIVE_CODES[0]))
             refused[suspect] |= np.isin(values[suspect], self.refused_codes)
-        return refused
+        return refused & ~np.isin(values, self.own_codes) if self.own_codes else refused
 
     def __str__(self) -> str:
         """Such as "whole numbers from 1 to 30"."""
+        return ", or ".join([self._amounts(), *map(_plain, self.own_codes)])
+
+    def _amounts(self) -> str:
         low, high = (_plain(end) for end in (self.low, self.high))
         if self.ends_only:
             return f"{low} or {high}"
@@ -157,7 +153,7 @@ def _first_code_above(values: Floats, households: Ints) -> float | None:
 
 
 def _codes_from(least: float) -> list[float]:
-    return [code for code in MISSING_VALUE_CODES if code >= least]
+    return [code for code in NEGATIVE_CODES if code >= least]
 
 
 def _widened(end: float, room: float) -> float:

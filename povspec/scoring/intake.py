@@ -17,7 +17,7 @@ from povspec.tables.database import Database
 from povspec.tables.evaluation import Scope, inputs_of
 from povspec.tool.gates.audit import Audit, audit_of
 from povspec.tool.gates.file_gate import answer_summary, refuse_miscoded_file
-from povspec.tool.gates.responses import Responses
+from povspec.tool.gates.responses import Plan, Responses, columns_in
 from povspec.tool.tool import Tool
 from povspec.workers import Result, current_workers
 
@@ -38,7 +38,7 @@ class Intake:
     """
 
     tool: Tool
-    plan: dict[str, str | None]  # the column of each question; None if it is worked out
+    plan: Plan
     derive: Mapping[str, Tree]
     extras: Mapping[str, tuple[Tree, ...]]  # such as the id, the weight or the groups
     accepted: frozenset[str] = frozenset()  # questions that the gate for a file lets pass
@@ -54,7 +54,7 @@ class Intake:
 
         A miscoded file raises an error, but only after its last part.
         """
-        trees: list[Tree] = [Name(column) for column in self.plan.values() if column]
+        trees: list[Tree] = [Name(column) for column in columns_in(self.plan)]
         trees += [tree for extra in self.extras.values() for tree in extra]
         parts = source.parts(inputs_of(trees, self.derive))
         is_first_pass = self.audit is None

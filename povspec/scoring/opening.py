@@ -44,6 +44,7 @@ def open_intake(
         assurances: What the user has vouched for about the file's coding.
     """
     asked = [*tool.by_name, tool.id]
+    asked += [column for question in tool.questions for column in question.read_from]
     for formulas in extras.values():
         asked += formulas
     words = frozenset(filter(None, asked))
@@ -61,7 +62,8 @@ def open_intake(
     redefined = [
         name
         for name, tree in derive.items()
-        if name in tool.by_name and fold(text(tree)) != fold(tool.by_name[name].formula)
+        if name in tool.by_name
+        and fold(text(tree)) != fold(tool.by_name[name].formula or tool.by_name[name].reading)
     ]
     with faults.collect():
         plan = tool.sources(known, redefined)

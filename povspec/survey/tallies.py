@@ -8,6 +8,7 @@ import numpy as np
 
 from povspec.arrays import Floats
 from povspec.questions.packs import Pack, packs_of
+from povspec.questions.question import Question
 from povspec.survey import everyone
 from povspec.survey.survey import Survey
 from povspec.survey.weighted import joint_totals
@@ -42,7 +43,10 @@ def _table(pack: Pack, groups: int, answers: Any, weight: Floats | None, group: 
 
 @dataclass(frozen=True, eq=False)
 class AnswerTotals:
-    """How every household answered one question. A number has one "answer": that it was given."""
+    """How every household answered one question.
+
+    A number's first "answer" is that an amount was given. Its own codes follow.
+    """
 
     households: Floats  # that gave each answer
     weights: Floats
@@ -72,9 +76,7 @@ def answer_totals(
                 no_total = np.zeros_like(weights[name])
                 tables.append(np.vstack([households[name], weights[name], no_total]))
             else:
-                given = ~np.isnan(part.answers[name])
-                total = weight[given] @ part.answers[name][given]
-                tables.append(np.vstack([given.sum(), weight[given].sum(), total]))
+                tables.append(_number_totals(survey.questions[name], part.answers[name], weight))
         return np.hstack([*tables, [[len(weight)], [weight.sum()], [0]]])
 
     # The models of a spec mostly ask the same questions with the same weights, and share the pass.
@@ -82,7 +84,10 @@ def answer_totals(
     key = ("answer totals", *names)
     if key not in survey.worked_out or np.any(survey.worked_out[key][0] != weight):
         survey.worked_out[key] = weight, everyone.total(survey.asking(names), sums)
-    widths = [len(survey.questions[name].answers) if name in listed else 1 for name in names]
+    widths = [
+        len(question.answers) if question.name in listed else 1 + len(question.own_answers)
+        for question in map(survey.questions.__getitem__, names)
+    ]
     *tables, whole = np.split(survey.worked_out[key][1], np.cumsum(widths, dtype=int), axis=1)
     return {
         name: AnswerTotals(
@@ -90,7 +95,17 @@ def answer_totals(
             weights=weights,
             blanks=int(whole[0, 0] - households.sum()),
             blank_share=1 - weights.sum() / whole[1, 0] + 1e-12,
-            mean=total.sum() / weights.sum() if weights.any() else np.nan,
+            mean=total[0] / weights[0] if weights[:1].any() else np.nan,
         )
         for name, (households, weights, total) in zip(names, tables, strict=True)
     }
+
+
+def _number_totals(question: Question, stored: Floats, weight: Floats) -> Floats:
+    """Rows of households, weight and total: for the amounts, then for each own code."""
+    given = ~np.isnan(question.values(stored))
+    columns = [[given.sum(), weight[given].sum(), weight[given] @ stored[given]]]
+    columns += [
+        [np.sum(stored == code), weight @ (stored == code), 0] for code in question.own_answers
+    ]
+    return np.array(columns, float).T

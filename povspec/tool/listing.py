@@ -9,7 +9,7 @@ import numpy as np
 
 from povspec.questions.question import BLANK, NO_ANSWER, Question
 from povspec.tool.decision import Decision
-from povspec.tool.pieces import Bands, Lookup, Piece, Points, Value, band_names
+from povspec.tool.pieces import Bands, Lookup, Piece, Points, Value, band_names, codes_of
 from povspec.tool.rule import Additive, Effect
 from povspec.tool.tool import Tool
 
@@ -108,6 +108,7 @@ def _rows(question: Question, sums: BySum) -> list[Row]:
             (name, contributions(start))
             for name, start in zip(names, [-np.inf, *edges], strict=True)
         ]
+    rows += [(name, contributions(code)) for code, name in question.own_answers.items()]
     blank = np.nan if question.kind == "number" else BLANK
     return [*rows, (NO_ANSWER, contributions(blank))] if question.blanks else rows
 
@@ -130,13 +131,14 @@ def _conditions(pieces: Sequence[Piece], tool: Tool) -> str:
 
 def _condition(piece: Piece, question: Question) -> str:
     """A factor in words: "if urban is yes" for a dummy, and "times hhsize" for anything else."""
-    blank = [(NO_ANSWER, piece.blank)] if question.blanks else []
+    coded = [(question.own_answers[code], value) for code, value in codes_of(piece)]
+    blank = [*coded, (NO_ANSWER, piece.blank)] if question.blanks else coded
     if isinstance(piece, Value):
         return f"times {question.name}{_multipliers(blank)}"
     if not any(piece.values) and piece.blank == 1:
         return f"if {question.name} has {NO_ANSWER}"
     levels = [*zip(level_names(piece, question), piece.values, strict=True), *blank]
-    if min(piece.values) >= 0 and max(piece.values) == 1:
+    if min(piece.values) >= 0 and max([*piece.values, *dict(coded).values()]) == 1:
         whole = " or ".join(name for name, value in levels if value == 1)
         partial = [(name, value) for name, value in levels if value not in (0, 1)]
         return f"if {question.name} is {whole}{_multipliers(partial)}"

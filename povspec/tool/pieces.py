@@ -10,6 +10,8 @@ import numpy as np
 from povspec.arrays import Floats, Ints, Rows
 
 Answers = Mapping[str, Any]  # by question, in stored form
+# For each of a number's own codes, such as 996 for "on the premises": the code, and its value.
+Codes = tuple[tuple[float, float], ...]
 
 
 @dataclass(frozen=True)
@@ -18,10 +20,11 @@ class Value:
 
     question: str
     blank: float
+    codes: Codes = ()
 
     def of(self, stored: Floats) -> Floats:
         """Each household's number, or `blank` where it has none."""
-        return np.where(np.isnan(stored), self.blank, stored)
+        return _with_codes(np.where(np.isnan(stored), self.blank, stored), stored, self.codes)
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,7 @@ class Bands:
     edges: tuple[float, ...]
     values: tuple[float, ...]
     blank: float
+    codes: Codes = ()
 
     def band(self, stored: Floats) -> Ints:
         """Each number's band; -1 for a blank."""
@@ -52,7 +56,8 @@ class Bands:
 
     def of(self, stored: Floats) -> Floats:
         """The value of each household's band, or `blank` where it has no number."""
-        return np.array([*self.values, self.blank]).take(self.band(stored))
+        values = np.array([*self.values, self.blank]).take(self.band(stored))
+        return _with_codes(values, stored, self.codes)
 
     def joined(self) -> "Bands":
         """The same step function, with neighbouring bands of equal value merged."""
@@ -65,6 +70,17 @@ Piece = Value | Lookup | Bands
 Points = Lookup | Bands
 
 
+def _with_codes(values: Floats, stored: Floats, codes: Codes) -> Floats:
+    for code, value in codes:
+        values[stored == code] = value
+    return values
+
+
+def codes_of(piece: Piece) -> Codes:
+    """The piece's own codes with their values. Only a number has any."""
+    return () if isinstance(piece, Lookup) else piece.codes
+
+
 def product(pieces: Sequence[Piece], answers: Answers, rows: Rows = slice(None)) -> Floats:
     """The product of the pieces' values for each of these rows, as in an interaction."""
     result = pieces[0].of(answers[pieces[0].question][rows])
@@ -74,9 +90,15 @@ def product(pieces: Sequence[Piece], answers: Answers, rows: Rows = slice(None))
 
 
 def mapped(table: Points, change: Callable[[Floats], Floats]) -> Points:
-    """The table with `change` applied to every value, including the blank's."""
-    changed = change(np.array([*table.values, table.blank])) + 0.0  # adding 0 turns -0 into 0
-    *values, blank = changed.tolist()
+    """The table with `change` applied to every value, including those of a blank and of codes."""
+
+    def changed(values: Sequence[float]) -> list[float]:
+        return (change(np.array(values, float)) + 0.0).tolist()  # adding 0 turns -0 into 0
+
+    *values, blank = changed([*table.values, table.blank])
+    if isinstance(table, Bands) and table.codes:
+        codes, of_codes = zip(*table.codes, strict=True)
+        table = replace(table, codes=tuple(zip(codes, changed(of_codes), strict=True)))
     return replace(table, values=tuple(values), blank=blank)
 
 
@@ -89,8 +111,12 @@ def added(tables: Sequence[Points]) -> Points:
         return Lookup(first.question, tuple(values.tolist()), blank)
     edges = sorted({edge for table in tables if isinstance(table, Bands) for edge in table.edges})
     starts = np.array([-np.inf, *edges])
-    values = np.sum([table.of(starts) for table in tables if isinstance(table, Bands)], axis=0)
-    return Bands(first.question, tuple(edges), tuple(values.tolist()), blank).joined()
+    banded = [table for table in tables if isinstance(table, Bands)]
+    values = np.sum([replace(table, codes=()).of(starts) for table in banded], axis=0)
+    codes = tuple(
+        (code, sum(dict(table.codes)[code] for table in banded)) for code, _ in first.codes
+    )
+    return Bands(first.question, tuple(edges), tuple(values.tolist()), blank, codes).joined()
 
 
 def band_names(edges: tuple[float, ...], count: bool) -> list[str]:

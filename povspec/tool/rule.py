@@ -10,7 +10,17 @@ import numpy as np
 
 from povspec.arrays import Floats, Rows, row_blocks
 from povspec.questions.packs import Pack, packs_of
-from povspec.tool.pieces import Answers, Lookup, Piece, Points, Value, added, mapped, product
+from povspec.tool.pieces import (
+    Answers,
+    Lookup,
+    Piece,
+    Points,
+    Value,
+    added,
+    codes_of,
+    mapped,
+    product,
+)
 
 Shape = Literal["identity", "absolute", "square"]
 SHAPES: dict[str, Callable[[Floats], Floats]] = {
@@ -68,7 +78,7 @@ def _merged(group: list[Effect]) -> list[Effect]:
             return group
         tables.append(mapped(last, effect.of_product))
     table = added(tables)
-    if not any(table.values) and not table.blank:
+    if not any([*table.values, table.blank, *dict(codes_of(table)).values()]):
         return []
     return [Effect((*group[0].pieces[:-1], table))]
 

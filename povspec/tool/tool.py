@@ -23,7 +23,7 @@ from povspec.tool.gates.audit import audit_of
 from povspec.tool.gates.baseline import Expected
 from povspec.tool.gates.file_gate import refuse_miscoded_file
 from povspec.tool.gates.labels_or_codes import unlabelled_cells
-from povspec.tool.gates.responses import Responses, read_responses, sources
+from povspec.tool.gates.responses import Plan, Responses, columns_in, read_responses, sources
 from povspec.tool.parts import MOST_EFFECTS_CORRECTED, ToolParts
 from povspec.tool.pieces import Answers
 from povspec.tool.rule import Additive, Effect, outputs_of
@@ -55,7 +55,7 @@ class Tool(ToolParts):
         """What a new file is compared with, to see whether it is miscoded."""
         return Expected(self.by_name, self.scored, self.baseline)
 
-    def sources(self, names: Names, as_given: Collection[str] = ()) -> dict[str, str | None]:
+    def sources(self, names: Names, as_given: Collection[str] = ()) -> Plan:
         """For each question, the file's column to read, or None to derive it from its inputs.
 
         Args:
@@ -64,9 +64,7 @@ class Tool(ToolParts):
         """
         return sources(self.by_name, self.scored, names, as_given)
 
-    def read(
-        self, plan: dict[str, str | None], column_of: Callable[[str], Column], origin: Origin
-    ) -> Responses:
+    def read(self, plan: Plan, column_of: Callable[[str], Column], origin: Origin) -> Responses:
         """Read and check households' answers.
 
         Args:
@@ -118,7 +116,7 @@ class Tool(ToolParts):
         source = source_of(households)
         assurances = Assurances.of(self.by_name, accept, labels, codes)
         plan = self.sources(source.names)
-        frame = next(source.parts([name for name in plan.values() if name]))()
+        frame = next(source.parts(columns_in(plan)))()
         if not len(frame):
             raise PovspecError("the data has no rows")
         unclear = assurances.unclear_columns(self.by_name, plan)

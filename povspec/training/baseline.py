@@ -53,6 +53,8 @@ def _distribution(
     )
     most_blank = max([blank_share, *blank_by_fifth])
 
+    if question.own_answers:  # which are left out of the bands
+        blank = np.isnan(question.values(stored))
     stored, score, weight = stored[~blank], score[~blank], weight[~blank]
     edges: tuple[float, ...] = ()
     profile = None

@@ -1,14 +1,13 @@
 """`card=true`: a rule turned into whole, non-negative points that total 0 to 100."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
 
 from povspec.arrays import Floats
 from povspec.errors import PovspecError
 from povspec.questions.question import Question
-from povspec.tool.pieces import Bands, Points
+from povspec.tool.pieces import Bands, Points, codes_of, mapped
 from povspec.tool.rule import Additive, Effect, Rule, Sum
 
 TOP = 100
@@ -41,11 +40,13 @@ def as_points(rule: Rule, questions: Mapping[str, Question]) -> Additive:
 
 def _possible_values(table: Points, question: Question) -> Floats:
     """The effect of each answer, and of a blank if the survey had any."""
-    return np.array([*table.values, table.blank] if question.blanks else table.values)
+    blank = [table.blank] if question.blanks else []
+    return np.array([*table.values, *dict(codes_of(table)).values(), *blank])
 
 
 def _rounded(table: Points, least: float, scale: float, top: float) -> Points:
-    exact = np.round((np.array([*table.values, table.blank]) - least) * scale, 9)
-    *values, blank = (np.floor(exact + 0.5).clip(0, top) + 0.0).tolist()
-    table = replace(table, values=tuple(values), blank=blank)
+    def points(values: Floats) -> Floats:
+        return np.floor(np.round((values - least) * scale, 9) + 0.5).clip(0, top)
+
+    table = mapped(table, points)
     return table.joined() if isinstance(table, Bands) else table

@@ -25,7 +25,7 @@ def without_thin_columns(matrix: Matrix, fewest: int) -> tuple[Matrix, list[Mess
     checked = [
         column
         for column, feature in enumerate(matrix.features)
-        if feature.kind not in ("answer", "band", "blank")
+        if feature.kind not in ("answer", "band", "code", "blank")
     ]
     thin = [column for column in checked if _is_thin(matrix.keeping([column]), fewest)]
     return _without(matrix, thin, _too_few(matrix, thin, fewest))
@@ -49,7 +49,7 @@ def _answered_values(column: Matrix, rows: slice = slice(None)) -> Floats:
     feature = column.features[0]
     answers = column.survey.answers
     values = product(feature.pieces, answers, rows)
-    is_blank = feature.question.is_blank(answers[feature.question.name][rows])
+    is_blank = np.isnan(feature.question.values(answers[feature.question.name][rows]))
     return values if feature.kind == "interaction" else values[~is_blank]
 
 

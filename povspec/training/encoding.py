@@ -105,7 +105,17 @@ class Encoder:
             return []
         flagged = self.encoding.blanks == "flag" and self._estimable(blank, totals)
         if question.kind == "number":
-            return self._number(question, stored, ~blank, flagged, reference)
+            amounts = ~np.isnan(question.values(stored))
+            columns = (
+                self._number(question, stored, amounts, flagged, reference)
+                if totals.households[0]
+                else []
+            )
+            return (
+                self._with_own_codes(question, columns, flagged)
+                if question.own_answers
+                else columns
+            )
         shares = totals.weights
         table = Lookup(question.name, (), 0.0)
         is_ordinal = question.kind == "ordinal"
@@ -165,6 +175,37 @@ class Encoder:
         piece = replace(table, values=tuple(levels.tolist()), blank=self._fill(levels, shares))
         return [_Column(name, "number", piece), *_flag(Bands(name, (), (0.0,), 1.0), flagged)]
 
+    def _with_own_codes(
+        self, question: Question, columns: list[_Column], flagged: bool
+    ) -> list[_Column]:
+        """The number's columns, and a dummy for each of its own codes that is common enough.
+
+        In the number's columns a code stands at the mean, so a rare one takes the average effect.
+        Only among bands that have a dummy each is a code with its own dummy in no band.
+        """
+        totals = self.totals[question.name]
+        codes = list(question.own_answers)
+        common = [c for c, n in zip(codes, totals.households[1:], strict=True) if n >= self.fewest]
+        stored = self.survey.answers[question.name]
+        amounts = ~np.isnan(question.values(stored))
+        coded = []
+        for column in columns:
+            piece = column.piece
+            assert not isinstance(piece, Lookup)
+            mean = piece.blank if column.kind == "number" else 0.0
+            if column.kind == "band" and amounts.any():
+                mean = weighted.mean(piece.of(stored[amounts]), self.weights[amounts])
+            values = [0.0 if column.kind == "band" and code in common else mean for code in codes]
+            coded.append(
+                replace(column, piece=replace(piece, codes=tuple(zip(codes, values, strict=True))))
+            )
+        for code in common:
+            share = float(totals.weights[1 + codes.index(code)] / totals.weights.sum())
+            ones = tuple((other, float(other == code)) for other in codes)
+            piece = Bands(question.name, (), (0.0,), 0.0 if flagged else share, ones)
+            coded.append(_Column(f"{question.name}[{question.own_answers[code]}]", "code", piece))
+        return coded
+
     def _fill(self, values: Floats, weights: Floats) -> float:
         if self.encoding.blanks == "median":
             return anonymous_median(values, weights)
@@ -172,7 +213,7 @@ class Encoder:
         return float(used[0]) if np.ptp(used) == 0 else weighted.mean(values, weights)
 
     def _fill_of_number(self, values: Floats, weights: Floats, totals: AnswerTotals) -> float:
-        if totals.households.sum() < limits.FEWEST_HOUSEHOLDS:
+        if totals.households[0] < limits.FEWEST_HOUSEHOLDS:
             return 0.0
         return totals.mean if self.survey.census else self._fill(values, weights)
 

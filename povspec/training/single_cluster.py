@@ -11,7 +11,7 @@ import numpy as np
 from povspec.arrays import Flags, Floats
 from povspec.plugin.matrix import Matrix
 
-_DUMMIES = ("answer", "band", "binary", "blank")
+_DUMMIES = ("answer", "band", "binary", "code", "blank")
 
 
 def single_cluster_terms(matrix: Matrix) -> tuple[str, ...]:

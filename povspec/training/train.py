@@ -177,7 +177,7 @@ def _select(
     return matrix, selections
 
 
-def _questions_to_ask(survey: Survey, scored: Sequence[str]) -> list[str]:
+def questions_to_ask(survey: Survey, scored: Sequence[str]) -> list[str]:
     """The scored questions, then those that they are checked against; each after its inputs."""
     asked: list[str] = []
 
@@ -209,7 +209,7 @@ def _tool(
             counted.setdefault(term.indicator, term.questions[0])
     without_main_effect = scored - {term.questions[0] for term in used if len(term.questions) == 1}
     in_terms = [name for term in used for name in term.questions]
-    asked = _questions_to_ask(survey, [*in_terms, *sorted(without_main_effect)])
+    asked = questions_to_ask(survey, [*in_terms, *sorted(without_main_effect)])
     return Tool(
         name=recipe.name,
         model=recipe.text,

@@ -42,6 +42,11 @@ def _log_line(m: pp.Matrix) -> float | None:
 
 def _check(questions: Sequence[pp.Question], options: Mapping[str, Any]) -> None:
     for question in questions:
+        if question.own_answers:
+            raise pp.PovspecError(
+                f"{question.name} has answers that are no amounts "
+                f"({pp.some(question.own_answers.values())}). Say what each counts as, under recode"
+            )
         if question.kind == "category":
             raise pp.PovspecError(
                 f"{question.name} is a category. Give each answer its coefficient, as "

@@ -25,7 +25,7 @@ def separating(m: pp.Matrix) -> tuple[list[int], list[str]]:
     poor, others = m.x[m.target == 1], m.x[m.target == 0]
     separates = (poor.max(axis=0) <= others.min(axis=0)) | (others.max(axis=0) <= poor.min(axis=0))
     for name, columns in m.columns.items():
-        answers = [j for j in columns if m.features[j].kind in ("answer", "band", "blank")]
+        answers = [j for j in columns if m.features[j].kind in ("answer", "band", "code", "blank")]
         if len(answers) > 1:
             # The reference answer has no column, and a rare blank's fill hides a dummy's gap.
             for j in answers:
@@ -33,7 +33,7 @@ def separating(m: pp.Matrix) -> tuple[list[int], list[str]]:
             if has_one_status(np.count_nonzero(m.x[:, answers], axis=1) == 0):
                 references[f"the reference answer of {name}"] = answers
     for j, feature in enumerate(m.features):
-        if feature.kind in ("binary", "answer", "band") and not separates[j]:
+        if feature.kind in ("binary", "answer", "band", "code") and not separates[j]:
             separates[j] = has_one_status(m.x[:, j] == 0) or has_one_status(m.x[:, j] == 1)
     columns = np.flatnonzero(separates).tolist()
     causes = [*(m.names[j] for j in columns), *references]

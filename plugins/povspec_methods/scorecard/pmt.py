@@ -122,7 +122,9 @@ def _fold_into_constant(m: pp.Matrix, beta: pp.Floats, group: list[int]) -> None
     name = m.features[group[0] - 1].question.name
     level = beta[group[0]]
     blank = [
-        j + 1 for j, f in enumerate(m.features) if f.kind == "blank" and f.question.name == name
+        j + 1
+        for j, f in enumerate(m.features)
+        if f.kind in ("code", "blank") and f.question.name == name
     ]
     beta[0] += level
     beta[[*group, *blank]] -= level

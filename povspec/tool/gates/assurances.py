@@ -7,6 +7,7 @@ from povspec.errors import Faults, PovspecError, unknown
 from povspec.language.words import fold
 from povspec.questions.question import Question
 from povspec.tool.gates.labels_or_codes import holds_labels, spellings_of
+from povspec.tool.gates.responses import Plan
 
 Questions = Mapping[str, Question]
 Columns = str | Iterable[str] | None  # one name, several, or "a,b"
@@ -35,14 +36,12 @@ class Assurances:
             raise PovspecError(f"{min(both)} holds labels or codes, not both")
         return assurances
 
-    def unclear_columns(
-        self, questions: Questions, plan: Mapping[str, str | None]
-    ) -> dict[str, str]:
+    def unclear_columns(self, questions: Questions, plan: Plan) -> dict[str, str]:
         """By question, the columns whose cells must show whether they are labels or codes."""
         return {
             name: column
             for name, column in plan.items()
-            if column and name not in self.labels | self.codes
+            if isinstance(column, str) and name not in self.labels | self.codes
             if spellings_of(questions[name]).unclear
         }
 

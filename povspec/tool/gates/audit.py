@@ -13,7 +13,7 @@ from povspec.messages import Message
 from povspec.questions.question import Question
 from povspec.tool.gates.baseline import Distribution, Expected, Signals
 from povspec.tool.gates.number_counts import NumberCounts, count_numbers
-from povspec.tool.gates.responses import Responses, cell_texts
+from povspec.tool.gates.responses import Plan, Responses, cell_texts
 
 _SAMPLED_ROWS = 10_000  # of each part, for shares and correlations. Counts use every row
 _KEPT_EXAMPLES = 20
@@ -71,7 +71,7 @@ class Miscoding:
     cure: Message
 
 
-def audit_of(expected: Expected, plan: Mapping[str, str | None], responses: Responses) -> Audit:
+def audit_of(expected: Expected, plan: Plan, responses: Responses) -> Audit:
     """Count the answers in one part of a file. `plan` is the result of `Tool.sources`."""
     households = len(responses.unscored)
     distributions = expected.baseline.distributions
@@ -123,7 +123,7 @@ def _counts(
         known = step * np.bincount(positions[positions >= 0], minlength=len(distribution.shares))
     numbers = NumberCounts()
     if is_read and distribution and distribution.profile:
-        numbers = count_numbers(distribution.profile, stored, step)
+        numbers = count_numbers(distribution.profile, question.values(stored), step)
     return AnswerCounts(
         blank=int(np.count_nonzero(blank)) if is_read else 0,
         refused=0 if refused is None else int(refused.sum()),

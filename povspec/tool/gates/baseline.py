@@ -43,7 +43,7 @@ class Distribution:
         """Each household's answer or band; -1 for a blank."""
         if question.kind != "number":
             return np.asarray(stored)
-        return Bands(question.name, self.edges, values=(), blank=0.0).band(stored)
+        return Bands(question.name, self.edges, values=(), blank=0.0).band(question.values(stored))
 
     def names(self, question: Question) -> list[str]:
         """The label of each answer or band, in the order of `shares`."""

@@ -18,6 +18,9 @@ from povspec.files.origin import Origin
 from povspec.questions.question import Question
 from povspec.tool.gates import reasons as wording
 
+ColumnsRead = str | tuple[str, ...] | None
+Plan = Mapping[str, ColumnsRead]  # by question: see `sources`
+
 
 @dataclass(frozen=True, eq=False)
 class Responses:
@@ -52,16 +55,26 @@ def sources(
     scored: Collection[str],
     names: Names,
     as_given: Collection[str],
-) -> dict[str, str | None]:
+) -> dict[str, ColumnsRead]:
     """The column to read for each question, or None to derive it; inputs come first.
+
+    A question on dates or lists has instead the file's columns from which it is worked out.
 
     A derived question is worked out from its inputs where the file has them, unless in `as_given`.
     """
-    plan: dict[str, str | None] = {}
+    plan: dict[str, ColumnsRead] = {}
     faults = Faults()
     derivable: dict[str, bool] = {}
+
+    def is_readable(name: str) -> bool:
+        columns = questions[name].read_from
+        return bool(columns) and all(column in names for column in columns) and name not in as_given
+
+    def is_available(name: str) -> bool:
+        return derivable[name] or is_readable(name) or name in names
+
     for name, question in questions.items():
-        available = [derivable[needed] or needed in names for needed in question.inputs]
+        available = [is_available(needed) for needed in question.inputs]
         derivable[name] = bool(available) and all(available) and name not in as_given
 
     def visit(name: str) -> None:
@@ -72,10 +85,14 @@ def sources(
             plan[name] = None
             for needed in inputs:
                 visit(needed)
+        elif is_readable(name):
+            plan[name] = tuple(map(names.resolve, questions[name].read_from))
         elif name in names:
             plan[name] = names.resolve(name)
         else:
-            absent = [needed for needed in inputs if not derivable[needed] and needed not in names]
+            absent = [needed for needed in inputs if not is_available(needed)]
+            absent = [column for each in absent for column in questions[each].read_from or [each]]
+            absent += [column for column in questions[name].read_from if column not in names]
             raise _missing_column(name, absent, questions, names)
         for needed in questions[name].checked_against:
             visit(needed)
@@ -85,6 +102,12 @@ def sources(
             visit(name)
     faults.stop()
     return {name: plan[name] for name in questions if name in plan}
+
+
+def columns_in(plan: Plan) -> list[str]:
+    """The file's columns that a plan reads."""
+    groups = [[read] if isinstance(read, str) else read or () for read in plan.values()]
+    return list(dict.fromkeys(column for group in groups for column in group))
 
 
 def _missing_column(
@@ -97,7 +120,9 @@ def _missing_column(
     text = f"{names.file}: no column {name}"
     if absent_inputs:
         text += f", nor {some(absent_inputs)} to work it out from"
-    text += f". Is it {close}? Rename that column" if close else ", which the tool needs"
+    wanted = absent_inputs[0] if absent_inputs else name
+    cure = f'Then say so, with --rename "{close}={wanted}" or rename under the spec\'s data'
+    text += f". Is it {close}? {cure}" if close else ", which the tool needs"
     return PovspecError(text)
 
 
@@ -105,7 +130,7 @@ def read_responses(
     questions: Mapping[str, Question],
     scored: Collection[str],
     counted: Collection[str],
-    plan: Mapping[str, str | None],
+    plan: Plan,
     column_of: Callable[[str], Column],
     origin: Origin,
 ) -> Responses:
@@ -116,9 +141,13 @@ def read_responses(
     reasons = _Reasons(len(origin.rows))
     for name, source in plan.items():
         question = questions[name]
-        columns[name] = (
-            column_of(source) if source else question.derived(questions, answers, origin)
-        )
+        if source is None:
+            columns[name] = question.derived(questions, answers, origin)
+        elif isinstance(source, str):
+            columns[name] = column_of(source)
+        else:
+            inputs = dict(zip(question.read_from, map(column_of, source), strict=True))
+            columns[name] = question.worked_out_from(inputs, origin)
         answers[name], impossible = question.read(columns[name])
         if impossible is not None:
             refused[name] = impossible

@@ -37,6 +37,8 @@ def _checked_questions(saved: schema.Tool) -> Questions:
         _require(is_new, f"question {name} is repeated, or lacks an input")
         has_ends = allowed.low is not None and allowed.high is not None
         _require(has_ends or not allowed.ends_only, f"the range of {name} lacks an end")
+        is_labelled = set(allowed.own_codes) <= {answer.value for answer in question.answers}
+        _require(is_labelled, f"a code of {name} lacks its label")
         questions[name] = question
     for name, question in questions.items():
         is_whole = set(question.checked_against) <= set(questions)
@@ -59,6 +61,8 @@ def _check_rule(saved: schema.Tool, questions: Questions) -> set[str]:
         fits = isinstance(piece, schema.Lookup) == (questions[name].kind != "number")
         if isinstance(piece, schema.Bands):
             fits &= len(piece.values) == len(piece.edges) + 1 and _ascending(piece.edges)
+        if not isinstance(piece, schema.Lookup):
+            fits &= tuple(code for code, _ in piece.codes) == questions[name].allowed.own_codes
         _require(fits, f"the rule does not fit question {name}")
         if isinstance(piece, schema.Lookup):
             codes = {answer.code for answer in questions[name].answers}

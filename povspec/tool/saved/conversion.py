@@ -134,8 +134,8 @@ def _piece_from(saved: schema.Piece, question: Question) -> Piece:
         values = tuple(saved.values[answer.code] for answer in question.answers)
         return Lookup(saved.question, values, saved.blank)
     if isinstance(saved, schema.Bands):
-        return Bands(saved.question, saved.edges, saved.values, saved.blank)
-    return Value(saved.question, saved.blank)
+        return Bands(saved.question, saved.edges, saved.values, saved.blank, saved.codes)
+    return Value(saved.question, saved.blank, saved.codes)
 
 
 def _decision_from(saved: schema.Decision, target: str) -> Decision:

@@ -42,20 +42,21 @@ def _from_format_1(tool: Document) -> Document:
 def _question(question: Document) -> Document:
     question = _QUESTION | question
     least = float(question.pop("positive"))
-    allowed = {
+    allowed: Document = {
         "low": least if question["count"] else None,
         "high": None,
         "whole": False,
         "ends_only": False,
         "refuses_codes": False,
         "positive_codes_from": None,
+        "own_codes": [],
     }
     answers = [_ANSWER | answer for answer in question["answers"]]
     for answer in answers:
         # Format 1 took T for yes without being told.
         if question["kind"] == "binary" and answer["code"] == "t" and answer["value"]:
             answer["aliases"] = [*answer["aliases"], "true"]
-    return question | {"answers": answers, "allowed": allowed, "valid": ""}
+    return question | {"answers": answers, "allowed": allowed, "valid": "", "reading": ""}
 
 
 def _effect(effect: Document) -> Document:
@@ -64,12 +65,10 @@ def _effect(effect: Document) -> Document:
 
 def _piece(piece: Document) -> Document:
     if "edges" in piece:
-        kind = "bands"
-    elif "values" in piece:
-        kind = "lookup"
-    else:
-        kind = "value"
-    return {"kind": kind, **piece}
+        return {"kind": "bands", "codes": [], **piece}
+    if "values" in piece:
+        return {"kind": "lookup", **piece}
+    return {"kind": "value", "codes": [], **piece}
 
 
 MIGRATIONS: dict[int, Callable[[Document], Document]] = {1: _from_format_1}

@@ -11,6 +11,7 @@ FORMAT = 2
 
 Numbers = tuple[float, ...]
 Names = tuple[str, ...]
+Codes = tuple[tuple[float, float], ...]  # each of a number's own codes, with its value
 
 
 class Saved(BaseModel):
@@ -37,6 +38,7 @@ class Range(Saved):
     ends_only: bool
     refuses_codes: bool
     positive_codes_from: float | None
+    own_codes: Numbers
 
 
 class Question(Saved):
@@ -52,6 +54,7 @@ class Question(Saved):
     allowed: Range
     valid: str
     formula: str
+    reading: str
     sign: int
     dimension: str
     cost: float
@@ -64,6 +67,7 @@ class Value(Saved):
     kind: Literal["value"]
     question: str
     blank: float
+    codes: Codes
 
 
 class Lookup(Saved):
@@ -83,6 +87,7 @@ class Bands(Saved):
     edges: Numbers
     values: Numbers
     blank: float
+    codes: Codes
 
 
 Piece = Annotated[Value | Lookup | Bands, Field(discriminator="kind")]
