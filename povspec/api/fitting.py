@@ -14,7 +14,9 @@ from povspec.exhibits import Note
 from povspec.language.model_line import parse_model_line, unquoted
 from povspec.output import check_folder
 from povspec.plugin.registry import Plugin, Registry
+from povspec.report.sections.cautions import absent_answers
 from povspec.report.sections.data import understood
+from povspec.study.checking import check_waves, extremes_of
 from povspec.study.plan import make_plan
 from povspec.study.running import run_plan
 from povspec.tables.database import private_database
@@ -155,6 +157,8 @@ def check(
     document, frame_source = document_of(spec, data, data_dir)
     with private_database() as database:
         plan = make_plan(document, registry, database, frame_source, progress)
-    problems = [Note(problem, "warning") for problem in registry.problems()]
+        warnings = [*absent_answers(plan), *check_waves(plan), *registry.problems()]
+        extremes = extremes_of(plan.survey, plan.indicators)
+    problems = [Note(warning, "warning") for warning in warnings]
     ready = Note(f"No faults. Ready to fit: {', '.join(document.spec.models)}.", "answer")
-    return Shown(plan.title, [*understood(plan), *problems, ready])
+    return Shown(plan.title, [*understood(plan, extremes), *problems, ready])

@@ -102,7 +102,7 @@ def score(
             return tally
         scores = to_pandas(pa.concat_tables(tables))
     for entry, count in tally.ledger.items():
-        if entry.id in UNEXPECTED_LOSSES:
+        if entry.id in (*UNEXPECTED_LOSSES, "ledger.no_match"):
             warnings.warn(f"{count:,} {entry}", stacklevel=2)
     if frame_source is not None and spec is None:
         scores.index = data.index  # type: ignore[union-attr, assignment]

@@ -137,7 +137,7 @@ def make_plan(
                     asked=wanted,
                     registry=registry,
                     database=database,
-                    given=None if spec.waves[name].data else given,
+                    given=None if spec.waves[name].has_own_files else given,
                 )
     faults.stop()
     used = [name for recipe in recipes.values() for term in recipe.terms for name in term.questions]

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from povspec.arrays import Floats, Ints
-from povspec.errors import PovspecError, some
 from povspec.failures import Failures, reason_for
 from povspec.messages import Message, message
 from povspec.questions.question import Question
@@ -17,14 +16,13 @@ from povspec.study.waves import Wave, WaveAnswers
 from povspec.survey.matching import matched
 from povspec.survey.survey import Survey
 from povspec.tool.decision import nearest_class
+from povspec.tool.gates.baseline import Expected
 from povspec.tool.rule import outputs_of
-from povspec.tool.tool import Tool
 from povspec.training.calibration import is_mixed
 from povspec.training.learned import reencoded_rule
+from povspec.training.recipe import Recipe
 from povspec.training.train import Training, train
 from povspec.validation.bootstrap import Replicates
-
-_MOST_UNSCORED = 0.2
 
 
 def apply_to_wave(
@@ -36,8 +34,7 @@ def apply_to_wave(
     """
     assert wave.cells is not None
     recipe, tool = training.recipe, training.tool
-    in_any_units = recipe.method.columns.numbers == "percentiles"
-    responses = wave.cells.responses(_without_limits_on_amounts(tool) if in_any_units else tool)
+    responses = wave.cells.responses(expected_of_a_wave(recipe, tool.expected), tool.counted)
     result = replace(
         _frozen(training, wave, responses, replicates), miscodings=responses.miscodings
     )
@@ -70,22 +67,27 @@ def _against_refit(training: Training, wave: Survey, transferred: Ints, seed: in
     return matched(transferred, refitted, wave.weight, classes)
 
 
-def _without_limits_on_amounts(tool: Tool) -> Tool:
-    """A wave's amounts become its own percentiles, so they may be in other prices or currency."""
+def expected_of_a_wave(recipe: Recipe, expected: Expected) -> Expected:
+    """Amounts that become a wave's own percentiles may be in other prices or another currency."""
+    if recipe.method.columns.numbers != "percentiles":
+        return expected
 
     def without_limits(question: Question) -> Question:
         allowed = question.allowed
         if allowed.whole or allowed.ends_only:
             return question
-        return replace(question, allowed=Range(refuses_codes=allowed.refuses_codes))
+        return replace(
+            question,
+            allowed=Range(refuses_codes=allowed.refuses_codes, own_codes=allowed.own_codes),
+        )
 
-    questions = tuple(map(without_limits, tool.questions))
-    distributions = dict(tool.baseline.distributions)
-    for question in questions:
-        if question.name in distributions and not question.allowed.whole:
-            distributions[question.name] = replace(distributions[question.name], profile=None)
-    baseline = replace(tool.baseline, distributions=distributions)
-    return replace(tool, questions=questions, baseline=baseline)
+    questions = {name: without_limits(question) for name, question in expected.questions.items()}
+    distributions = {
+        name: distribution if questions[name].allowed.whole else replace(distribution, profile=None)
+        for name, distribution in expected.baseline.distributions.items()
+    }
+    baseline = replace(expected.baseline, distributions=distributions)
+    return replace(expected, questions=questions, baseline=baseline)
 
 
 def miscoding_warnings(waves: Mapping[str, WaveResult]) -> list[Message]:
@@ -116,11 +118,7 @@ def _frozen(
     }
     survey = replace(wave.survey, questions=tool.by_name | questions, answers=answers)
     causes = dict(responses.causes.most_common())
-    if unscored.mean() > _MOST_UNSCORED:
-        raise PovspecError(
-            f"{unscored.sum():,} of {len(survey):,} households cannot be scored "
-            f"({some(causes)}). Recode those answers under the wave's derive"
-        )
+    responses.refuse_if_many_unscored()
     rows = ~unscored
     columns = tool.apply(survey.answers, len(survey))
     status = recipe.target.status

@@ -1,13 +1,13 @@
 """Other surveys, read through the questions of the first and scored by its frozen tools."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from povspec.arrays import Flags, Ints
-from povspec.errors import Faults, PovspecError
+from povspec.errors import Faults, PovspecError, some
 from povspec.files.frame import Source
 from povspec.files.names import Names
 from povspec.language.document import Document
@@ -25,11 +25,13 @@ from povspec.tables.outline import Outline, outline_of
 from povspec.tables.table import Table
 from povspec.tool.gates.assurances import Assurances
 from povspec.tool.gates.audit import Miscoding, audit_of
+from povspec.tool.gates.baseline import Expected
 from povspec.tool.gates.labels_or_codes import unlabelled_cells
 from povspec.tool.gates.miscoding import find_miscodings
-from povspec.tool.gates.responses import sources
-from povspec.tool.tool import Tool
+from povspec.tool.gates.responses import columns_in, read_responses, sources
 from povspec.training.recipe import Recipe
+
+_MOST_UNSCORED = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,21 +53,24 @@ class WaveCells:
     names: Names
     rederived: frozenset[str]  # columns that the wave derives in its own way
 
-    def responses(self, tool: Tool) -> "WaveAnswers":
-        """The wave's households through both of the tool's gates."""
-        plan = tool.sources(self.names, self.rederived)
+    def responses(self, expected: Expected, counted: Collection[str]) -> "WaveAnswers":
+        """The wave's households through both gates of a tool that expects this of a file."""
+        plan = sources(expected.questions, expected.scored, self.names, self.rederived)
         assurances = Assurances()
         cells = {
             name: unlabelled_cells(self.scope.column(column).everyone)
-            for name, column in assurances.unclear_columns(tool.by_name, plan).items()
+            for name, column in assurances.unclear_columns(expected.questions, plan).items()
         }
-        tool = replace(tool, questions=assurances.as_read(tool.by_name, cells))
-        responses = tool.read(plan, self.scope.column, self.scope.frame.origin)
+        questions = {each.name: each for each in assurances.as_read(expected.questions, cells)}
+        expected = replace(expected, questions=questions)
+        responses = read_responses(
+            questions, expected.scored, counted, plan, self.scope.column, self.scope.frame.origin
+        )
         return WaveAnswers(
             answers={name: stored[self.order] for name, stored in responses.answers.items()},
             unscored=responses.unscored[self.order],
             causes=responses.unscored_by_cause(FEWEST_HOUSEHOLDS),
-            miscodings=find_miscodings(tool.expected, audit_of(tool.expected, plan, responses)),
+            miscodings=find_miscodings(expected, audit_of(expected, plan, responses)),
         )
 
 
@@ -78,6 +83,15 @@ class WaveAnswers:
     # Why households are not scored. It quotes no answer that only one or two gave.
     causes: Counter[str]
     miscodings: list[Miscoding]
+
+    def refuse_if_many_unscored(self) -> None:
+        """Raise a fault if the households that are left would not stand for the wave."""
+        if self.unscored.mean() > _MOST_UNSCORED:
+            raise PovspecError(
+                f"{self.unscored.sum():,} of {len(self.unscored):,} households cannot be scored "
+                f"({some(dict(self.causes.most_common()))}). Give those answers the first "
+                "survey's codes, under the wave's data, as recode: {COLUMN: {ANSWER: NEW ANSWER}}"
+            )
 
 
 def load_wave(
@@ -131,12 +145,11 @@ def load_wave(
             questions.add(recipe.by)
         for question in questions:
             with recipe_faults.collect(place):
-                columns |= set(
-                    sources(survey.questions, [question], wave_outline.names, rederived).values()
-                )
+                plan = sources(survey.questions, [question], wave_outline.names, rederived)
+                columns |= set(columns_in(plan))
     wave_outline = replace(wave_outline, indicators=missing_codes)
     wanted = Wanted({}, flags)
-    answers = inputs_of([Name(column) for column in columns if column], wave_outline.derive)
+    answers = inputs_of(map(Name, columns), wave_outline.derive)
     table = Table.read(database, source, sorted({*columns_for(wave_outline, wanted), *answers}))
     assembled = assemble(document, wave_outline, source, table, wanted, faults)
     if faults.messages:

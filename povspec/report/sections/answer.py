@@ -3,7 +3,7 @@
 import numpy as np
 
 from povspec.exhibits import Cell, Exhibit, Figure, Note, Table, counted
-from povspec.report.sections.cautions import accuracy_cautions, model_cautions
+from povspec.report.sections.cautions import absent_answers, accuracy_cautions, model_cautions
 from povspec.report.sections.glossary import (
     counting_unit,
     definitions,
@@ -34,7 +34,8 @@ def answer(study: Study) -> list[Exhibit]:
         exhibits += _without_target(study, untargeted)
     if study.plan.census_note:
         exhibits.append(Note(str(study.plan.census_note)))
-    exhibits += [Note(text, "warning") for text in [*model_cautions(study), *study.problems]]
+    cautions = [*absent_answers(study.plan), *model_cautions(study), *study.problems]
+    exhibits += [Note(text, "warning") for text in cautions]
     return exhibits
 
 

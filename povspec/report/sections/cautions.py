@@ -5,6 +5,7 @@ from itertools import combinations
 from povspec.errors import some
 from povspec.report.sections.classes import class_cautions
 from povspec.study.needs import FEW_POOR, poor_per_fold
+from povspec.study.plan import Plan
 from povspec.study.results import ModelResult, Study
 
 
@@ -27,6 +28,21 @@ def model_cautions(study: Study) -> list[str]:
         for warning in model.fit.warnings:
             models_by_warning.setdefault(str(warning), []).append(model.name)
     cautions += [f"In {some(names, 8)}: {text}" for text, names in models_by_warning.items()]
+    return cautions
+
+
+def absent_answers(plan: Plan) -> list[str]:
+    """Each text or code that the spec looks for in a column, and that no household has."""
+    cautions = []
+    overviews = {"": plan.overview} | {f"In wave {n}: ": w.overview for n, w in plan.waves.items()}
+    for place, overview in overviews.items():
+        for event in overview.ledger:
+            if event.id == "ledger.no_match":
+                column, value = event.values["column"], event.values["value"]
+                cautions.append(
+                    f"{place}No household has the answer {value} in {column}, which the spec "
+                    "looks for. Check its spelling."
+                )
     return cautions
 
 

@@ -1,5 +1,7 @@
 """What was understood of the data. `povspec check` shows this before anything is fitted."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from povspec.errors import some
@@ -15,15 +17,20 @@ from povspec.survey.anonymity import can_show_mean
 from povspec.survey.replicates import MOST_UNITS
 from povspec.survey.survey import Survey
 from povspec.survey.tallies import tally
+from povspec.tool.listing import exact
 
 
 def data(study: Study) -> list[Exhibit]:
     """Poverty rates, the design, the ledger of rows, and each indicator's type and answers."""
-    return understood(study.plan)
+    return understood(study.plan, extremes={})
 
 
-def understood(plan: Plan) -> list[Exhibit]:
-    """The exhibits that describe the data. They need only the plan, and no fitted model."""
+def understood(plan: Plan, extremes: Mapping[str, tuple[float, float]]) -> list[Exhibit]:
+    """The exhibits that describe the data. They need only the plan, and no fitted model.
+
+    `extremes` has the least and the greatest value of each number. Those are single households'
+    answers, so `check` shows them and a report does not.
+    """
     survey = plan.survey
     exhibits: list[Exhibit] = [Note(str(note)) for note in (*plan.notes, plan.census_note) if note]
     exhibits.append(Note(_design_in_words(plan)))
@@ -33,9 +40,15 @@ def understood(plan: Plan) -> list[Exhibit]:
         [entry[0].upper() + entry[1:], count] for entry, count in in_english(plan.ledger).items()
     ]
     exhibits.append(Table("The ledger", ["Rows", "Count"], ledger))
-    questions = [_question_row(survey, survey.questions[name]) for name in plan.indicators]
+    questions = [
+        _question_row(survey, survey.questions[name], extremes.get(name))
+        for name in plan.indicators
+    ]
     header = ["Indicator", "Question", "Type", "Answers", "Missing (%)"]
-    exhibits.append(Table("The indicators", header, questions))
+    note = ""
+    if plan.document.spec.survey.count == "people":
+        note = "Means count people, not households: each household is weighted by its size."
+    exhibits.append(Table("The indicators", header, questions, note))
     return exhibits + _rare_answers(plan)
 
 
@@ -76,12 +89,19 @@ def _design_in_words(plan: Plan) -> str:
     return text
 
 
-def _question_row(survey: Survey, question: Question) -> list[Cell]:
+def _question_row(
+    survey: Survey, question: Question, extremes: tuple[float, float] | None
+) -> list[Cell]:
     stored = survey.answers[question.name]
     blank = question.is_blank(stored)
     if question.kind == "number":
-        mean = weighted.mean(stored, survey.weight)
-        answers = f"mean {readable(mean)}" if can_show_mean(stored, survey.weight) else ""
+        amounts = question.values(stored)
+        mean = weighted.mean(amounts, survey.weight)
+        answers = f"mean {readable(mean)}" if can_show_mean(amounts, survey.weight) else ""
+        if extremes:
+            answers += f"; least {exact(extremes[0])}, greatest {exact(extremes[1])}"
+        for code, label in question.own_answers.items():
+            answers += f'; {code:g} ("{label}") is an answer of its own'
         if question.allowed != Range():
             answers += f"; allowed: {question.allowed}"
         answers = answers.removeprefix("; ")
