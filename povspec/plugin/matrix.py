@@ -122,7 +122,10 @@ class Matrix:
         return everyone.total(self.survey, lambda part: work(self._for_part(part)))
 
     def covariance(self, scores: Callable[["Matrix"], Floats]) -> Floats:
-        """The design covariance of the totals of `scores(m)`, which has a row a household."""
+        """The design covariance of the totals of the estimating equations' terms.
+
+        `scores(part)` returns one row for each household, already multiplied by `part.w`.
+        """
         return everyone.covariance(self.survey, lambda part: scores(self._for_part(part)))
 
     def _for_part(self, part: Survey) -> "Matrix":

@@ -28,7 +28,7 @@ class Survey:
 
     questions: Mapping[str, Question]
     answers: Mapping[str, Any]  # in each question's stored form
-    weight: Floats  # as `count` says
+    weight: Floats  # times size under `count: people`; rescaled, so only its ratios mean anything
     design: Design
     size: Floats | None = None
     welfare: Floats | None = None

@@ -53,7 +53,7 @@ def covariance_of_totals(clusters: Iterable[tuple[Ints, Floats]], sizes: Ints) -
 
 
 def replicate_factors(size: int, count: int, rng: np.random.Generator) -> Floats:
-    """Clusters by replicates: factors on one stratum's weights that have its design variance.
+    """Rao-Wu factors for one stratum: a row for each cluster, and a column for each replicate.
 
     Of n clusters, n - 1 are drawn with replacement and scaled by n / (n - 1) (Rao, Wu and Yue
     1992). A stratum's only cluster is dropped or doubled, which adds z^2 as linearisation does.

@@ -24,7 +24,7 @@ def _regression(m: pp.Matrix, sign: int) -> pp.Fit:
     beta = solve(moments)
     r_squared = float(beta[1:] @ moments.xy / moments.yy) if moments.yy else 0.0
 
-    def scores(part: pp.Matrix) -> pp.Floats:
+    def contributions(part: pp.Matrix) -> pp.Floats:
         def of_rows(x: pp.Floats, rows: slice) -> pp.Floats:
             residual = part.target[rows] - beta[0] - x @ beta[1:]
             return in_standard_units(x, moments) * (part.w[rows] * residual)[:, None]
@@ -34,7 +34,7 @@ def _regression(m: pp.Matrix, sign: int) -> pp.Fit:
     def coefficients() -> pp.Coefficients:
         information = np.eye(len(beta))
         information[1:, 1:] = moments.correlation
-        covariance = sandwich(m, moments.weight * information, scores)
+        covariance = sandwich(m, moments.weight * information, contributions)
         return pp.Coefficients(beta, covariance, m.design.degrees, r_squared)
 
     score = pp.Score.linear(sign * beta[1:], sign * beta[0])
