@@ -121,7 +121,8 @@ class Results(Shown):
             exhibits = self._section_exhibits(section.name, section.build)
             if exhibits:
                 parts.append(Part(section.title, exhibits))
-        subtitle = f"{len(study.survey):,} households; povspec {self.study.provenance['povspec']}"
+        households = self.study.plan.overview.households
+        subtitle = f"{households:,} households; povspec {self.study.provenance['povspec']}"
         return lay_out(self.title, subtitle, parts, self._models)
 
     def files(

@@ -146,6 +146,7 @@ def test_a_few_huge_clusters_are_all_sampled(as_census):
 def test_the_first_screen_says_which_figures_come_from_the_sample(as_census):
     with as_census():
         results = fit("~ tv + fan, method=pca", DATA)
+    assert results.page().subtitle.startswith("1,500 households")
     assert any("This is a census" in getattr(note, "text", "") for note in answer(results.study))
 
 
@@ -192,7 +193,7 @@ def test_a_census_joins_its_roster_and_is_filtered_as_a_survey_is(as_census):
         "mean": "sum(age) / count()",
         "who": "only(sex, age == 51)",
     }
-    join = [{"path": "people.csv", "key": "code", "columns": columns}]
+    join = [{"path": "people.csv", "key": "code", "columns": columns, "recode": {"age": {-3: -3}}}]
     data = {"path": "parts", "join": join, "where": 'roof != "Tile"'}
     with as_census(410, 500):
         results = fit("~ young + mean + I(missing(who)) + tv, method=pca", data, by="tv")
@@ -259,7 +260,7 @@ def test_a_fault_has_the_same_cause_and_first_row(fault, as_census):
     assert first_rows[0] == first_rows[1]
 
 
-@pytest.mark.parametrize(("odd", "count"), [(7000, True), (-1, False), (7000.5, False)])
+@pytest.mark.parametrize(("odd", "count"), [(7000, True), (-15, False), (7000.5, False)])
 def test_one_odd_number_among_many_settles_whether_it_is_a_count(
     odd, count, as_census, monkeypatch
 ):
