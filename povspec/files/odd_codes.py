@@ -47,7 +47,8 @@ def unlabelled_codes(values: Floats, households: Ints) -> list[float]:
         return []
     codes = []
     if ordinary[0] >= 0 and not _is_a_scale(values):
-        codes += values[values < 0].tolist()
+        is_a_stray_loss = (values >= -7) & (values <= -2) & (households < 3)  # seldom used as codes
+        codes += values[(values < 0) & ~is_a_stray_loss].tolist()
     # A possible code that is not far from the values below it is one of them.
     greatest = max(ordinary[-1], 1)
     for value, count in zip(values[is_code], households[is_code], strict=True):

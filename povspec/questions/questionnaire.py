@@ -160,7 +160,8 @@ class Questionnaire:
                 column = self.table_scope.profile(source)
                 codes = [code for code in column.suspected_codes if code in stored]
                 if codes:
-                    raise suspected_codes_fault(column, codes, source.name in self.indicators)
+                    is_indicator = source == number or source.name in self.indicators
+                    raise suspected_codes_fault(column, codes, is_indicator)
 
     def _reads_the_file(self, tree: Tree) -> bool:
         """Whether it works on dates or lists, which are no answers that a tool could store."""

@@ -39,7 +39,9 @@ class Sampling:
         They are rescaled so that their sums and squares stay in range. The factor is a power of
         four, which changes no binary digit of a weight or of its square root.
         """
-        weights = scope.numbers(self.weight) if self.weight else np.ones(len(scope.frame))
+        weights = (
+            scope.evaluate(self.weight).numbers() if self.weight else np.ones(len(scope.frame))
+        )
         _, exponent = math.frexp(self.largest_weight)
         weights = np.ldexp(weights, -2 * (exponent // 2))
         return weights * scope.numbers(self.size) if self.size and self.counts_people else weights
@@ -64,7 +66,7 @@ def sampling_of(
             raise PovspecError("count: people needs size, the number of members")
         for tree in trees["size"]:
             if sampling.counts_people:
-                _largest_weight(table_scope, tree, "size")
+                _largest_weight(table_scope, tree, "size")  # to refuse a missing or negative size
             else:
                 table_scope.profile(tree).numbers()  # stray text is a fault
             sampling.size = tree
@@ -90,7 +92,7 @@ def checked_weights(values: Floats, origin: Origin, tree: Tree, noun: str) -> Fl
 
 def _largest_weight(table_scope: TableScope, tree: Tree, noun: str) -> float:
     largest = max(
-        checked_weights(scope.numbers(tree), scope.frame.origin, tree, noun).max()
+        checked_weights(scope.evaluate(tree).numbers(), scope.frame.origin, tree, noun).max()
         for scope in table_scope.scopes(tree)
     )
     if not largest:

@@ -52,14 +52,14 @@ def suspected_codes_fault(column: Column, codes: list[float], is_indicator: bool
     rows = np.isin(column.entries.values, codes)[column.entries.index]
     if is_indicator:
         cures = (
-            f"give the indicator missing: [{', '.join(spelled)}]. If it is a true answer, "
-            "give the indicator a range that holds it"
+            f"give {column.name} missing: [{', '.join(spelled)}] under indicators. If it is a true "
+            "answer, give it a range there that holds it"
         )
     else:
         blanked = ", ".join(f"{text}: null" for text in spelled)
         cures = (
-            f"add recode: {{{column.name}: {{{blanked}}}}} under its file in data. "
-            f"If it is a true answer, recode it to itself, as {spelled[0]}: {spelled[0]}"
+            f"add recode: {{{column.name}: {{{blanked}}}}} under its file, to make it "
+            f"missing. If it is a true answer, recode it to itself, as {spelled[0]}: {spelled[0]}"
         )
     return PovspecError(
         f"{column.origin.cite(rows)}: {column.name} is {some(spelled, 6)}, far from its other "

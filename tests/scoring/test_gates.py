@@ -275,7 +275,7 @@ def test_scoring_through_a_spec_gives_the_faults_of_check(cli):
         "s.yaml", "data: new.csv\nderive: {hhsize: hhsize + extra}\nmodels: {m: '~ tv, method=pca'}"
     )
     fault = cli("score", save(tool()), "--spec", "s.yaml", "-o", "out.csv", status=2)
-    assert "cannot be redefined" in fault
+    assert "cannot redefine it" in fault
     assert fault in cli("check", "s.yaml", status=2)
 
 

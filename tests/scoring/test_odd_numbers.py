@@ -140,7 +140,9 @@ def test_a_positive_code_above_the_surveys_values_is_refused(code):
     assert outcome(tool(), area=1000) == outcome(tool(), age=99) == (True, "")
 
 
-@pytest.mark.parametrize(("largest", "first"), [([1200], 9997), ([998], 9997), ([998] * 3, 999)])
+@pytest.mark.parametrize(
+    ("largest", "first"), [([1200], 9997), ([950, 998], 9997), ([950, 998, 998, 998], 999)]
+)
 def test_the_codes_refused_reveal_no_households_value(largest, first):
     data = survey()
     data.loc[: len(largest) - 1, "area"] = largest
@@ -195,7 +197,7 @@ def test_the_printed_cure_works(cli):
     in_feet = registry().assign(area=lambda data: data["area"] * 10.76)
     in_feet.to_csv("new.csv", index=False)
     said = cli("score", "tool.json", "new.csv", "-o", "out.csv", status=2)
-    assert "rename its column, and work area out from the renamed one" in said
+    assert "rename the column there, and work area out under derive" in said
     in_feet.rename(columns={"area": "feet"}).to_csv("new.csv", index=False)
     write("s.yaml", "data: new.csv\nderive: {area: feet / 10.76}")
     cli("score", "tool.json", "--spec", "s.yaml", "-o", "out.csv")
