@@ -53,6 +53,7 @@ class Source:
     paths: tuple[Path, ...] = ()
     notes: tuple[Message, ...] = ()  # what was detected, for the reader to check
     rows: int | None = None
+    unreadable: frozenset[str] = frozenset()  # columns of lists, which are a fault only if wanted
 
 
 @dataclass(frozen=True)

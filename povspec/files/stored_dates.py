@@ -27,8 +27,11 @@ def from_arrow(cells: pa.Array) -> pa.Array:
     if pa.types.is_date(kind):
         return cells.cast(pa.date32(), safe=False).cast(pa.string())
     if pa.types.is_timestamp(kind):
-        clock = pc.local_timestamp(cells) if kind.tz else cells
-        seconds = pc.floor_temporal(clock, unit="second").cast(pa.timestamp("s"))
+        moments = cells.view(pa.timestamp(kind.unit))
+        seconds = pc.floor_temporal(moments, unit="second").cast(pa.timestamp("s"))
+        if kind.tz and kind.tz != "UTC":  # by pandas, as on Windows Arrow may know no time zones
+            zoned = seconds.view(pa.timestamp("s", kind.tz)).to_pandas()
+            seconds = pa.array(zoned.dt.tz_localize(None), pa.timestamp("s"))
         return pc.replace_substring(seconds.cast(pa.string()), " 00:00:00", "")
     counts = cells.view(pa.int32() if kind.bit_width == 32 else pa.int64())
     return pc.divide(counts.cast(pa.float64(), safe=False), float(_A_SECOND[kind.unit]))

@@ -48,7 +48,7 @@ class Vector:
     def attribute(self, name: str) -> "Vector | None":
         """One of its attributes, if it has it."""
         item = attributes_of(self.item).get(name.encode())
-        return item and Vector(item, self.column, self.decoder, self.most)
+        return None if item is None else Vector(item, self.column, self.decoder, self.most)
 
     def listed(self, name: str) -> list[Any]:
         """The elements of an attribute; none if it is absent or is no plain vector."""
@@ -88,6 +88,12 @@ class Vector:
             return self.decoder.text(string.value, self.column)
         encoding = "cp1252" if string.info.gp & _LATIN1 else "utf-8"  # R's latin1 is Windows's
         return None if string.value is None else string.value.decode(encoding, "replace")
+
+
+def holds_answers(item: "RObject", rows: int) -> bool:
+    """Whether a column has one plain value for each row, unlike a list or a matrix."""
+    kind, values = expanded(item, rows)
+    return kind in ("STR", "SPELLED", "REAL", "INT", "LGL") and len(values) == rows
 
 
 def read_column(

@@ -13,6 +13,7 @@ from povspec.messages import Message, message
 # Programs write these names whatever their bytes are. Any other was chosen, and is believed.
 _DEFAULTS = ("ascii", "utf-8", "cp1252", "iso8859-1")
 _CUT_CHARACTER = re.compile(rb"([\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})\Z")
+_BINARY = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 # Labels are not running text, and with none around it "Sí" looks as much like Hebrew as Spanish.
 _RUNNING_TEXT = b"the household has a television\n"
 _SAMPLE = 200_000  # bytes
@@ -61,6 +62,7 @@ def decoder_for(request: Request, texts: Iterable[bytes], declared: str | None) 
     if given and not _standard_name(given):
         raise PovspecError(f"{file}: there is no encoding {given}. Try utf-8, cp1252 or cp1250")
     accented = [text for text in dict.fromkeys(texts) if not text.isascii()]
+    accented = [text for text in accented if not _BINARY.search(text)]
     uncut = [_CUT_CHARACTER.sub(b"", text) for text in accented]
     may_be_cut = not all(text.isascii() for text in uncut)
     encoding = given or _standard_name(declared or "") or "utf-8"
