@@ -8,7 +8,7 @@ from povspec.errors import Faults, PovspecError, located, some
 from povspec.files.column import Column
 from povspec.files.frame import Frame, Source
 from povspec.files.ledger import Ledger, entry
-from povspec.language.tree import Tree, text
+from povspec.language.tree import Name, Tree, text
 from povspec.tables.comparison import same_answers
 from povspec.tables.evaluation import inputs_of
 from povspec.tables.keys import Keys, compared
@@ -45,6 +45,7 @@ def joined(
         copied = {name: names.resolve(name) for name in wanted if name in names}
     needed = [*inputs_of([*join.right, *join.summaries.values()], {}), *copied.values()]
     other = TableScope(Table.read(database, join.source, needed), strict=strict)
+    _refuse_unlike_codes(households, other.table, join)
     summaries = Summaries(join.summaries, join.summary_places, other)
     with located(join.place):
         left = Keys.of(TableScope(households, strict=False), join.left)
@@ -65,6 +66,32 @@ def joined(
             yield Frame(_merged(frame, columns, join), frame.origin, ledger)
         ledger = Counter()
     database.drop(households.name, other.table.name, left.name, right.name, matches)
+
+
+def _refuse_unlike_codes(households: Table, other: Table, join: JoinPlan) -> None:
+    """Keys match by code, but R's factors and Stata's `encode` number each file's answers anew."""
+    for left, right in zip(join.left, join.right, strict=True):
+        if not (isinstance(left, Name) and isinstance(right, Name)):
+            continue
+        here, there = _codes_by_label(households, left.name), _codes_by_label(other, right.name)
+        for label in here:
+            if there.get(label, here[label]) != here[label]:
+                raise PovspecError(
+                    f'{join.place}: the key {left.name} has "{label}" as code {here[label]}, but '
+                    f"{join.source.file} has it as code {there[label]}. Save the key as text in "
+                    "both files, with as.character in R or decode in Stata"
+                )
+
+
+def _codes_by_label(table: Table, name: str) -> dict[str, str]:
+    """The code of each label that has only one, and that is an answer."""
+    header = table.columns[name].header
+    times = Counter(header.labels.values())
+    return {
+        label: code
+        for code, label in header.labels.items()
+        if times[label] == 1 and code not in header.refusals
+    }
 
 
 def _matches(left: Keys, right: Keys, aggregates: Sequence[str]) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 import pyarrow as pa
 import pytest
 
+import povspec
 from povspec import PovspecError, limits
 from reading import cells, columns, notes_on, opened
 
@@ -118,3 +119,10 @@ def test_unpacking_is_limited(monkeypatch):
     monkeypatch.setattr(limits, "UNPACKED_RATIO", 0)
     with pytest.raises(PovspecError, match="limit of 100 bytes"):
         opened(HOUSEHOLDS)
+
+
+def test_factors_that_number_their_levels_differently_are_not_joined_by_code():
+    join = {"path": str(FOLDER / "three-regions.rds"), "key": "region"}
+    data = {"path": str(FOLDER / "two-regions.rds"), "join": [join]}
+    with pytest.raises(PovspecError, match=r'"North" as code 1, but .* as code 2.*as\.character'):
+        povspec.check({"data": data, "models": {"m": "log(y) ~ line, method=ols"}})
