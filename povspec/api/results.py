@@ -104,11 +104,12 @@ class Results(Shown):
         return self.tool.score(households, **options)
 
     def _section_exhibits(
-        self, section: str, build: Callable[[Study], Sequence[Exhibit]]
+        self, section: str, build: Callable[[Any], Sequence[Exhibit]]
     ) -> Sequence[Exhibit]:
         """A section's exhibits. One that fails must not cost the others, or the tools."""
+        study: PublicStudy = self.study  # so that mypy holds it to what plugins are promised
         try:
-            return build(self.study)
+            return build(study)
         except Exception as error:
             Failures(self.failures, self.tracebacks).add(f"section {section}", error)
             return [Note(f"This section could not be made: {one_line(error)}", "warning")]
@@ -116,7 +117,6 @@ class Results(Shown):
     def page(self) -> Page:
         """The report's exhibits, laid out for any format."""
         parts = []
-        study: PublicStudy = self.study  # so that mypy holds it to what plugins are promised
         for section, _ in sorted(self._registry.all(Section), key=lambda pair: pair[0].place):
             exhibits = self._section_exhibits(section.name, section.build)
             if exhibits:

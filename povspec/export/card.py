@@ -8,7 +8,7 @@ from scipy.special import logit, ndtri
 
 from povspec.export import wording
 from povspec.export.program import program_of
-from povspec.questions.question import NO_ANSWER
+from povspec.questions.answers import NO_ANSWER
 from povspec.questions.ranges import Range
 from povspec.report.writers.latex import wrapping
 from povspec.report.writers.templating import Templates

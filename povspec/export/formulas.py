@@ -16,7 +16,7 @@ from povspec.language.tree import Call, Name, Number, Text, Tree, text
 from povspec.language.words import is_numeral
 from povspec.questions.question import Question
 from povspec.tables import comparison
-from povspec.tables.evaluation import SEVERAL, one_of_answers
+from povspec.tables.families import SEVERAL, one_of_answers
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,10 @@ from povspec.export.arithmetic import ZERO, Steps, flag, holds, op, pick, when
 from povspec.export.formulas import Formulas, Quantity, options_of
 from povspec.language import words
 from povspec.language.tree import Tree
-from povspec.questions.question import BLANK, UNKNOWN, Question
+from povspec.questions.answers import BLANK, UNKNOWN
+from povspec.questions.question import Question
 from povspec.questions.ranges import Range
-from povspec.tables.evaluation import SEVERAL
+from povspec.tables.families import SEVERAL
 from povspec.tool.gates import reasons
 from povspec.tool.gates.labels_or_codes import spellings_of as kinds_of_spelling
 from povspec.tool.gates.responses import Plan
@@ -50,11 +51,13 @@ def spellings_of(question: Question) -> dict[str, int]:
     Some exports lower-case only ASCII letters, so labels are also listed as they would leave them.
     """
     positions = {
-        text: position for text, position in question.accepted.items() if not words.is_numeral(text)
+        text: position
+        for text, position in question.key.accepted.items()
+        if not words.is_numeral(text)
     }
     for answer in question.answers:
         for label in (answer.text, *answer.aliases):
-            position = question.accepted.get(words.code(label), UNKNOWN)
+            position = question.key.accepted.get(words.code(label), UNKNOWN)
             if position >= 0 and not words.is_numeral(label):
                 for variant in (label, label.upper(), label.lower()):
                     positions.setdefault(_ascii_lower(variant), position)
@@ -188,7 +191,7 @@ class Reading:
     def _position(self, question: Question, number: Tree) -> Tree:
         cases = [
             (op("==", number, float(code)), position)
-            for code, position in question.accepted.items()
+            for code, position in question.key.accepted.items()
             if words.is_numeral(code)
         ]
         return self.steps.first(cases, otherwise=UNKNOWN)

@@ -9,7 +9,8 @@ from povspec.arrays import Floats
 from povspec.errors import some
 from povspec.exhibits import Table
 from povspec.plugin.matrix import Feature, Matrix
-from povspec.questions.question import NO_ANSWER, Question
+from povspec.questions.answers import NO_ANSWER
+from povspec.questions.question import Question
 from povspec.tool.listing import exact, level_names
 from povspec.tool.pieces import Lookup, Piece, Points, Value, codes_of
 

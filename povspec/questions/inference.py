@@ -10,7 +10,8 @@ from povspec.errors import PovspecError, some
 from povspec.files.column import Column
 from povspec.language import words
 from povspec.language.spec import Indicator, Kind
-from povspec.questions.question import Answer, Question
+from povspec.questions.answers import Answer
+from povspec.questions.question import Question
 from povspec.questions.ranges import Range
 from povspec.tables.comparison import means
 

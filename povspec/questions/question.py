@@ -1,7 +1,7 @@
 """A question as the survey knows it, and how a column of any file is read as its answers."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -17,30 +17,10 @@ from povspec.files.origin import Origin
 from povspec.language import words
 from povspec.language.expressions import TERM_FUNCTIONS, parse
 from povspec.language.tree import Call, Tree, names
+from povspec.questions.answers import BLANK, NO_ANSWER, UNKNOWN, WITHHELD, Answer, AnswerKey
 from povspec.questions.ranges import Range
 from povspec.tables.evaluation import Scope
 
-BLANK, UNKNOWN = -1, -2
-NO_ANSWER = "no answer"
-
-
-@dataclass(frozen=True)
-class Answer:
-    """One possible answer to a question: its code in the survey, and its label if any."""
-
-    code: str
-    label: str = ""
-    value: float = 0.0  # 1 for yes and 0 for no; an ordinal answer's place on its scale
-    aliases: tuple[str, ...] = ()  # the file's own label, where the spec rewords it
-
-    @property
-    def text(self) -> str:
-        """The label, or else the code."""
-        return self.label or self.code
-
-
-# Stands for the survey's withheld answers, and so for any answer that the tool does not know.
-WITHHELD = Answer("(withheld)", "any other answer")
 _WITHHELD_AMONG_NUMBERS = "-999999999.5"  # what a formula sees, where the other codes are numbers
 
 
@@ -165,90 +145,11 @@ class Question:
         return _scope(self.checked_against, questions, answers, origin).test(self.rule) == 0
 
     @cached_property
-    def accepted(self) -> dict[str, int]:
-        """Each folded spelling that an unlabelled cell may have, with its answer's position."""
-        positions = defaultdict(set)
-        for position, answer in enumerate(self.answers):
-            for label in (answer.text, *answer.aliases):
-                for spelling in (words.code(label), words.gist(label), *self._synonyms(label)):
-                    positions[spelling].add(position)
-        # Each kind of spelling overrides those before it.
-        accepted = self._unique_by(words.unaccented)
-        accepted |= dict.fromkeys([*sorted(words.BLANKS), *self.no_answer], BLANK)
-        if self.kind != "number":
-            for position, name in enumerate(self.answer_names()):
-                accepted[words.code(name)] = position
-        for spelling, candidates in positions.items():
-            if len(candidates) == 1:
-                accepted[spelling] = min(candidates)
-        if not self.by_label:
-            accepted |= {answer.code: position for position, answer in enumerate(self.answers)}
-        return accepted
-
-    def _unique_by(self, simplified: Callable[[str], str]) -> dict[str, int]:
-        """Each simplified wording that only one answer has, with that answer's position."""
-        positions = defaultdict(set)
-        for position, answer in enumerate(self.answers):
-            for text in (answer.text, *answer.aliases):
-                if not words.is_numeral(words.gist(text)):
-                    positions[simplified(words.gist(text))].add(position)
-        return {text: min(found) for text, found in positions.items() if len(found) == 1}
-
-    @cached_property
-    def _loosely(self) -> dict[str, int]:
-        return self._unique_by(words.loosely)
-
-    def _nearly(self, text: str) -> int:
-        """The one answer that differs from the text only by accents, case or spacing, if any."""
-        return self._loosely.get(words.loosely(words.gist(text)), UNKNOWN)
-
-    def _synonyms(self, label: str) -> list[str]:
-        """Yes is 1 and true, and no is 0 and false, unless other numbers are the codes."""
-        numerals = {answer.code for answer in self.answers if words.is_numeral(answer.code)}
-        digits = numerals <= {"0", "1"}
-        truth = {"1": True, "0": False}.get(label) if digits else None
-        truth = words.truth(label) if truth is None else truth
-        if truth is None or self.kind == "number":
-            return []
-        synonyms = sorted(words.YES if truth else words.NO)
-        return synonyms if numerals else [*synonyms, str(int(truth))]
-
-    def position(self, code: str, label: str = "") -> int:
-        """Where a cell stands among the answers. A file's label outranks its code."""
-        if label and any(answer.label for answer in self.answers):
-            return self._position_by_label(code, label)
-        known = self.accepted
-        truth = words.truth(label) if label else None
-        if truth is not None and set(known) >= {"yes", "no"}:
-            return known["yes" if truth else "no"]
-        if label and words.means_no_answer(label) and code not in known:
-            return BLANK
-        position = known.get(code, known.get(words.gist(code), self._nearly(code)))
-        if self.kind == "binary" and position >= 0 and truth == (not self.answers[position].value):
-            return UNKNOWN  # the survey's code for yes is labelled no here, or the reverse
-        return position
-
-    def _position_by_label(self, code: str, label: str) -> int:
-        """As `position`, where both the survey and the file in hand have labels."""
-        named = [
-            position
-            for position, answer in enumerate(self.answers)
-            if words.gist(label) in map(words.gist, (answer.text, *answer.aliases))
-        ]
-        for position in named:
-            if self.answers[position].code == code:
-                return position
-        if len(named) == 1:
-            return named[0]
-        if words.means_no_answer(label) or words.fold(label) in self.no_answer:
-            return BLANK
-        if not named and self._nearly(label) != UNKNOWN:
-            return self._nearly(label)
-        if not named:
-            for position, answer in enumerate(self.answers):
-                if answer.code == code and not answer.label and not answer.aliases:
-                    return position
-        return UNKNOWN
+    def key(self) -> AnswerKey:
+        """Which of its answers any cell means."""
+        return AnswerKey(
+            self.kind, self.answers, self.answer_names(), self.no_answer, self.by_label
+        )
 
     def read(self, column: Column) -> tuple[Any, Flags | None]:
         """The stored form of each row's answer, and the rows whose answer is refused, if any."""
@@ -259,7 +160,7 @@ class Question:
                 return values, refused if refused.any() else None
             table, refused = self._numbers(column)
         else:
-            table = np.array([self._position_in(column, code) for code in column.entries.codes])
+            table = np.array([self.key.position_in(column, code) for code in column.entries.codes])
             table[column.declared_blank] = BLANK
             if self.withheld is not None:
                 table[(table == UNKNOWN) & self._may_be_pooled(column)] = self.withheld
@@ -279,29 +180,6 @@ class Question:
             [code in column.labels or not words.is_numeral(code) for code in codes], bool
         )
 
-    def _position_in(self, column: Column, code: str) -> int:
-        """As `position`, where what the letter T means depends on the rest of the column."""
-        position = self.position(code, column.labels.get(code, ""))
-        if position == UNKNOWN and words.is_numeral(code) and code not in column.labels:
-            return self._position_by_value(code, column)
-        if code != "t":
-            return position
-        if position == UNKNOWN:
-            return self.position(column.meaning(code))
-        same_as_yes = "y" in column.letters and position == self.position("y")
-        return UNKNOWN if same_as_yes else position
-
-    def _position_by_value(self, code: str, column: Column) -> int:
-        """A file may write the code 2.5 as 2.50. If it has both, they are two codes."""
-        if float(code).is_integer() or np.sum(column.entries.values == float(code)) > 1:
-            return UNKNOWN
-        equal = [
-            position
-            for position, answer in enumerate(self.answers)
-            if words.is_numeral(answer.code) and float(answer.code) == float(code)
-        ]
-        return equal[0] if len(equal) == 1 else UNKNOWN
-
     def _numbers(self, column: Column) -> tuple[Floats, Flags]:
         entries = column.entries
         refusals = [float(code) for code in column.refusals if words.is_numeral(code)]
@@ -310,7 +188,7 @@ class Question:
         unknown = np.zeros(len(blank), bool)
         texts = enumerate(entries.codes) if self.by_label else entries.words.items()
         for entry, text in texts:
-            position = BLANK if blank[entry] else self.accepted.get(text, self._nearly(text))
+            position = BLANK if blank[entry] else self.key.accepted.get(text, self.key.nearly(text))
             values[entry] = self.answers[position].value if position >= 0 else np.nan
             unknown[entry] = position == UNKNOWN
         values, impossible = self._checked(values)

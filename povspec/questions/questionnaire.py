@@ -14,11 +14,12 @@ from povspec.files.ledger import Ledger, entry
 from povspec.files.odd_codes import ALL_CODES
 from povspec.language import words
 from povspec.language.spec import Indicator
-from povspec.language.tree import Call, Name, Number, Text, Tree, name_of, names, rewrite, text
+from povspec.language.tree import Call, Name, Number, Text, Tree, name_of, names, text
 from povspec.language.words import is_numeral
 from povspec.questions.inference import infer
 from povspec.questions.question import Question
 from povspec.questions.ranges import Range, declared_range, default_range
+from povspec.questions.readings import READINGS, reads_dates_or_lists, with_reading
 from povspec.questions.withholding import withhold_rare_answers
 from povspec.sorting import totals_by_value
 from povspec.tables.comparison import yes_answers
@@ -27,8 +28,6 @@ from povspec.tables.outline import Outline
 from povspec.tables.quantities import suspected_codes_fault
 from povspec.tables.table import Table
 from povspec.tables.table_scope import TableScope
-
-READINGS = ("has", "year", "month")  # the functions of a list or a date
 
 
 class Questionnaire:
@@ -148,8 +147,8 @@ class Questionnaire:
             )
         if formula is None:
             return question
-        if self._reads_the_file(formula):
-            return self._with_reading(question, formula)
+        if reads_dates_or_lists(formula, self.table_scope):
+            return with_reading(question, formula, self.table_scope)
         derived = replace(question, formula=text(self._with_readings(formula)))
         return derived if self._reproduces(derived) else question
 
@@ -163,33 +162,9 @@ class Questionnaire:
                     is_indicator = source == number or source.name in self.indicators
                     raise suspected_codes_fault(column, codes, is_indicator)
 
-    def _reads_the_file(self, tree: Tree) -> bool:
-        """Whether it works on dates or lists, which are no answers that a tool could store."""
-        if not isinstance(tree, Call):
-            return False
-        return tree.op in READINGS or self.table_scope.sample_scope.works_on_dates(tree)
-
-    def _with_reading(self, question: Question, formula: Tree) -> Question:
-        """The question, with its formula in terms of the file's columns and their missing codes."""
-        derive = self.table_scope.derive
-
-        def written_out(node: Tree) -> Tree:
-            is_derived = isinstance(node, Name) and node.name in derive
-            return rewrite(derive[name_of(node)], written_out) if is_derived else node
-
-        reading = rewrite(formula, written_out)
-        missing = [self.table_scope.profile(Name(name)).missing for name in names(reading)]
-        no_answer = {words.code(code) for codes in missing for code in codes}
-        # A code for no answer must not be taken for the result, such as 99 days.
-        is_yes_or_no = question.kind == "binary"
-        no_answer = {
-            code for code in no_answer - {"0", "1"} if is_yes_or_no or not is_numeral(code)
-        }
-        return replace(question, reading=text(reading), no_answer=tuple(sorted(no_answer)))
-
     def _with_readings(self, tree: Tree) -> Tree:
         """The tree with a question in place of each part that reads the file's dates or lists."""
-        if self._reads_the_file(tree):
+        if reads_dates_or_lists(tree, self.table_scope):
             return Name(self.add(tree).name)
         if isinstance(tree, Call):
             return Call(tree.op, tuple([self._with_readings(arg) for arg in tree.args]))

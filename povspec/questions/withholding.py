@@ -10,7 +10,8 @@ from povspec.files.column import Column
 from povspec.language import words
 from povspec.language.tree import Call, Name, Number, Text, Tree, names, walk
 from povspec.limits import FEWEST_HOUSEHOLDS
-from povspec.questions.question import WITHHELD, Answer, Question
+from povspec.questions.answers import WITHHELD, Answer
+from povspec.questions.question import Question
 from povspec.tables.comparison import means
 
 _EQUALITIES = ("==", "!=", "in")

@@ -12,7 +12,7 @@ from povspec.errors import PovspecError
 from povspec.files.ledger import Ledger
 from povspec.language.tree import Tree, name_of
 from povspec.language.words import is_numeral
-from povspec.questions.question import NO_ANSWER
+from povspec.questions.answers import NO_ANSWER
 from povspec.scoring.intake import Intake
 from povspec.survey import variance
 from povspec.survey.sampling import checked_weights

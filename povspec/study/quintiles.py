@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from povspec.arrays import Floats, Ints
-from povspec.questions.question import NO_ANSWER, Question
+from povspec.questions.answers import NO_ANSWER
+from povspec.questions.question import Question
 from povspec.survey import everyone
 from povspec.survey.survey import Survey
 from povspec.survey.weighted import joint_totals

@@ -21,7 +21,7 @@ from povspec.files.frame import Frame
 from povspec.files.ledger import Ledger, entry
 from povspec.language import words
 from povspec.language.tree import COMPARISONS, Call, Name, Number, Text, Tree, names, text, walk
-from povspec.tables import comparison, lists, quantities
+from povspec.tables import comparison, families, lists, quantities
 from povspec.tables.near_misses import refuse_near_miss
 
 _ARITHMETIC: dict[str, Callable[..., Any]] = {
@@ -35,8 +35,6 @@ _ARITHMETIC: dict[str, Callable[..., Any]] = {
     "and": np.logical_and, "or": np.logical_or, "not": np.logical_not,
 }  # fmt: skip
 _CHAINS = ({"+", "-", "*", "/"}, {"and", "or"})
-NONE_OF_THESE = "none of these"
-SEVERAL = "several at once"
 
 
 class Scope:
@@ -324,27 +322,8 @@ class Scope:
 
     def _one_of(self, tree: Call) -> Column:
         dummies = np.array([self.numbers(arg, comparison.addable) for arg in tree.args[1:]])
-        ones = (dummies == 1).sum(axis=0)
-        faulty = (ones > 1) | (np.isfinite(dummies) & (dummies != 0) & (dummies != 1)).any(axis=0)
-        if self.strict and faulty.any():
-            raise PovspecError(
-                f"{self.frame.origin.cite(faulty)}: the columns of one_of({text(tree.args[0])}) "
-                "must be 0 or 1, with at most one 1 in a row"
-            )
-        answers = [*one_of_answers(tree), SEVERAL]
-        chosen = np.where(ones == 1, np.argmax(dummies == 1, axis=0), len(dummies))
-        chosen[faulty] = len(answers) - 1
-        blank = (ones == 0) & np.isnan(dummies).any(axis=0) & ~faulty
-        cells = pa.array(answers).take(pa.array(chosen, mask=blank))
-        return self._texts(tree, cells, [pa.array(answers)])
-
-
-def one_of_answers(tree: Call) -> list[str]:
-    """The answer that each column stands for, then the one for a row of zeros."""
-    prefix = tree.args[0].value if isinstance(tree.args[0], Text) else ""
-    answers = [name[len(prefix) :] or name for name in names(tree)]
-    taken = NONE_OF_THESE in (answer.casefold() for answer in answers)
-    return [*answers, f"({NONE_OF_THESE})" if taken else NONE_OF_THESE]
+        cells, answers = families.one_of(tree, dummies, self.frame.origin, self.strict)
+        return self._texts(tree, cells, [answers])
 
 
 def _branches(tree: Tree) -> tuple[Tree, ...]:

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from povspec.questions.question import BLANK, NO_ANSWER, Question
+from povspec.questions.answers import BLANK, NO_ANSWER
+from povspec.questions.question import Question
 from povspec.tool.decision import Decision
 from povspec.tool.pieces import Bands, Lookup, Piece, Points, Value, band_names, codes_of
 from povspec.tool.rule import Additive, Effect

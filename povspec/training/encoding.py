@@ -12,7 +12,8 @@ from povspec.arrays import Flags, Floats, Ints
 from povspec.errors import PovspecError
 from povspec.plugin.encodings import Encoding
 from povspec.plugin.matrix import Feature, FeatureKind
-from povspec.questions.question import NO_ANSWER, Question
+from povspec.questions.answers import NO_ANSWER
+from povspec.questions.question import Question
 from povspec.survey import weighted
 from povspec.survey.anonymity import anonymous_median
 from povspec.survey.survey import Survey

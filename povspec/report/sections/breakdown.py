@@ -7,7 +7,7 @@ import numpy as np
 
 from povspec.arrays import Flags, Floats, Ints
 from povspec.exhibits import Cell, Figure
-from povspec.questions.question import NO_ANSWER
+from povspec.questions.answers import NO_ANSWER
 from povspec.study.results import Study
 from povspec.survey import weighted
 from povspec.survey.intervals import Limits, share_limits

@@ -8,7 +8,8 @@ from povspec.errors import some
 from povspec.exhibits import Cell, Exhibit, Figure, Note, Table, counted, readable
 from povspec.files.ledger import in_english
 from povspec.limits import FEWEST_HOUSEHOLDS
-from povspec.questions.question import WITHHELD, Question
+from povspec.questions.answers import WITHHELD
+from povspec.questions.question import Question
 from povspec.questions.ranges import Range
 from povspec.study.plan import Plan
 from povspec.study.results import Study

@@ -9,7 +9,8 @@ import numpy as np
 from povspec.arrays import Flags, Floats, Ints
 from povspec.exhibits import Cell, Figure
 from povspec.limits import FEWEST_HOUSEHOLDS
-from povspec.questions.question import BLANK, Question
+from povspec.questions.answers import BLANK
+from povspec.questions.question import Question
 from povspec.report.sections.breakdown import WITHHELD_CELL, Grouping, protect_small_cell
 from povspec.survey import weighted
 from povspec.survey.anonymity import can_show_mean, has_anonymous_mean

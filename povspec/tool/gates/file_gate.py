@@ -6,7 +6,7 @@ import numpy as np
 
 from povspec.errors import PovspecError
 from povspec.messages import Message, message
-from povspec.questions.question import NO_ANSWER
+from povspec.questions.answers import NO_ANSWER
 from povspec.tool.gates.audit import Audit, Miscoding
 from povspec.tool.gates.baseline import Expected
 from povspec.tool.gates.miscoding import find_miscodings

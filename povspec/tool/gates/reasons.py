@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from povspec.errors import some
 from povspec.language import words
-from povspec.questions.question import WITHHELD, Question
+from povspec.questions.answers import WITHHELD
+from povspec.questions.question import Question
 
 TOO_MANY_BLANKS = "no answer to more than half of the questions"
 _MOST_ANSWERS_SHOWN = 8

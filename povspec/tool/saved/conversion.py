@@ -5,7 +5,8 @@ from dataclasses import asdict
 from typing import Any
 
 from povspec.arrays import Floats
-from povspec.questions.question import Answer, Question
+from povspec.questions.answers import Answer
+from povspec.questions.question import Question
 from povspec.questions.ranges import Range
 from povspec.tool.decision import Curve, Decision
 from povspec.tool.gates.baseline import Baseline, Distribution, NumberProfile, Relation
