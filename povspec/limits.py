@@ -40,7 +40,7 @@ MEANINGS = {
     "TERMS": "Terms in a model",
     "COLUMNS": "Columns that those terms expand to",
     "ANSWERS": "Answers to a question (and, above 50, one for every two households)",
-    "UNPACKED_BYTES": "Bytes that a .gz or .zip unpacks to",
+    "UNPACKED_BYTES": "Bytes that a .gz, .bz2, .xz or .zip unpacks to",
     "UNPACKED_FREELY": "Bytes that any packed file may unpack to",
     "UNPACKED_RATIO": "Above that, unpacked bytes for each packed one",
     "WORKBOOK_BYTES": "Bytes that a workbook unpacks to",

@@ -14,11 +14,12 @@ from povspec.errors import PovspecError
 from povspec.files.dates import DateOrder, looks_like_date
 from povspec.files.entries import Entries, as_floats, decode, encode
 from povspec.files.numerals import (
+    LIST,
     UNCLEAR,
     Marks,
     Proofs,
-    likeliest_mark,
-    matching,
+    mark_in_use,
+    may_be_lists,
     proofs_in,
     to_numbers,
 )
@@ -256,10 +257,21 @@ class Column:
         flagged = np.isin(entries.index, self._text_entries)
         text = str(entries.cells[int(entries.index[flagged][0])].as_py())
         where = f"{self.origin.cite(flagged)}, column {self.name}"
-        if re.fullmatch(UNCLEAR, text) or re.fullmatch(r"[-+]?\d*[.,]\d+", text):
+        if re.fullmatch(LIST, text) and may_be_lists(self.proofs()):
+            return PovspecError(
+                f'{where}: "{text}" could be a list of answers, or a number with a decimal comma. '
+                "For lists, give an indicator type: category, or test for one answer, as in "
+                f'has({self.name}, {text.split(",")[0]}). For numbers, say under data: decimal: ","'
+            )
+        if re.fullmatch(UNCLEAR, text):
             return PovspecError(
                 f'{where}: the mark in "{text}" could be decimal or for thousands. '
                 'Say which mark is the decimal one, under data: decimal: "." or decimal: ","'
+            )
+        if re.fullmatch(r"[-+]?\d*[.,]\d+", text):
+            return PovspecError(
+                f'{where}: "{text}" has a different decimal mark from the rest of the column, '
+                "or from decimal under data. Write all of the column's numbers with one mark"
             )
         return PovspecError(
             f'{where}: "{text[:40]}" is not a number. Correct it; or list it under missing, if it '
@@ -271,17 +283,14 @@ class Column:
         if not self.is_text:
             return Proofs()
         _, distinct = encode(self.cells)
-        return proofs_in(pc.utf8_trim(distinct.fill_null(""), _PADDING), self.marks)
+        return proofs_in(pc.utf8_trim(distinct.fill_null(""), _PADDING))
 
     @property
     def guessed_mark(self) -> str | None:
-        """The decimal mark that its numbers are read with, where only its own cells suggest one."""
-        if not self.is_text or self.marks.decimal:
+        """The decimal mark that these rows are read with, if the file's other rows may differ."""
+        if not self.is_text or self.marks.forms is not None:
             return None
-        cells = self.entries.cells
-        unclear = matching(cells, UNCLEAR) & np.isfinite(self.entries.values)
-        default = "." if unclear.any() else None
-        return likeliest_mark(cells) or default
+        return mark_in_use(self.marks, self.proofs())
 
     def is_blank(self) -> Flags:
         """Whether each row has no answer."""

@@ -11,6 +11,9 @@ _TEMPLATES = {
     "households": "households read",
     "blank_rows": "blank rows skipped in {file}",
     "note_rows": "rows of notes or totals skipped in {file}",
+    "title_rows": "rows above the header skipped in {file}",
+    "header_rows": "rows of tags or further headers skipped in {file}",
+    "short_rows": "rows of {file} read as leaving out their empty last cells",
     "joined_rows": "rows read from {file}",
     "unmatched_rows": "rows of {file} that match no household",
     "unmatched_households": "households with no row in {file}",
@@ -29,7 +32,12 @@ _TEMPLATES = {
     "wave": "wave {wave}: {entry}",
 }
 # Rows of a file that get no row in the scores, though the user did not ask for that.
-UNEXPECTED_LOSSES = {"ledger.blank_rows", "ledger.note_rows", "ledger.lost_households"}
+UNEXPECTED_LOSSES = {
+    "ledger.blank_rows",
+    "ledger.note_rows",
+    "ledger.header_rows",
+    "ledger.lost_households",
+}
 
 
 def entry(kind: str, **values: object) -> Message:

@@ -1,6 +1,7 @@
-"""Text to numbers, with one decimal mark per file and no guess where "1,234" could be either."""
+"""Text to numbers. Only a column's own cells show its decimal mark, and "1,234" is no guess."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,30 +11,73 @@ import pyarrow.compute as pc
 from povspec.arrays import Flags, Floats
 
 _OTHER = {".": ",", ",": "."}
-_SPACED = r"^[+-]?[1-9]\d{0,2}([ '\x{a0}\x{202f}\x{2009}]\d{3})+([.,]\d*)?$"
+_SPACED = r"^[+-]?[1-9]\d{0,2}([ '\x{2019}\x{a0}\x{202f}\x{2009}]\d{3})+([.,]\d*)?$"
+_UNMARKED = r"^[+-]?\d+([eE][+-]?\d+)?$"
+_OPTION = r"^[1-9][0-9]?$"
 UNCLEAR = r"^[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
+LIST = r"^[1-9][0-9]?(,[1-9][0-9]?)+$"  # as a select-multiple question's answers are written
 
-Proofs = Counter[tuple[str, str]]  # how many texts show a mark as decimal, and beside thousands
+# A mark, and a way of writing numbers with it:
+#   "decimal"    2.5 or 1,234.5, in which it can only be the decimal mark
+#   "unclear"    1.234, with the mark taken as decimal
+#   "thousands"  1.234, with the mark taken to group thousands
+Form = tuple[str, str]
+
+# How many texts have each form. ("list", "1,2") and ("option", "1") count those very texts.
+Proofs = Counter[tuple[str, str]]
 
 
 @dataclass(frozen=True)
 class Marks:
-    """What is known of a file's decimal mark."""
+    """What is known of a column's decimal mark."""
 
     decimal: str | None = None
     declared: bool = False
-    doubt_points: bool = False  # in a semicolon file, 1.234 may well be thousands
-    thousands: bool | None = None  # whether the other mark groups thousands; None until settled
+    doubt_points: bool = False  # unless commas separate the cells, 1.234 may well be thousands
+    forms: frozenset[Form] | None = None  # those that are read as numbers; None until settled
 
     def settled(self, proofs: Proofs) -> "Marks":
-        """The marks of one column, decided by the evidence of all its cells."""
-        points = proofs[".", "decimal"]
-        commas = proofs[",", "decimal"]
-        decimal = self.decimal
-        if not decimal and points != commas:
-            decimal = "." if points > commas else ","
-        thousands = self.declared or proofs[decimal or ".", "beside thousands"] > 0
-        return replace(self, decimal=decimal, thousands=thousands)
+        """The marks of one column of one file, decided by the evidence of all its cells."""
+        if self.forms is not None:
+            return self
+        if self.decimal != "," and may_be_lists(proofs):
+            proofs = Proofs({**proofs, (",", "decimal"): 0})
+        mark = self.decimal or _proved_mark(proofs)
+        if mark is None:
+            forms = set() if self.doubt_points else {(".", "unclear")}
+            return replace(self, forms=frozenset(forms))
+        other = _OTHER[mark]
+        forms = {(mark, "decimal"), (mark, "unclear")}
+        if self.declared or proofs[mark, "beside thousands"]:
+            forms.add((other, "thousands"))
+        # A latitude keeps its point in a file whose amounts are declared to have decimal commas.
+        if proofs[other, "decimal"] and not proofs[mark, "decimal"] + proofs[other, "unclear"]:
+            forms = {(other, "decimal")}
+        return replace(self, forms=frozenset(forms))
+
+
+def marks_of_parts(parts: Sequence[tuple[Marks, Proofs]]) -> Marks:
+    """The marks of a column that comes from several files, each with its own evidence.
+
+    A cell is read as it is in its file alone. Where that would give one text two values, or a
+    value in only one of two files, the text is not a number.
+    """
+    readable: set[Form] = set()
+    barred: set[Form] = set()
+    for marks, proofs in parts:
+        forms = marks.settled(proofs).forms or frozenset()
+        present = {(mark, way) for mark in _OTHER for way in ("decimal", "unclear")}
+        present = {form for form in present if proofs[form]}
+        present |= {(mark, "thousands") for mark, way in present if way == "unclear"}
+        readable |= forms & present
+        barred |= present - forms
+    return replace(parts[0][0], forms=frozenset(readable - barred))
+
+
+def mark_in_use(marks: Marks, proofs: Proofs) -> str | None:
+    """The decimal mark by which some of a column's cells are read, if any cell has a mark."""
+    forms = marks_of_parts([(marks, proofs)]).forms or ()
+    return next((_OTHER[mark] if way == "thousands" else mark for mark, way in forms), None)
 
 
 def matching(texts: pa.Array, pattern: str) -> Flags:
@@ -41,22 +85,56 @@ def matching(texts: pa.Array, pattern: str) -> Flags:
     return np.asarray(pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False))
 
 
-def proofs_in(texts: pa.Array, marks: Marks) -> Proofs:
-    """Count the texts that are a number under one decimal mark only."""
-    has_mark = f"[{_OTHER[marks.decimal]}]" if marks.decimal else r"\d[.,]|[.,]\d"
-    texts = _tidied(texts.filter(matching(texts, has_mark)))
-    texts = texts.filter(~matching(texts, UNCLEAR))
+def proofs_in(texts: pa.Array) -> Proofs:
+    """What these texts show of their decimal mark."""
     proofs = Proofs()
+    marked = _tidied(texts.filter(matching(texts, r"\d[.,]|[.,]\d")))
+    if not len(marked):
+        return proofs
+    is_unclear = matching(marked, UNCLEAR)
+    unclear, clear = marked.filter(is_unclear), marked.filter(~is_unclear)
     for mark in _OTHER:
-        grouped = matching(texts, _grouped_pattern(mark))
-        proofs[mark, "decimal"] = int(np.sum(grouped | matching(texts, _ungrouped_pattern(mark))))
-        proofs[mark, "beside thousands"] = int(grouped.sum())
-    return proofs
+        proofs[mark, "unclear"] = int(matching(unclear, f"[{mark}]").sum())
+        proofs[mark, "decimal"] = int(matching(clear, _number_pattern(mark)).sum())
+        proofs[mark, "beside thousands"] = int(matching(clear, _grouped_pattern(mark)).sum())
+    lists = clear.filter(matching(clear, LIST))
+    if len(lists):
+        options = texts.filter(matching(texts, _OPTION))
+        proofs.update(("list", text) for text in lists.to_pylist())
+        proofs.update(("option", text) for text in options.to_pylist())
+    return +proofs
 
 
 def likeliest_mark(texts: pa.Array) -> str | None:
-    """The decimal mark that more of these texts prove, if any does."""
-    return Marks().settled(proofs_in(texts, Marks())).decimal
+    """The decimal mark that more of one column's texts prove, if any does."""
+    proofs = proofs_in(texts)
+    return None if may_be_lists(proofs) else _proved_mark(proofs)
+
+
+def _proved_mark(proofs: Proofs) -> str | None:
+    points, commas = proofs[".", "decimal"], proofs[",", "decimal"]
+    if not points and not commas:
+        return None
+    return "." if points >= commas else ","
+
+
+def may_be_lists(proofs: Proofs) -> bool:
+    """Whether every cell with a decimal comma, such as 1,2, could list the column's answers."""
+    counts = {text: count for (kind, text), count in proofs.items() if kind == "list"}
+    lists = [[int(option) for option in text.split(",")] for text in counts]
+    pairs = sum(count for text, count in counts.items() if text.count(",") == 1)
+    if not lists or pairs < proofs[",", "decimal"]:  # such as 0,5 or 120,75
+        return False
+    if any(len(options) > 2 for options in lists):
+        return True
+    if any(first == second for first, second in lists):
+        return False
+    listed = {option for options in lists for option in options}
+    alone = {int(text) for kind, text in proofs if kind == "option"} & listed
+    if all(first < second for first, second in lists):  # as forms write them
+        on_both_sides = {first for first, _ in lists} & {second for _, second in lists}
+        return 3 * len(alone | on_both_sides) >= len(listed)
+    return 2 * len(alone) >= len(listed)
 
 
 def to_numbers(texts: pa.Array, marks: Marks) -> Floats:
@@ -66,9 +144,15 @@ def to_numbers(texts: pa.Array, marks: Marks) -> Floats:
     values[digits] = texts.filter(digits).cast(pa.float64()).to_numpy()
     others = ~digits & (pc.binary_length(texts).to_numpy() > 0)
     if others.any():
-        values[others] = _marked_numbers(texts.filter(others), marks)
+        forms = marks.settled(proofs_in(texts)).forms if marks.forms is None else marks.forms
+        values[others] = _marked_numbers(_tidied(texts.filter(others)), forms or frozenset())
     values[np.isinf(values)] = np.nan
     return values
+
+
+def unmistakable(numerals: pa.Array) -> pa.Array:
+    """Numbers that are to stand among text, with 1.125 as 1.1250 lest it be taken for thousands."""
+    return pc.replace_substring_regex(numerals, UNCLEAR, r"\00")
 
 
 def _tidied(texts: pa.Array) -> pa.Array:
@@ -79,25 +163,29 @@ def _tidied(texts: pa.Array) -> pa.Array:
     return texts
 
 
-def _marked_numbers(texts: pa.Array, marks: Marks) -> Floats:
-    if marks.thousands is None:
-        marks = marks.settled(proofs_in(texts, marks))
-    texts = _tidied(texts)
-    mark = marks.decimal or "."
-    is_number = matching(texts, _ungrouped_pattern(mark))
-    if not marks.decimal and marks.doubt_points:
-        is_number &= ~matching(texts, UNCLEAR)
-    if marks.thousands:
-        is_number |= matching(texts, _grouped_pattern(mark))
-    bare = pc.replace_substring(texts.filter(is_number), _OTHER[mark], "")
+def _marked_numbers(texts: pa.Array, forms: frozenset[Form]) -> Floats:
     values = np.full(len(texts), np.nan)
-    values[is_number] = pc.replace_substring(bare, mark, ".").cast(pa.float64()).to_numpy()
+    is_unclear = matching(texts, UNCLEAR)
+    is_unmarked = matching(texts, _UNMARKED)
+    for mark in _OTHER:
+        is_number = is_unmarked.copy()
+        if (mark, "decimal") in forms:
+            is_number |= ~is_unclear & matching(texts, _number_pattern(mark))
+        if (mark, "unclear") in forms and is_unclear.any():
+            is_number |= is_unclear & matching(texts, f"[{mark}]")
+        if (_OTHER[mark], "thousands") in forms and is_unclear.any():
+            is_number |= is_unclear & matching(texts, f"[{_OTHER[mark]}]")
+        bare = pc.replace_substring(texts.filter(is_number), _OTHER[mark], "")
+        values[is_number] = pc.replace_substring(bare, mark, ".").cast(pa.float64()).to_numpy()
     return values
 
 
-def _ungrouped_pattern(mark: str) -> str:
-    return rf"^[+-]?(\d+[{mark}]?\d*|[{mark}]\d+)([eE][+-]?\d+)?$"
+def _number_pattern(mark: str) -> str:
+    return rf"^[+-]?(\d+[{mark}]\d*|[{mark}]\d+)([eE][+-]?\d+)?$|{_grouped_pattern(mark)}"
 
 
 def _grouped_pattern(mark: str) -> str:
-    return rf"^[+-]?[1-9]\d{{0,2}}([{_OTHER[mark]}]\d{{3}})+([{mark}]\d*)?$"
+    """Thousands in threes, or in the lakhs and crores of South Asia."""
+    group = f"[{_OTHER[mark]}]"
+    lakhs = r"|[1-9]\d?(,\d\d)+,\d{3}" if mark == "." else ""
+    return rf"^[+-]?([1-9]\d{{0,2}}({group}\d{{3}})+{lakhs})([{mark}]\d*)?$"

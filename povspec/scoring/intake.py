@@ -93,8 +93,9 @@ class Intake:
         scope = Scope(frame, self.derive, declared=self.missing.applied_to)
         decimal_marks = {}
         for name, column in frame.columns.items():
-            if Name(name) not in self.extras.get("id", ()) and column.guessed_mark:
-                decimal_marks[f"{frame.origin.files[0]}, column {name}"] = column.guessed_mark
+            mark = None if Name(name) in self.extras.get("id", ()) else column.guessed_mark
+            if mark:
+                decimal_marks[f"{frame.origin.files[0]}, column {name}"] = mark
         responses = self.tool.read(self.plan, scope.column, frame.origin)
         audit = Audit()
         id_ends = []
@@ -120,5 +121,6 @@ def _check_decimal_marks(marks: Mapping[str, str], earlier: dict[str, str]) -> N
         if earlier.setdefault(place, mark) != mark:
             raise PovspecError(
                 f"{place}: some rows suggest a decimal point, and others a decimal comma. "
-                "Say which it is, with --decimal or the spec's decimal"
+                "Say which it is, with --decimal or the spec's decimal; "
+                "or, if the column has both, write all its numbers with one"
             )

@@ -15,7 +15,7 @@ from povspec.files.column import Column
 from povspec.files.entries import decode, encode
 from povspec.files.frame import Frame, Source, compacted
 from povspec.files.ledger import Ledger
-from povspec.files.numerals import Proofs
+from povspec.files.numerals import UNCLEAR, Marks, Proofs, marks_of_parts, unmistakable
 from povspec.files.origin import ROWS_PER_FILE, Origin
 from povspec.tables import database as db
 from povspec.workers import Progress, current_workers, no_progress
@@ -40,7 +40,8 @@ class StoredColumn:
     kind: pa.DataType = field(default_factory=pa.int8)
     is_text: bool = False  # in its file, though plain whole numbers are stored as numbers
     is_joined: bool = False  # whether it came from another file's rows, whose places it keeps
-    proofs: Proofs = field(default_factory=Counter)  # of its decimal mark
+    # The evidence of its decimal mark, kept apart for each file.
+    proofs: dict[tuple[tuple[str, ...], Marks], Proofs] = field(default_factory=dict)
 
     @property
     def place(self) -> str:
@@ -48,13 +49,12 @@ class StoredColumn:
         return f"{self.key}_place" if self.is_joined else "place"
 
     def with_cells(self, cells: pa.Array, origin: Origin) -> Column:
-        """The column as its file had it, read by the decimal mark that all its cells show."""
+        """The column as its file had it, read by the decimal mark that its cells there show."""
         if self.is_text and not pa.types.is_floating(self.kind):
             index, different = encode(cells)
             cells = decode(index, different.cast(pa.string()))
-        marks = self.header.marks
-        if marks.thousands is None:
-            marks = marks.settled(self.proofs)
+        parts = [(marks, proofs) for (_, marks), proofs in self.proofs.items()]
+        marks = marks_of_parts(parts) if parts else self.header.marks
         return replace(self.header, cells=cells, origin=origin, marks=marks)
 
 
@@ -137,7 +137,10 @@ class Store:
             stored.header = replace(stored.header, labels={**labels, **column.labels})
         cells = _narrowed(column.cells)
         if cells.type == pa.string():
-            stored.proofs += replace(column, marks=stored.header.marks).proofs()
+            part = (column.origin.files, column.marks)
+            stored.proofs.setdefault(part, Proofs()).update(column.proofs())
+        elif pa.types.is_floating(cells.type):  # should they join text, they will have points
+            stored.proofs[(), Marks()] = Proofs({(".", "decimal"): 1})
         stored.is_text |= column.is_text or cells.type == pa.string()
         stored.kind = max(stored.kind, cells.type, key=list(_TYPES).index)
         return cells
@@ -145,22 +148,21 @@ class Store:
     def _write(self, parts: list[dict[str, pa.Array]]) -> None:
         self._wait()
         for stored in self.columns.values():
-            mark = stored.header.marks.decimal or "."
-            self._widen(stored, mark)
+            self._widen(stored)
             for part in parts:
-                part[stored.key] = _widened(part[stored.key], stored.kind, mark)
+                part[stored.key] = _widened(part[stored.key], stored.kind)
         fields = {name: pa.concat_arrays([part[name] for part in parts]) for name in parts[0]}
         self.database.start()  # in this thread, which alone can watch for a termination
         self._writing = self._writer.submit(self.database.append, self.name, fields)
 
-    def _widen(self, stored: StoredColumn, mark: str) -> None:
+    def _widen(self, stored: StoredColumn) -> None:
         """Give the rows that are already written the column's present type."""
         if self._written.setdefault(stored.key, stored.kind) == stored.kind:
             return
         value = f"CAST({stored.key} AS {_TYPES[stored.kind]})"
         if stored.kind == pa.string():
             value = rf"nullif(regexp_replace({value}, '\.0$', ''), 'nan')"
-            value = f"replace({value}, '.', ',')" if mark == "," else value
+            value = rf"regexp_replace({value}, '{UNCLEAR}', '\00')"  # as `unmistakable` does
         self.database.execute(
             f"ALTER TABLE {self.name} ALTER {stored.key} TYPE {_TYPES[stored.kind]} USING {value}"
         )
@@ -192,9 +194,8 @@ def _as_whole_numbers(texts: pa.Array) -> pa.Array:
     return numbers.cast(pa.int32()) if largest < 2**31 else numbers
 
 
-def _widened(cells: pa.Array, kind: pa.DataType, mark: str) -> pa.Array:
-    """Numbers that join text are written with its decimal mark, or 1.125 would be thousands."""
+def _widened(cells: pa.Array, kind: pa.DataType) -> pa.Array:
+    """The cells in a wider type, which may be text."""
     if pa.types.is_floating(cells.type) and kind == pa.string():
-        texts = pc.if_else(pc.is_nan(cells), None, cells).cast(kind)
-        return pc.replace_substring(texts, ".", mark)
+        return unmistakable(pc.if_else(pc.is_nan(cells), None, cells).cast(kind))
     return cells.cast(kind, safe=False)

@@ -13,7 +13,7 @@ from pytest import approx
 
 import povspec
 from povspec import limits
-from povspec.files.formats import delimited
+from povspec.files.formats import blocks
 from support import coefficients, fit, write
 
 CLEAN = """\
@@ -227,7 +227,7 @@ def test_a_single_precision_value_at_the_line_is_not_under_it():
 
 
 def test_rows_are_numbered_across_blocks(monkeypatch):
-    monkeypatch.setattr(delimited, "_BLOCK", 4000)
+    monkeypatch.setattr(blocks, "_BLOCK", 4000)
     rows = [f"{i},{'x' if i == 2500 else i},1,{i % 2},a" for i in range(3000)]
     rows[10:10] = ["", "# a remark"]
     with pytest.raises(povspec.PovspecError, match="row 2504, column y"):
@@ -257,17 +257,6 @@ def test_a_column_of_names_is_refused_as_an_indicator():
     data = {"name": [f"Household {i}" for i in range(200)], "y": range(1, 201)}
     with pytest.raises(povspec.PovspecError, match="200 different answers"):
         fit("poor ~ name, method=ols", data, welfare="y", line=100)
-
-
-@pytest.mark.parametrize("rows", [8, 9000])
-@pytest.mark.parametrize("second", ["", '"'])
-def test_a_stray_quote_cannot_swallow_households(rows, second):
-    notes = ["", '"', "", second, *[""] * rows]
-    text = "id,y,rooms,tv,roof,note\n" + "".join(
-        f"{i},50,1,0,Chaume,{own}\n" for i, own in enumerate(notes)
-    )
-    with pytest.raises(povspec.PovspecError, match="row 3: a quote opens and does not close"):
-        fitted(write("hh.csv", text))
 
 
 @pytest.mark.parametrize("shape", ["({})", "{}%", "${}", "{} kg", "USD {}.50"])

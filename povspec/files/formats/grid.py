@@ -9,12 +9,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from povspec.arrays import Flags, Ints
-from povspec.errors import PovspecError
+from povspec.errors import PovspecError, some
+from povspec.files.formats.totals import find_totals
 from povspec.files.ledger import Ledger, entry
 from povspec.language.words import fold, is_numeral
 
-HEAD = 200  # rows searched for the header, and for evidence of the decimal mark
+HEAD = 200  # rows searched for the header, and for notes at the end
 _MARKED = re.compile(r"^(#|\*|©|--|(sources?|notes?|fuente|notas?|fonte)\b)|^\D+:( |$)", re.I)
+_TAG = re.compile(r"#[a-z]\w*( *\+\w+)*", re.I)  # of the Humanitarian Exchange Language
+# Most totals are known by their sums. This is for those that do not add up, as when weighted.
 _TOTAL = re.compile(r"(grand |sub ?)?(totals?|totaux)( general)?:?")
 
 
@@ -33,6 +36,21 @@ def find_header(rows: Sequence[Sequence[str]], words: frozenset[str], file: str)
     return best if known[best] > known[first] else first
 
 
+def is_blank(cells: Sequence[str]) -> bool:
+    """Whether a row holds nothing but spaces."""
+    return not "".join(cells).strip()
+
+
+def is_marked(cell: str) -> bool:
+    """Whether a cell starts as remarks do, such as with "#" or "Source:"."""
+    return bool(_MARKED.search(cell.strip()))
+
+
+def are_tags(cells: Sequence[str]) -> bool:
+    """Whether a row holds only hashtags, such as #adm1+name."""
+    return not is_blank(cells) and all(_TAG.fullmatch(c.strip()) for c in cells if c.strip())
+
+
 def is_note(cells: Sequence[str]) -> bool:
     """Whether a row that does not fit the table reads as a remark."""
     filled = [cell.strip() for cell in cells if cell.strip()]
@@ -45,31 +63,83 @@ def _has_number(cells: Sequence[str]) -> bool:
     return any(is_numeral(cell.strip()) for cell in cells)
 
 
-def household_rows(table: pa.Table, file: str, last: bool) -> tuple[Ints, Ledger]:
-    """The rows that are households, and a count of the others. `last` marks the table's end."""
-    blank = np.arange(table.num_rows)
-    for cells in table.columns:
-        if len(blank):
-            blank = blank[_is_empty(cells if len(blank) == table.num_rows else cells.take(blank))]
-    rows = np.delete(np.arange(table.num_rows), blank)
+def household_rows(
+    table: pa.Table,
+    file: str,
+    last: bool,
+    *,
+    first: bool = True,
+    names: Sequence[str] = (),
+    numbers: Ints | None = None,
+) -> tuple[Ints, Ledger]:
+    """The positions of the rows that are households, and a count of the others.
+
+    Args:
+        table: Rows below the header, as text.
+        file: The file's name.
+        last: Whether these rows end the table.
+        first: Whether they start it.
+        names: The header, which a file pasted together from several may repeat.
+        numbers: Each row's number in the file, for a fault to cite.
+    """
+    blank = _rows_of(table, [""] * table.num_columns)
+    headers = _rows_of(table, names) if any(names) and len(names) > 1 else np.arange(0)
+    rows = np.delete(np.arange(table.num_rows), np.concatenate([blank, headers]))
+    tags = int(first and _starts_with_tags(table, rows))
+    rows = rows[tags:]
     notes = _notes_at_end(table, rows) if last else 0
-    ledger = Counter(
-        {entry("blank_rows", file=file): len(blank), entry("note_rows", file=file): notes}
-    )
-    return rows[: len(rows) - notes], +ledger
+    rows = rows[: len(rows) - notes]
+    body = table if len(rows) == table.num_rows else table.take(rows)
+    totals, doubted = find_totals(body, first, last)
+    if len(doubted):
+        row = int(rows[doubted[0]])
+        place = file if numbers is None else f"{file}, row {numbers[row]}"
+        raise PovspecError(
+            f'{place}: the row "{some(_cells(table, row), 4)}" holds the sums or means of other '
+            "rows. If it is a total, delete it. If it is a household, give the file a first "
+            "column of ids such as H1, H2 and H3"
+        )
+    skipped = {
+        "blank_rows": len(blank),
+        "header_rows": len(headers) + tags,
+        "note_rows": notes + len(totals),
+    }
+    ledger = Counter({entry(kind, file=file): count for kind, count in skipped.items()})
+    return np.delete(rows, totals), +ledger
 
 
-def _is_empty(cells: pa.ChunkedArray) -> Flags:
-    return np.asarray(pc.equal(pc.utf8_trim_whitespace(cells), ""))
+def _cells(table: pa.Table, row: int) -> list[str]:
+    return [column[row].as_py().strip() for column in table.columns]
+
+
+def _rows_of(table: pa.Table, texts: Sequence[str]) -> Ints:
+    """The positions of the rows that hold just these texts."""
+    rows = np.arange(table.num_rows)
+    for cells, text in zip(table.columns, texts, strict=False):
+        if len(rows):
+            rows = rows[_equal(cells if len(rows) == table.num_rows else cells.take(rows), text)]
+    return rows
+
+
+def _starts_with_tags(table: pa.Table, rows: Ints) -> bool:
+    if len(rows) < 2 or not are_tags(_cells(table, int(rows[0]))):
+        return False
+    pairs = zip(_cells(table, int(rows[0])), _cells(table, int(rows[1])), strict=True)
+    return any(tag and not below.startswith("#") for tag, below in pairs)
+
+
+def _equal(cells: pa.ChunkedArray, text: str) -> Flags:
+    return np.asarray(pc.equal(pc.utf8_trim(cells, " \t\r\n\xa0\u3000\ufeff"), text))
 
 
 def _notes_at_end(table: pa.Table, rows: Ints) -> int:
     """The number of final rows that are totals or remarks."""
     notes = 0
-    has_remark = False
-    for row in rows[: -HEAD - 1 : -1].tolist():
+    for depth, row in enumerate(rows[: -HEAD - 1 : -1].tolist(), 1):
         cells = [(column, column[row].as_py().strip()) for column in table.columns]
         filled = [(column, cell) for column, cell in cells if cell]
+        if not filled:
+            break
         column, first = filled[0]
         if np.count_nonzero(np.asarray(pc.equal(column, column[row]))) > 1:
             break  # other rows give this answer too
@@ -81,8 +151,9 @@ def _notes_at_end(table: pa.Table, rows: Ints) -> int:
             or (len(filled) == 1 and _MARKED.search(first))
             or (sparse and apart and is_note([cell for _, cell in filled]))
         ):
-            has_remark = True
+            notes = depth
         elif not sparse or any(re.search(r"\d", cell) for _, cell in filled):
             break
-        notes += 1
-    return notes if has_remark and notes < len(rows) else 0
+        elif notes and row - 1 not in rows:  # the heading of the notes, under a blank row
+            notes = depth
+    return notes if notes < len(rows) else 0

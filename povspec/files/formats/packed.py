@@ -1,13 +1,22 @@
-"""Opens a plain, gzipped or zipped file as one stream of bytes, within the size limits."""
+"""Opens a plain, compressed or zipped file as one stream of bytes, within the size limits."""
 
+import bz2
 import gzip
 import io
+import lzma
 import zipfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any
 
 from povspec import limits
 from povspec.errors import PovspecError, some
+
+_COMPRESSED: dict[str, Callable[[Path], io.BufferedIOBase]] = {
+    ".gz": gzip.GzipFile,
+    ".bz2": bz2.BZ2File,
+    ".xz": lzma.LZMAFile,
+}
 
 
 def allowed_bytes(path: Path, ceiling: int) -> int:
@@ -16,16 +25,22 @@ def allowed_bytes(path: Path, ceiling: int) -> int:
 
 
 def unpacked(path: Path) -> IO[bytes]:
-    """The bytes of a text table, unpacked if it is a .gz or a .zip."""
+    """The bytes of a text table, unpacked if it is a .gz, .bz2, .xz or .zip."""
     allowed = allowed_bytes(path, limits.UNPACKED_BYTES)
-    if path.suffix.lower() == ".gz":
-        return io.BufferedReader(_Limited(gzip.open(path), allowed, path.name))
+    if path.suffix.lower() in _COMPRESSED:
+        stream = _COMPRESSED[path.suffix.lower()](path)
+        return io.BufferedReader(_Limited(stream, allowed, path.name))
     if path.suffix.lower() == ".zip":
         with zipfile.ZipFile(path) as archive:
             member = _table_in(archive, path.name)
             if member.file_size > allowed:
                 raise too_large(path.name, allowed)
-            return archive.open(member)
+            try:
+                return archive.open(member)
+            except NotImplementedError:  # as Windows packs a large file
+                raise PovspecError(
+                    f"{path.name}: the zip is packed by a method that povspec lacks. Unpack it"
+                ) from None
     return path.open("rb")
 
 
@@ -59,9 +74,9 @@ def too_large(file: str, allowed: int) -> PovspecError:
 
 
 class _Limited(io.RawIOBase):
-    """A gzip file does not state its true size, so the bytes are counted as they come."""
+    """A compressed file does not state its true size, so the bytes are counted as they come."""
 
-    def __init__(self, stream: gzip.GzipFile, allowed: int, file: str) -> None:
+    def __init__(self, stream: io.BufferedIOBase, allowed: int, file: str) -> None:
         self.stream = stream
         self.allowed = allowed
         self.file = file
