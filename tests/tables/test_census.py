@@ -286,9 +286,9 @@ MISLEADING = {  # most rows, the last rows, an expression, and its total over al
 def test_a_part_is_read_by_what_the_whole_column_shows(case, as_census):
     first, last, expression, expected = MISLEADING[case]
     data = pd.DataFrame({"c": first * 110 + last * 110, "tv": [0, 0, 1, 1] * 110})
-    write_parts(data, ["parquet"])
+    data.to_parquet("hh.parquet", row_group_size=110)
     with as_census(210, 2000):
-        survey = povspec.fit("~ tv, method=pca", "parts", weight=expression).study.survey
+        survey = povspec.fit("~ tv, method=pca", "hh.parquet", weight=expression).study.survey
     scale = np.log2(expected / survey.weight.sum())  # weights are rescaled by a power of two
     assert scale == round(scale)
 
