@@ -5,13 +5,16 @@ as in `"Blue gate` or `12" pipe`. Arrow and Python's csv module would join all t
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+
+from povspec.files.numerals import matching
 
 _LINE = re.compile(r"([^\r\n]*)(\r\n|\r|\n|\Z)")
 _BREAK = re.compile(r"\r\n|\r|\n")
@@ -38,25 +41,34 @@ class Dialect:
     def table(self, text: str, width: int) -> pa.Table | None:
         """The cells of regular text, read quickly. None if it must be split row by row."""
         data = text.encode()
-        if '"' in text and not self._is_plainly_quoted(data):
+        spans_lines = '"' in text and not self._has_tidy_quotes(data, never_quoted=r"\r\n")
+        if spans_lines and not self._has_tidy_quotes(data):
             return None
         names = [str(i) for i in range(width)]
         try:
-            return pyarrow.csv.read_csv(
+            table = pyarrow.csv.read_csv(
                 pa.BufferReader(data),
                 pyarrow.csv.ReadOptions(
                     use_threads=False, block_size=len(data) + 1, column_names=names
                 ),
-                pyarrow.csv.ParseOptions(delimiter=self.separator, ignore_empty_lines=False),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self.separator, newlines_in_values=True, ignore_empty_lines=False
+                ),
                 pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
             )
         except pa.ArrowInvalid:  # some row has another width
             return None
+        return None if spans_lines and self._may_hide_rows(table) else table
 
-    def _is_plainly_quoted(self, data: bytes) -> bool:
-        """Whether every quote is in its place, and closes on its own line."""
+    def _may_hide_rows(self, table: pa.Table) -> bool:
+        has_break = np.any([matching(cells, r"[\r\n]") for cells in table.columns], axis=0)
+        columns = [cells.to_pylist() for cells in table.filter(has_break).columns]
+        return any(self._swallows_rows(row, len(row)) for row in zip(*columns, strict=True))
+
+    def _has_tidy_quotes(self, data: bytes, never_quoted: str = "") -> bool:
+        """Whether every quote is in its place, and none encloses these characters."""
         separator = rf"\x{ord(self.separator):02x}"
-        cell = rf'(?:"(?:[^"\r\n]|"")*"|[^"\r\n{separator}]*)'
+        cell = rf'(?:"(?:[^"{never_quoted}]|"")*"|[^"\r\n{separator}]*)'
         whole = rf"\A{cell}(?:[\r\n{separator}]{cell})*\z"
         return bool(pc.match_substring_regex(pa.scalar(data), whole).as_py())
 
@@ -70,8 +82,9 @@ class Dialect:
             if '"' in line[1]:
                 quoted = self._quoted_row(text, start)
                 if width and quoted.end > row.end:
-                    raw = text[start : quoted.end].rstrip("\r\n")
-                    quoted.swallows_rows = self._swallows_rows(quoted.cells, raw, width)
+                    quoted.swallows_rows = self._swallows_rows(quoted.cells, width)
+                elif width and len(quoted.cells) == 1 and len(row.cells) == width > 2:
+                    quoted.swallows_rows = True  # a whole row within quotes
                 is_misread = quoted.swallows_rows or len(quoted.cells) != width
                 if not (self.may_be_unquoted and len(row.cells) == width and is_misread):
                     row = quoted
@@ -98,9 +111,10 @@ class Dialect:
                 break
         return row
 
-    def _swallows_rows(self, cells: list[str], raw: str, width: int) -> bool:
+    def _swallows_rows(self, cells: Sequence[str], width: int) -> bool:
         """Whether the lines that make up this row would mostly be rows by themselves."""
-        readings = [[line.count(self.separator) + 1 for line in _BREAK.split(raw) if line.strip()]]
+        lines = _BREAK.split(self.separator.join(cells))
+        readings = [[line.count(self.separator) + 1 for line in lines if line.strip()]]
         for position, cell in enumerate(cells):  # and if only this cell's quotes are stray
             if _BREAK.search(cell):
                 if len(cells) != width and self.separator in cell:
@@ -110,4 +124,4 @@ class Dialect:
                 widths.append(position + first.count(self.separator) + 1)
                 widths.append(last.count(self.separator) + len(cells) - position)
                 readings.append(widths)
-        return any(2 * widths.count(width) > len(widths) for widths in readings)
+        return any(2 * widths.count(width) > max(len(widths), 2) for widths in readings)

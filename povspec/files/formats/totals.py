@@ -15,6 +15,7 @@ from povspec.language.words import BLANKS, is_numeral
 
 _LABEL_COLUMNS = 3
 _NUMBER_COLUMNS = 16
+_TRIED = 50  # rows set apart in the middle of a file, to see whether they are subtotals
 
 
 def find_totals(table: pa.Table, first: bool, last: bool) -> tuple[Ints, Ints]:
@@ -29,6 +30,10 @@ def find_totals(table: pa.Table, first: bool, last: bool) -> tuple[Ints, Ints]:
     is_apart = np.any([*worded, *blank], axis=0)
     if is_apart.all() or not (is_apart.any() or first or last):
         return nothing, nothing
+    if not first and not last and is_apart.sum() > _TRIED:  # spares a census most of the work
+        start = table.slice(0, np.flatnonzero(is_apart)[_TRIED])
+        if not len(find_totals(start, first=True, last=False)[0]):
+            return nothing, nothing
     likeliest = np.flatnonzero(is_apart)[-1] if is_apart.any() else table.num_rows - 1
     sums = Sums(_numbers(table, int(likeliest)), ~is_apart, first, last)
     # Some rows that are set apart may be households, which the grand total then includes.
@@ -77,7 +82,7 @@ def _doubted(sums: Sums) -> Ints:
         | ((match.addends >= 3) & (match.sums >= np.maximum(2, 4 * match.misses)))
         | (is_exact & (match.sums >= 2) & (match.numbers >= 3))
         | (is_exact & is_all & (match.addends >= 3))
-        | (is_exact & is_all & (households > 4) & (match.means >= 2))
+        | (is_exact & is_all & (households > 4) & (match.means >= 1) & (match.numbers >= 2))
     )
     return np.unique(rows[is_doubted])
 
@@ -95,27 +100,31 @@ def _looks(table: pa.Table) -> tuple[list[Flags], list[Flags], Flags]:
     for i, cells in enumerate(table.columns[:_LABEL_COLUMNS]):
         if not unsettled.any() or pc.all(pc.ascii_is_decimal(cells)).as_py():
             break
+        if matching(cells, r"^\S*\d\S*$").all():  # as ids are; spares finding their shapes
+            has_id |= unsettled & matching(cells, r"\pL")
+            break
         index, shapes = _shapes(cells.combine_chunks())
         usual = shapes[np.bincount(index).argmax()]
-        has_digits = np.array(["9" in shape for shape in shapes])[index]
-        if "9" in usual:
-            wordier = [shape == "word" or shape.count("a") > usual.count("a") for shape in shapes]
+        is_figures = "9" in usual or "id" in usual
+        if is_figures:
+            wordier = [shape.count("word") > usual.count("word") for shape in shapes]
             worded[i] = unsettled & np.array(wordier)[index]
         if usual and "" in shapes:
             blank[i] = unsettled & (index == shapes.index(""))
-        if "9" in usual and usual != "9":
+        if is_figures and usual != "9":
             has_id |= unsettled & (index == shapes.index(usual))
-        unsettled &= ~(worded[i] | blank[i] | (has_digits & ("9" in usual)))
+        unsettled &= ~(worded[i] | blank[i] | is_figures)
     return list(worded), list(blank), has_id
 
 
 def _shapes(cells: pa.Array) -> tuple[Ints, list[str]]:
-    """Each cell's position among the shapes: "", "word", "9" for a number, "a-9" for HH-012."""
+    """Each cell's position among the shapes: "", "9", "id" for HH-012, "word 9" for Zone 1."""
     distinct = pc.dictionary_encode(pc.utf8_trim_whitespace(cells))
     texts = distinct.dictionary
-    shapes = pc.replace_substring_regex(texts, r"^[-+]?\d[\d., ]*$|\d+", "9")
-    shapes = pc.replace_substring_regex(shapes, r"\pL+", "a")
-    shapes = pc.if_else(matching(texts, r"\d"), shapes, "word")
+    shapes = pc.replace_substring_regex(texts, r"(^|\s)[^\d\s]+(\s+[^\d\s]+)*(\s|$)", " @ ")
+    shapes = pc.replace_substring_regex(shapes, r"\S*\pL\S*", "id")
+    shapes = pc.replace_substring_regex(shapes, r"\S*\d([^@i]*\d)?\S*", "9")
+    shapes = pc.replace_substring(pc.utf8_trim_whitespace(shapes), "@", "word")
     shapes = pc.if_else(pc.is_in(pc.utf8_lower(texts), pa.array(BLANKS)), "", shapes)
     coded = pc.dictionary_encode(shapes)
     return coded.indices.to_numpy()[distinct.indices.to_numpy()], coded.dictionary.to_pylist()
