@@ -27,7 +27,7 @@ from povspec.files.odd_codes import labelled_codes, unlabelled_codes
 from povspec.files.origin import Origin
 from povspec.language import words
 
-_PADDING = " \t\r\n\xa0\u200b\ufeff"
+PADDING = " \t\r\n\xa0\u200b\ufeff"
 _BLANK_OR_ANSWER = {"na", "n/a"}  # among words, these may be Namibia or "not applicable"
 _ALWAYS_BLANK = words.BLANKS - _BLANK_OR_ANSWER - {words.UNANSWERED_TEXT}
 _UNANSWERED = float(words.UNANSWERED_NUMBER)
@@ -54,6 +54,7 @@ class Column:
         profile: Set when these are only some rows of a table. It holds the distinct cells of
             all the rows, so that every part of the table is interpreted alike.
         exact_below: The size from which the file may have rounded a whole number.
+        is_single: Whether the file stores its numbers in single precision.
     """
 
     name: str
@@ -70,6 +71,7 @@ class Column:
     frequencies: Ints | None = None
     profile: "Column | None" = None
     exact_below: float = 2**53
+    is_single: bool = False
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -91,7 +93,7 @@ class Column:
         index, cells = encode(self.cells)
         if self.is_text:
             cells = pa.concat_arrays([cells.fill_null(""), pa.array([""])])
-            cells = pc.utf8_trim(cells, _PADDING)
+            cells = pc.utf8_trim(cells, PADDING)
             return Entries(index, cells, to_numbers(cells, self.marks), self.frequencies)
         cells = pa.concat_arrays([cells, pa.nulls(1, cells.type)])
         values = as_floats(cells)
@@ -283,7 +285,7 @@ class Column:
         if not self.is_text:
             return Proofs()
         _, distinct = encode(self.cells)
-        return proofs_in(pc.utf8_trim(distinct.fill_null(""), _PADDING))
+        return proofs_in(pc.utf8_trim(distinct.fill_null(""), PADDING))
 
     @property
     def guessed_mark(self) -> str | None:

@@ -54,6 +54,7 @@ class Source:
     notes: tuple[Message, ...] = ()  # what was detected, for the reader to check
     rows: int | None = None
     unreadable: frozenset[str] = frozenset()  # columns of lists, which are a fault only if wanted
+    file_names: Mapping[str, str] = field(default_factory=dict)  # where `names` respells them
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,7 @@ def frame_of(
     columns = {}
     for name, array in cells.items():
         fields = {key: values[name] for key, values in settings.items() if values.get(name)}
+        fields["is_single"] = array.type == pa.float32()
         columns[name] = Column(name, _simplified(array, file, name), origin, **fields)  # type: ignore[arg-type]
     return Frame(columns, origin)
 

@@ -13,7 +13,7 @@ BLANKS = frozenset(
 YES = frozenset({"yes", "y", "true", "si", "sí", "oui", "sim", "ja", "verdadero", "vrai"})
 NO = frozenset({"no", "n", "false", "f", "non", "não", "nao", "nein", "falso", "faux"})
 
-_PUNCTUATION = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014\u2212", "''\"\"---")
+PUNCTUATION = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014\u2212", "''\"\"---")
 _STROKED = str.maketrans("\u0142\u0111\u00f8\u0131", "ldoi")  # which Unicode does not decompose
 _WHOLE = re.compile(r"([+-]?)0*([0-9]+)(?:\.0*)?")
 _NUMBERING = re.compile(r"^[0-9]+ ?[.)] ?(?=[^0-9 ])")
@@ -36,7 +36,7 @@ _NO_ANSWER = re.compile(
 @lru_cache(maxsize=65_536)
 def fold(text: str) -> str:
     """Text without differences of case, spacing or Unicode form."""
-    plain = unicodedata.normalize("NFKC", text).translate(_PUNCTUATION)
+    plain = unicodedata.normalize("NFKC", text).translate(PUNCTUATION)
     return " ".join(plain.casefold().split())
 
 

@@ -151,4 +151,4 @@ def _respelled(source: Source, words: frozenset[str]) -> Source:
         for name in source.names.all
         if name not in words and fold(name) in spellings and times[fold(name)] == 1
     }
-    return under_names(source, file_names)
+    return replace(under_names(source, file_names), file_names=file_names)
