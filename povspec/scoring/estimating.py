@@ -77,5 +77,6 @@ def _rates(sums: GroupSums, error: ModelError, census: bool) -> pd.DataFrame:
     return pd.concat([counts, 100 * pd.DataFrame(shares, groups.index)], axis=1)
 
 
-def _numbers_first(code: str) -> tuple[float, str]:
-    return (float(code) if is_numeral(code) else np.inf), code
+def _numbers_first(group: str) -> tuple[float, bool, str, str]:
+    """The order of groups: numbers, then words, then the blank."""
+    return (float(group) if is_numeral(group) else np.inf), not group, group.casefold(), group

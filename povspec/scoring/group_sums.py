@@ -11,12 +11,12 @@ from povspec.arrays import Floats, Ints
 from povspec.errors import PovspecError
 from povspec.files.ledger import Ledger
 from povspec.language.tree import Tree, name_of
-from povspec.language.words import is_numeral
 from povspec.questions.answers import NO_ANSWER
 from povspec.scoring.intake import Intake
 from povspec.survey import variance
 from povspec.survey.sampling import checked_weights
 from povspec.tables.evaluation import Scope
+from povspec.tables.identifiers import entry_identifiers
 from povspec.tool.gates.responses import Responses
 
 EVERYONE = ("", "all")
@@ -142,18 +142,17 @@ def _weights(intake: Intake, scope: Scope, responses: Responses) -> tuple[Floats
 
 
 def _groupings(intake: Intake, scope: Scope) -> tuple[dict[str, Any], dict[tuple[str, str], str]]:
-    """Each household's code in each grouping, and each code's label."""
+    """Each household's group in each grouping, empty for a blank; and each group's label."""
     groupings = {EVERYONE[0]: np.full(len(scope.frame), EVERYONE[1])}
     labels = {}
     for tree in intake.extras["by"]:
         column = scope.evaluate(tree)
         name = name_of(tree)
-        codes = np.where(column.blank, NO_ANSWER, column.entries.codes)
-        groupings[name] = codes[column.entries.index]
-        for code, spelling in zip(codes, column.entries.spellings, strict=True):
-            labels[name, code] = column.labels.get(
-                code, code if is_numeral(code) or code == NO_ANSWER else spelling
-            )
+        spellings = entry_identifiers(column).fill_null("").to_pylist()
+        groups = np.where(column.blank, "", spellings)
+        groupings[name] = groups[column.entries.index]
+        for group, code in zip(groups, column.entries.codes, strict=True):
+            labels[name, group] = column.labels.get(code, str(group)) if group else NO_ANSWER
     return groupings, labels
 
 
@@ -165,6 +164,6 @@ def _design_key(scope: Scope, trees: tuple[Tree, ...]) -> NDArray[np.str_]:
         blank = column.is_blank()
         if blank.any():
             raise PovspecError(f"{scope.frame.origin.cite(blank)}: {name_of(tree)} is missing")
-        codes = np.array([f"{code}\t" for code in column.entries.codes])
+        codes = np.array([repr(code) for code in entry_identifiers(column).to_pylist()])
         key = np.strings.add(key, codes[column.entries.index])
     return key

@@ -10,23 +10,36 @@ import pyarrow.compute as pc
 from povspec.errors import some
 from povspec.files.column import Column
 from povspec.tables.database import Database
+from povspec.tables.identifiers import composed, refuse_rounded, spelled
 
 _EXAMPLES = 3
 
 
 def ids_of(column: Column, as_text: bool) -> pa.Array:
-    """A column as ids. Whole numbers and text pass through, so no digit or leading zero is lost."""
-    if pa.types.is_integer(column.cells.type):
-        return column.cells.cast(pa.string()) if as_text else column.cells
-    if column.is_text:
-        return pc.utf8_trim_whitespace(column.cells.cast(pa.string()))
-    return column.texts()
+    """A column as ids, with the type, the digits and the padding that its file gives them."""
+    refuse_rounded(column)
+    cells = column.cells
+    if pa.types.is_dictionary(cells.type):
+        cells = cells.dictionary_decode()
+    if as_text or column.is_text:
+        return spelled(cells)
+    if pa.types.is_floating(cells.type):
+        return pc.if_else(pc.is_nan(cells), None, cells)
+    return cells if cells.type == pa.uint64() else cells.cast(pa.int64())
+
+
+def as_compared(ids: pa.Array) -> pa.Array:
+    """Ids as whole numbers or unpadded text, so that they read the same from any format."""
+    if pa.types.is_integer(ids.type):
+        return ids
+    return composed(pc.utf8_trim_whitespace(spelled(ids)))
 
 
 def ends_if_ascending(ids: pa.Array) -> tuple[int, int] | None:
     """The first and last id, if they are whole numbers that rise, and so cannot repeat."""
     if ids.null_count:
         return None
+    ids = as_compared(ids)
     if not pa.types.is_integer(ids.type):
         if not pc.all(pc.match_substring_regex(ids, r"^[0-9]{1,18}$")).as_py():
             return None
@@ -51,13 +64,12 @@ class RepeatedIds:
 
 
 def find_repeats(database: Database, parts: Iterable[pa.Array]) -> RepeatedIds | None:
-    """The repeated ids, or None. As in a survey, ids that differ only in letter case are equal."""
+    """The repeated ids, or None. As in a survey, a1 is not A1, and 01 is not 1."""
     name = database.new_name()
     for ids in parts:
-        database.append(name, {"id": ids.cast(pa.string()).fill_null("")})
+        database.append(name, {"id": as_compared(ids).cast(pa.string()).fill_null("")})
     repeats = database.create(
-        f"SELECT lower(id) AS folded, count(*) AS rows, min(rowid) AS first FROM {name} "
-        "GROUP BY folded HAVING rows > 1"
+        f"SELECT count(*) AS rows, min(rowid) AS first FROM {name} GROUP BY id HAVING rows > 1"
     )
     ids, rows = database.row(f"SELECT count(*), sum(rows) FROM {repeats}")
     examples = database.fetch(

@@ -43,6 +43,7 @@ class Intake:
     extras: Mapping[str, tuple[Tree, ...]]  # such as the id, the weight or the groups
     accepted: frozenset[str] = frozenset()  # questions that the gate for a file lets pass
     mixed: bool = False  # whether the parts are in several formats
+    untyped: bool = False  # whether the file, as CSV does, stores numbers and text alike
     missing: MissingCodes = field(default_factory=MissingCodes)  # as a spec declares them
 
     # Found by the first pass over the file.

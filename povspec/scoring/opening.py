@@ -73,7 +73,9 @@ def open_intake(
     cells = _distinct_cells(unclear, source, derive)
     with located(source.file):
         tool = replace(tool, questions=assurances.as_read(tool.by_name, cells))
-    mixed = len({path.suffix.lower() for path in source.paths}) > 1
+    # A join has already given each column one type, and its paths are not the households'.
+    mixed = not document.spec.data.join and len({p.suffix.lower() for p in source.paths}) > 1
+    is_delimited = any(registry.reader(path).name == "delimited" for path in source.paths[:1])
     missing = MissingCodes.of(document.spec.indicators, known)
     intake = Intake(
         tool=tool,
@@ -82,6 +84,7 @@ def open_intake(
         extras=bound,
         accepted=assurances.accepted,
         mixed=mixed,
+        untyped=mixed or (is_delimited and given is None),
         missing=missing,
     )
     return intake, source

@@ -15,11 +15,13 @@ from povspec.files.ledger import Ledger
 from povspec.language.tree import name_of
 from povspec.messages import Message, message
 from povspec.scoring.explaining import contributions
-from povspec.scoring.ids import RepeatedIds
+from povspec.scoring.id_types import id_field
+from povspec.scoring.ids import RepeatedIds, as_compared
 from povspec.scoring.intake import Intake
 from povspec.scoring.quota import Chunk, Quota, find_quota
 from povspec.tables.database import Database
 from povspec.tables.evaluation import Scope
+from povspec.tables.identifiers import spelled
 from povspec.tables.storing import no_rows
 from povspec.tool.gates.responses import Responses
 from povspec.tool.rule import Additive
@@ -70,7 +72,7 @@ class Scoring:
         if not self.intake.extras.get("id"):
             tally.notes.append(_without_id(tool.id))
         schema = None
-        work = partial(_table, explain=self.explain, quota=tally.quota)
+        work = partial(_table, id_name=self._id_name, explain=self.explain, quota=tally.quota)
         for table, ledger, causes in self.intake.map(work, self.source, self.database):
             tally.ledger += ledger
             if table is not None:
@@ -84,6 +86,12 @@ class Scoring:
         if not tally.rows:
             raise no_rows(self.source)
         tally.summary, tally.repeated_ids = self.intake.summary(), self.intake.repeated_ids
+
+    @property
+    def _id_name(self) -> str:
+        """The id's name in the file's own letter case, which Stata needs for a merge."""
+        name = "".join(map(name_of, self.intake.extras.get("id", ())))
+        return self.source.file_names.get(name, name)
 
     def _scores_for_quota(self) -> Iterator[Chunk]:
         yield from self.intake.map(_scores, self.source, self.database)
@@ -104,9 +112,18 @@ def _without_id(column: str) -> Message:
 def _cast_to_schema(table: pa.Table, schema: pa.Schema) -> pa.Table:
     if table.schema == schema:
         return table
-    if pa.types.is_string(table[0].type):
-        raise PovspecError(f"{schema.names[0]} is a number in some parts and text in others")
-    return table.cast(schema)
+    name, ids = schema.names[0], table[0].combine_chunks()
+    if pa.types.is_string(schema.types[0]):
+        table = table.set_column(0, name, spelled(ids))
+    elif pa.types.is_string(ids.type):
+        raise PovspecError(f"{name} is a number in some parts and text in others")
+    try:
+        return table.cast(schema)
+    except pa.ArrowInvalid:
+        raise PovspecError(
+            f"{name} is stored as integers in some parts and with decimals in others. "
+            "Store it in one way, or score the parts one at a time"
+        ) from None
 
 
 def _lottery_keys(intake: Intake, scope: Scope) -> pa.Array:
@@ -117,7 +134,7 @@ def _lottery_keys(intake: Intake, scope: Scope) -> pa.Array:
         return pc.binary_join_element_wise(
             origin.files[0], pa.array(origin.rows).cast(pa.string()), ":"
         )
-    return ids
+    return as_compared(ids)
 
 
 def _scores(intake: Intake, scope: Scope, responses: Responses) -> Chunk:
@@ -127,7 +144,12 @@ def _scores(intake: Intake, scope: Scope, responses: Responses) -> Chunk:
 
 
 def _table(
-    intake: Intake, scope: Scope, responses: Responses, explain: bool, quota: Quota | None
+    intake: Intake,
+    scope: Scope,
+    responses: Responses,
+    id_name: str,
+    explain: bool,
+    quota: Quota | None,
 ) -> tuple[pa.Table | None, Ledger, Counter[str]]:
     tool = intake.tool
     ledger = scope.frame.ledger + scope.ledger
@@ -144,8 +166,10 @@ def _table(
     if explain and isinstance(tool.rule, Additive):
         parts = contributions(tool.rule, responses.answers, len(mask))
         columns |= {name: pa.array(values, mask=mask) for name, values in parts.items()}
+    table = pa.table(columns)
     ids = intake.ids(scope)
     if ids is not None:
-        name = name_of(intake.extras["id"][0])
-        columns = {f"id_{name}" if name in columns else name: ids, **columns}
-    return pa.table(columns), ledger, responses.unscored_by_cause()
+        name = f"id_{id_name}" if id_name in columns else id_name
+        is_single = scope.evaluate(intake.extras["id"][0]).is_single
+        table = table.add_column(0, id_field(name, ids.type, intake.untyped, is_single), ids)
+    return table, ledger, responses.unscored_by_cause()

@@ -1,7 +1,8 @@
 """Tables to a file whose suffix picks the format. Users' text is never a live formula."""
 
-import errno
+import codecs
 import io
+import math
 import re
 import shutil
 import tempfile
@@ -14,12 +15,16 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from povspec.errors import PovspecError, one_line
+from povspec.errors import PovspecError
 from povspec.language.words import NUMERAL
 from povspec.report.writers.spreadsheet import workbook
+from povspec.scoring.id_types import has_ids, with_ids_as_imported, with_ids_as_stored
+from povspec.scoring.stata_spss import SPSS, STATA, write_dataset
+from povspec.tables.identifiers import spelled
 
 _FORMULA = r"^[=+\-@\t\r]"
 _SHEET_ROWS = 1_048_575
+_EXACT_IN_EXCEL = 10**15
 Writer = Callable[[pa.Schema, Iterator[pa.Table], Path], None]
 
 
@@ -38,8 +43,10 @@ def writer_for(path: Path) -> Callable[[Iterator[pa.Table], Path], None]:
 
 
 @contextmanager
-def _unnamed_until_whole(path: Path) -> Iterator[pa.NativeFile]:
-    """A stream that is copied to `path` at the end.
+def _unnamed_until_whole(
+    path: Path, prefix: Callable[[], bytes] = bytes
+) -> Iterator[pa.NativeFile]:
+    """A stream that is copied to `path` at the end, after what `prefix` then gives.
 
     Until then its file has no name, so a run that is killed while it scores leaves no scores.
     """
@@ -49,6 +56,7 @@ def _unnamed_until_whole(path: Path) -> Iterator[pa.NativeFile]:
             yield pa.PythonFile(stream, "w")
         file.seek(0)
         with path.open("wb") as named:
+            named.write(prefix())
             shutil.copyfileobj(file, named)
 
 
@@ -74,17 +82,39 @@ def _write_delimited(
     import pyarrow.csv
 
     names = ["'" + name if re.match(_FORMULA, name) else name for name in schema.names]
+    # Excel takes a file that starts with ID for another format.
     quoted = [
-        name if re.fullmatch(r"\w+", name) else '"' + name.replace('"', '""') + '"'
+        name if re.fullmatch(r"(?!ID)\w+", name) else '"' + name.replace('"', '""') + '"'
         for name in names
     ]
+    is_ascii = "".join(names).isascii()
+
+    def byte_order_mark() -> bytes:
+        """Without one Excel garbles accents. Other programs may trip on it, so ASCII has none."""
+        return b"" if is_ascii or compression else codecs.BOM_UTF8
+
     options = pyarrow.csv.WriteOptions(include_header=False, delimiter=separator)
-    with _unnamed_until_whole(path) as file, pa.output_stream(file, compression) as stream:
+    with (
+        _unnamed_until_whole(path, byte_order_mark) as file,
+        pa.output_stream(file, compression) as stream,
+    ):
         stream.write((separator.join(quoted) + "\n").encode())
         for table in tables:
-            pyarrow.csv.write_csv(
-                pa.table([*map(_escape_formulas, table.columns)], names), stream, options
-            )
+            columns = list(map(_escape_formulas, table.columns))
+            if has_ids(table) and pa.types.is_floating(table[0].type):
+                columns[0] = _without_exponents(table[0].combine_chunks())
+            is_ascii = is_ascii and all(map(_is_ascii, columns))
+            pyarrow.csv.write_csv(pa.table(columns, names), stream, options)
+
+
+def _without_exponents(ids: pa.Array) -> pa.Array:
+    """Arrow would write a double of eleven digits as 1.2345678901e+10."""
+    is_whole = pc.all(pc.equal(ids, pc.floor(ids))).as_py()
+    return ids.cast(pa.int64()) if is_whole else spelled(ids)
+
+
+def _is_ascii(cells: pa.ChunkedArray) -> bool:
+    return cells.type != pa.string() or pc.all(pc.string_is_ascii(cells), min_count=0).as_py()
 
 
 def _write_parquet(schema: pa.Schema, tables: Iterator[pa.Table], path: Path) -> None:
@@ -99,70 +129,42 @@ def _write_parquet(schema: pa.Schema, tables: Iterator[pa.Table], path: Path) ->
         pyarrow.parquet.ParquetWriter(file, schema, **options) as writer,
     ):
         for table in tables:
-            writer.write_table(table)
+            writer.write_table(with_ids_as_stored(table))
 
 
 def _write_workbook(schema: pa.Schema, tables: Iterator[pa.Table], path: Path) -> None:
     packed = io.BytesIO()
     with workbook(packed, scratch=path.parent) as book:
         sheet = book.add_worksheet("Scores")
+        all_digits = book.add_format({"num_format": "0"})  # or Excel shows, and saves, 1.23E+11
+        sheet.set_column(0, 0, 18)
         row = 0
         for index, name in enumerate(schema.names):
             sheet.write_string(0, index, name)
-        for table in tables:
-            if row + table.num_rows > _SHEET_ROWS:
-                raise PovspecError(f"a sheet holds {_SHEET_ROWS:,} rows. Write .csv or .parquet")
+        for table in with_ids_as_imported(_within_a_sheet(tables)):
             for cells in zip(*(column.to_pylist() for column in table.columns), strict=True):
                 row += 1
                 for index, cell in enumerate(cells):
-                    if isinstance(cell, str) or (isinstance(cell, int) and abs(cell) >= 10**15):
-                        sheet.write_string(row, index, str(cell))
-                    elif cell is not None:
+                    if isinstance(cell, str):
+                        sheet.write_string(row, index, cell)
+                    elif cell is None or math.isnan(cell):
+                        continue
+                    elif index or cell % 1:
                         sheet.write_number(row, index, cell)
+                    elif abs(cell) < _EXACT_IN_EXCEL:
+                        sheet.write_number(row, index, cell, all_digits)
+                    else:
+                        sheet.write_string(row, index, str(int(cell)))
     path.write_bytes(packed.getvalue())
 
 
-def _write_stata_or_spss(
-    suffix: str, schema: pa.Schema, tables: Iterator[pa.Table], path: Path
-) -> None:
-    import pyreadstat
-
-    table = pa.concat_tables(tables)
-    for index, field in enumerate(schema):
-        too_big_for_double = (
-            field.type in (pa.int64(), pa.uint64()) and (pc.max(table[index]).as_py() or 0) > 2**53
-        )
-        if too_big_for_double or pa.types.is_dictionary(field.type):
-            table = table.set_column(
-                index, field.name, table[index].cast(pa.string()).fill_null("")
-            )
-    write = pyreadstat.write_dta if suffix == ".dta" else pyreadstat.write_sav
-    names = [re.sub(r"\W", "_", name) for name in schema.names]
-    try:
-        write(table.rename_columns(names).to_pandas(), str(path))
-    except (pyreadstat.PyreadstatError, pyreadstat.ReadstatError) as error:
-        if "Unable to write data" in str(error):  # all that ReadStat says of a full disk
-            raise OSError(errno.ENOSPC, str(error)) from None
-        raise PovspecError(
-            f"cannot write a {suffix} file ({one_line(error)}). Write .csv"
-        ) from None
-    if not _is_complete(suffix, path, names[0], table.num_rows):
-        raise OSError(errno.ENOSPC, "the file was cut short")
-
-
-def _is_complete(suffix: str, path: Path, column: str, rows: int) -> bool:
-    """ReadStat reports a write that is cut short, but not one that fails outright. So read back."""
-    import pyreadstat
-
-    read = pyreadstat.read_dta if suffix == ".dta" else pyreadstat.read_sav
-    try:
-        cells, _ = read(str(path), usecols=[column], output_format="dict")
-    except pyreadstat.ReadstatError:
-        return False
-    ending = b"</stata_dta>" if suffix == ".dta" else b""  # Stata needs it, and ReadStat does not
-    with path.open("rb") as file:
-        file.seek(-len(ending), io.SEEK_END)
-        return len(cells[column]) == rows and file.read() == ending
+def _within_a_sheet(tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
+    rows = 0
+    for table in tables:
+        rows += table.num_rows
+        if rows > _SHEET_ROWS:
+            raise PovspecError(f"a sheet holds {_SHEET_ROWS:,} rows. Write .csv or .parquet")
+        yield table
 
 
 _WRITERS: dict[str, Writer] = {
@@ -172,6 +174,6 @@ _WRITERS: dict[str, Writer] = {
     ".tsv.gz": partial(_write_delimited, "\t", "gzip"),
     ".parquet": _write_parquet,
     ".xlsx": _write_workbook,
-    ".dta": partial(_write_stata_or_spss, ".dta"),
-    ".sav": partial(_write_stata_or_spss, ".sav"),
+    ".dta": partial(write_dataset, STATA),
+    ".sav": partial(write_dataset, SPSS),
 }

@@ -18,7 +18,7 @@ from povspec.files.frame import Source
 from povspec.sorting import dense_ranks
 from povspec.survey.design import Design
 from povspec.survey.sampling import Sampling
-from povspec.tables.keys import folded_entries
+from povspec.tables.identifiers import folded_entries
 from povspec.tables.table import Table
 
 _CELLS_A_READ, _FEWEST_COLUMNS_A_READ = 2_000_000, 8

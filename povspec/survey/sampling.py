@@ -11,7 +11,7 @@ from povspec.files.origin import Origin
 from povspec.language.document import Document
 from povspec.language.tree import Tree, text
 from povspec.tables.evaluation import Scope
-from povspec.tables.keys import Keys, compared
+from povspec.tables.keys import Keys
 from povspec.tables.outline import Outline
 from povspec.tables.table_scope import TableScope
 
@@ -109,7 +109,7 @@ def _keys(table_scope: TableScope, trees: tuple[Tree, ...]) -> Keys | None:
 
 
 def _unique(ids: Keys | None) -> Keys | None:
-    repeated = ids.repeated(compared(ids)) if ids else None
+    repeated = ids.repeated(ids.fields) if ids else None
     if ids and repeated:
         raise PovspecError(
             f"{ids.table.cite(repeated)}: the id {text(ids.trees[0])} repeats "

@@ -10,7 +10,7 @@ from povspec.errors import located
 from povspec.files.frame import Frame
 from povspec.files.ledger import Ledger, entry
 from povspec.language.tree import Name, Tree, text
-from povspec.tables.keys import Keys, compared
+from povspec.tables.keys import Keys
 from povspec.tables.table import Table
 from povspec.tables.table_scope import TableScope
 
@@ -55,7 +55,7 @@ def _lost_households(
         inputs=[test],
     )
     (lost,) = keys.database.row(
-        f"SELECT count(*) FROM (SELECT 1 FROM {keys.name} GROUP BY {', '.join(compared(keys))} "
+        f"SELECT count(*) FROM (SELECT 1 FROM {keys.name} GROUP BY {', '.join(keys.fields)} "
         "HAVING NOT bool_or(passes))"
     )
     return Counter({entry("lost_households", file=file): lost})

@@ -11,7 +11,7 @@ from povspec.files.ledger import Ledger, entry
 from povspec.language.tree import Name, Tree, text
 from povspec.tables.comparison import same_answers
 from povspec.tables.evaluation import inputs_of
-from povspec.tables.keys import Keys, compared
+from povspec.tables.keys import Keys, compared, refuse_ambiguous_numbers
 from povspec.tables.summaries import Summaries
 from povspec.tables.table import Table
 from povspec.tables.table_scope import TableScope
@@ -52,11 +52,12 @@ def joined(
     right = summaries.members_with(join.right, join.place)
     skipped = summaries.skipped_members(right, join.source.file)
     with located(join.place):
+        refuse_ambiguous_numbers(left, right)
         matches = _matches(left, right, summaries.aggregates)
         ledger = households.ledger + other.table.ledger + other.ledger
         ledger += _match_counts(matches, left, right, join.source.file) + skipped
         if not join.summaries:
-            _refuse_repeats(right, compared(left, right))
+            _refuse_repeats(right, right.fields)
     if join.summaries:
         added = summaries.columns(matches, right)
     else:

@@ -1,6 +1,7 @@
 """Ids, strata, clusters and join keys, held in DuckDB as the texts that are compared.
 
-Keys ignore letter case. They ignore leading zeros too, unless some column tells "01" from "1".
+Keys that differ within a file are never equal. Between two files, a difference of spelling, such
+as 007 for 7, is ignored as long as neither file tells its own keys apart in that way.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -20,17 +21,22 @@ from povspec.files.numerals import matching
 from povspec.language.tree import Tree, text
 from povspec.tables.database import Database
 from povspec.tables.evaluation import Scope
+from povspec.tables.identifiers import entry_identifiers, spelled
 from povspec.tables.table import Table
 from povspec.tables.table_scope import TableScope
 
 
 @dataclass(frozen=True)
 class Keys:
-    """A table of keys `k0`, `k1` and so on, with a row for each of `table`'s. A blank is null."""
+    """A table of keys `k0`, `k1` and so on, with a row for each of `table`'s. A blank is null.
+
+    Beside `k0`, `k0_number` is the plain spelling of a number that is written like 7.0 or 1 000.
+    """
 
     table: Table
     name: str  # in the database
     trees: tuple[Tree, ...]
+    numeric: frozenset[str]  # the fields that the file stores as numbers
 
     @classmethod
     def of(
@@ -52,11 +58,17 @@ class Keys:
         """
         database = table_scope.database
         name = database.new_name()
+        numeric = set()
         for scope in table_scope.scopes(*trees, *inputs):
-            with located(place):
-                keys = {f"k{i}": key_texts(scope.evaluate(tree)) for i, tree in enumerate(trees)}
+            keys = {}
+            for i, tree in enumerate(trees):
+                with located(place):
+                    column = scope.evaluate(tree)
+                    keys |= _fields_of(column, f"k{i}")
+                if not column.is_text:
+                    numeric.add(f"k{i}")
             database.append(name, {**keys, **beside(scope)})
-        return cls(table_scope.table, name, tuple(trees))
+        return cls(table_scope.table, name, tuple(trees), frozenset(numeric))
 
     @property
     def database(self) -> Database:
@@ -123,45 +135,76 @@ class Keys:
         return f"SELECT rowid FROM {self.name} WHERE ({keys}) IN ({repeats})"
 
 
+def _fields_of(column: Column, field: str) -> dict[str, pa.Array]:
+    """Each row's key, and the plain spelling of its number where that differs."""
+    texts = entry_identifiers(column)
+    numbers = pa.nulls(len(texts), pa.string())
+    if column.is_text and not pc.all(pc.ascii_is_decimal(texts[:-1])).as_py():
+        values = column.entries.values
+        # 12e3 is a code, though R's 1e+05 is a number. A double keeps 15 digits.
+        is_code = matching(texts, r"^[0-9]+$|[eE][0-9]|([0-9][^0-9]*){15}[1-9]")
+        numbers = spelled(pa.array(np.where(is_code | (np.abs(values) >= 2**53), np.nan, values)))
+    rows = pa.array(column.entries.index, mask=column.is_blank())
+    return {field: texts.take(rows), f"{field}_number": numbers.take(rows)}
+
+
+# In SQL, each way of ignoring a difference of spelling: a test for the keys in `field` that it
+# could change, and what it makes of `key`.
+_AS_NUMBER = "{field}_number IS NOT NULL", "coalesce({field}_number, {key})"
+_WITHOUT_ZEROS = "{field} LIKE '0_%'", r"regexp_replace({key}, '^0+([0-9]+)$', '\1')"
+_WITH_POINT = "contains({field}, ',')", r"regexp_replace({key}, '^([0-9]+),([0-9]+)$', '\1.\2')"
+_IN_LOWER_CASE = "{field} <> lower({field})", "lower({key})"
+
+
 def compared(*sides: Keys) -> list[str]:
-    """In SQL, what is compared of each key, within or between these tables."""
-    expressions = []
-    for field in sides[0].fields:
-        bare = f"regexp_replace({field}, '^0+([0-9]+)$', '\\1')"
-        padded = [side for side in sides if _has_leading_zeros(side, field)]
-        zeros_matter = any(_merges_keys(side, field, bare) for side in padded)
-        expressions.append(bare if padded and not zeros_matter else field)
-    return expressions
+    """In SQL, what is compared of each key, within or between these tables.
+
+    It ignores every difference of spelling that it can without making two keys of a table equal.
+    """
+    keys = sides[0].fields
+    for position, field in enumerate(sides[0].fields):
+        for respelling in (_AS_NUMBER, _WITHOUT_ZEROS, _WITH_POINT, _IN_LOWER_CASE):
+            applies, key = (sql.format(field=field, key=keys[position]) for sql in respelling)
+            respelled = [*keys[:position], key, *keys[position + 1 :]]
+            changed = [side for side in sides if _has_row(side, applies)]
+            if changed and not any(_merged(side, respelled) for side in changed):
+                keys = respelled
+    return keys
 
 
-def _has_leading_zeros(keys: Keys, field: str) -> bool:
-    query = f"SELECT 1 FROM {keys.name} WHERE {field} LIKE '0_%' LIMIT 1"
+def _has_row(keys: Keys, condition: str) -> bool:
+    query = f"SELECT 1 FROM {keys.name} WHERE {condition} LIMIT 1"
     return bool(keys.database.fetch(query).num_rows)
 
 
-def _merges_keys(keys: Keys, field: str, bare: str) -> bool:
-    query = f"SELECT count(DISTINCT {bare}) < count(DISTINCT {field}) FROM {keys.name}"
-    return bool(keys.database.row(query)[0])
+def _merged(keys: Keys, respelled: Sequence[str], among: str = "true") -> list[str]:
+    """Two keys that would be equal if respelled, among the rows that meet a condition; or none."""
+    written = f"concat_ws(' ', {', '.join(keys.fields)})"
+    pairs = keys.database.fetch(
+        f"SELECT min({written}) AS one, max({written}) AS other FROM {keys.name} "
+        f"WHERE {keys.are_given} AND {among} GROUP BY {', '.join(respelled)} "
+        "HAVING one <> other ORDER BY one LIMIT 1"
+    )
+    return [key for column in pairs.columns for key in column.to_pylist()]
 
 
-def key_texts(column: Column) -> pa.Array:
-    """Each row's key; null for a blank."""
-    return folded_entries(column).take(pa.array(column.entries.index, mask=column.is_blank()))
-
-
-def folded_entries(column: Column) -> pa.Array:
-    """Each entry as a key: a whole number as its digits, with any leading zeros; text folded."""
-    entries = column.entries
-    texts = entries.cells.cast(pa.string())
-    is_whole = (np.abs(entries.values) < 2**53) & (entries.values == np.floor(entries.values))
-    if not pa.types.is_integer(entries.cells.type):
-        is_whole &= ~pc.ascii_is_decimal(texts).fill_null(False).to_numpy(zero_copy_only=False)
-        if column.is_text and is_whole.any():  # 12e3 is a code, though R's 1e+05 is a number
-            is_whole &= ~matching(texts, r"[eE][0-9]")
-        if is_whole.any():  # such as 7.0 or 1 000
-            digits = pa.array(np.where(is_whole, entries.values, 0).astype(np.int64))
-            texts = pc.if_else(is_whole, digits.cast(pa.string()), texts)
-        if not pc.all(pc.ascii_is_decimal(texts[:-1])).as_py():
-            texts = pc.utf8_lower(pc.utf8_normalize(texts, "NFC"))
-            texts = pc.replace_substring_regex(texts, r"^(\d+),(\d+)$", r"\1.\2")
-    return texts
+def refuse_ambiguous_numbers(left: Keys, right: Keys) -> None:
+    """Raise a fault if one table has as a number a key that the other has as both 1.1 and 1.10."""
+    for numbers, texts in ((left, right), (right, left)):
+        fields = numbers.numeric - texts.numeric
+        tests = [sql.format(field=f) for f in fields for sql, _ in (_AS_NUMBER, _WITHOUT_ZEROS)]
+        if not fields or not _has_row(texts, " OR ".join(tests)):
+            continue
+        keys = compared(numbers, texts)
+        for position, field in enumerate(texts.fields):
+            if field in fields:
+                for _, sql in (_AS_NUMBER, _WITHOUT_ZEROS):
+                    keys[position] = sql.format(field=field, key=keys[position])
+        listed = ", ".join(keys)
+        pair = _merged(texts, keys, among=f"({listed}) IN (SELECT {listed} FROM {numbers.name})")
+        if pair:
+            raise PovspecError(
+                f"{texts.table.files[0]} has the keys {pair[0]} and {pair[1]}, but "
+                f"{numbers.table.files[0]} stores its key as a number, which could be either. "
+                "Store that key as text; or, if the two mean the same, spell them alike"
+            )

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import povspec
@@ -70,16 +71,85 @@ def test_where_comes_after_joins_and_is_counted():
     assert in_english(frame.ledger)["rows of hh.csv left out as oldest < 50 meets a blank"] == 2
 
 
-def test_keys_that_differ_only_by_zeros_or_late_digits_stay_apart():
-    for one, other in (
-        ("01", "1"),
-        ("12e3", "12000"),
-        ("12345678901234567890", "12345678901234567891"),
-    ):
-        write("hh.csv", f"hid,y\n{one},1\n{other},2\n")
-        write("more.csv", f"hid,z\n{other},20\n{one},10\n")
-        frame = read(["z"], join=[{"path": "more.csv", "key": "hid"}])
-        assert frame.columns["z"].numbers().tolist() == [10, 20]
+DIFFERENT_KEYS = [
+    ("01", "1"), ("12e3", "12000"), ("12345678901234567890", "12345678901234567891"),
+    ("1.1", "1.10"), ("7", "7.0"), ("ab", "AB"), ("1 11", "11 1"), ("1 111", "1111"),
+    ("1.10", "1,10"), ("1.00000000000000001", "1.00000000000000002"),
+]  # fmt: skip
+
+
+def write_keys(file, key, **columns):
+    table = pd.DataFrame({"hid": key, **columns})
+    table.to_parquet(file) if file.endswith(".parquet") else table.to_csv(file, index=False)
+    return file
+
+
+def members(households, people):
+    join = [{"path": people, "key": "hid", "columns": {"n": "count()"}}]
+    return read(["n"], path=households, join=join).columns["n"].numbers().tolist()
+
+
+@pytest.mark.parametrize(("one", "other"), DIFFERENT_KEYS)
+def test_keys_that_differ_in_a_file_stay_apart(one, other):
+    write_keys("hh.csv", [one, other], y=1)
+    write_keys("people.csv", [other, one, other], age=30)
+    assert members("hh.csv", "people.csv") == [1, 2]
+    write_keys("hh.csv", [one], y=1)
+    assert members("hh.csv", "people.csv") == [1]
+
+
+@pytest.mark.parametrize(("one", "other"), DIFFERENT_KEYS)
+def test_clusters_and_strata_that_differ_in_a_file_stay_apart(one, other):
+    write_keys("hh.csv", [one, other] * 4, x=range(8), z=[1, 0, 0, 1, 1, 1, 0, 1])
+    for role in ("cluster", "strata"):
+        results = povspec.fit(
+            "~ x + z, method=pca", "hh.csv", folds=0, bootstrap=0, **{role: "hid"}
+        )
+        design = results.study.survey.design
+        assert len(set(design.cluster if role == "cluster" else design.stratum)) == 2
+
+
+@pytest.mark.parametrize(
+    ("here", "there"),
+    [
+        (["007", "010"], [7, 10]),
+        (["7.0", "1e+05"], [7.0, 100000.0]),
+        (["1.10", "1.20"], [1.1, 1.2]),
+        (["1,1", "1,10"], ["1.1", "1.10"]),
+        (["ab", "Cd"], ["AB", "CD"]),
+        (["1", "12345678901"], [1.0, 12345678901.0]),
+        (["    1  1", "    1 11"], ["1  1", "1 11"]),
+        (["Thie\u0300s", "x"], ["Thiès", "x"]),
+        (["007", "a", "A"], ["7", "a", "A"]),  # case matters here, and zeros still do not
+    ],
+)
+def test_files_that_only_spell_their_keys_differently_are_joined(here, there):
+    write_keys("hh.csv", here, y=1)
+    write_keys("people.parquet", [*there, there[0]], age=30)
+    assert members("hh.csv", "people.parquet") == [2, 1, 1][: len(here)]
+
+
+def test_a_key_of_several_columns_is_spelled_differently_as_a_whole():
+    write("hh.csv", "village,hid,y\na,01,1\nb,1,2\n")
+    write("more.csv", "village,hid,z\nB,1,20\nA,1,10\n")
+    frame = read(["z"], join=[{"path": "more.csv", "key": ["village", "hid"]}])
+    assert frame.columns["z"].numbers().tolist() == [10, 20]
+
+
+def test_a_number_that_could_be_either_of_two_keys_is_a_fault():
+    write_keys("hh.csv", ["1.1", "1.10", "2"], y=1)
+    write_keys("people.parquet", [1.1, 1.1, 2], age=30)
+    fault = r"hh\.csv has the keys 1\.1 and 1\.10, but people\.parquet stores its key as a number"
+    with pytest.raises(povspec.PovspecError, match=fault):
+        members("hh.csv", "people.parquet")
+    write_keys("people.parquet", [2], age=30)
+    assert members("hh.csv", "people.parquet") == [0, 0, 1]
+
+
+def test_a_key_that_has_lost_digits_is_a_fault():
+    write_keys("people.csv", ["1", "1.23457E+16"], age=30)
+    with pytest.raises(povspec.PovspecError, match=r"people\.csv, row 3, column hid: 1\.23457E"):
+        members("hh.csv", "people.csv")
 
 
 @pytest.mark.parametrize(
