@@ -190,7 +190,7 @@ def export(
     out: Out,
     table: Annotated[str | None, typer.Option(help="For sql; households by default.")] = None,
     dialect: Annotated[
-        str | None, typer.Option(help="sqlite (default), duckdb or postgresql.")
+        str | None, typer.Option(help="sqlite (default), duckdb, postgresql, mysql or mariadb.")
     ] = None,
     id: Annotated[str | None, typer.Option(help="For sql: the id column, or none.")] = None,
     ask: Annotated[

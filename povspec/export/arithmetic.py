@@ -88,6 +88,12 @@ class Steps:
 
     def first(self, cases: Sequence[tuple[Tree, Operand]], otherwise: Operand) -> Tree:
         """The value of the first case whose test holds."""
+        if len(cases) > _MOST_OPERANDS**2:  # side by side, since MySQL allows no long chain
+            starts = range(0, len(cases), _MOST_OPERANDS)
+            blocks = [cases[start : start + _MOST_OPERANDS] for start in starts]
+            hits = [holds(self.sum(flag(test) for test, _ in block)) for block in blocks]
+            values = [self.first(block, 0) for block in blocks]
+            return self.first(list(zip(hits, values, strict=True)), otherwise)
         result = _as_tree(otherwise)
         for count, (test, value) in enumerate(reversed(cases), 1):
             result = when(test, value, result)

@@ -1,24 +1,25 @@
 """The tool as one SELECT."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Literal
 
 from povspec.errors import PovspecError
+from povspec.export.databases import DATABASES
+from povspec.export.databases.standard import Database
 from povspec.export.printing import Dialect
 from povspec.export.program import Program, program_of
 from povspec.language.tree import names
-from povspec.language.words import NUMERAL
 from povspec.tool.tool import Tool
 
-Engine = Literal["sqlite", "duckdb", "postgresql", "postgres"]
+Engine = Literal["sqlite", "duckdb", "postgresql", "postgres", "mysql", "mariadb"]
 _PATTERNS = {
     "==": "({} = {})", "!=": "({} <> {})", "and": "({} AND {})", "or": "({} OR {})",
     "ifelse": "CASE WHEN {} THEN {} ELSE {} END", "^": "power({}, {})", "log": "ln({})",
     "in_any_row": "max({}) OVER ()",
 }  # fmt: skip
-# Without these, SQLite and PostgreSQL would paste each step into every later one.
-_FENCES = {"sqlite": " LIMIT -1 OFFSET 0", "postgresql": " OFFSET 0", "duckdb": ""}
+_TABLE_PART = re.compile(r'"([^"]+)"|`([^`]+)`|([^.]+)')
 
 
 def sql(
@@ -32,55 +33,86 @@ def sql(
 ) -> bytes:
     """One SELECT that gives the id and the columns of `povspec score`."""
     program = program_of(tool, ask, cells="either")
-    engine = "postgresql" if dialect == "postgres" else dialect
+    database = DATABASES[dialect]
     id_column = "" if id == "none" else id or tool.id
-    printer = _dialect(program, engine)
-    stages = _stages(program, printer, table=table, id_column=id_column, fence=_FENCES[engine])
-    columns = [f"id AS {_identifier(id_column)}"] if id_column else []
+    printer = _dialect(program, database)
+    stages = _reading_stages(program, database, _table_name(table, database), id_column)
+    stages += _computing_stages(program, printer, kept=["id"] if id_column else [])
+    columns = []
+    if id_column:
+        is_taken = id_column.lower() in (*program.outputs, "reason")
+        columns.append(f"id AS {database.name(f'id_{id_column}' if is_taken else id_column)}")
     fault = printer.print(program.fault)
     for name, tree in program.outputs.items():
         value = printer.print(tree)
         if name not in ("score", "probability"):
-            value = f"CAST({value} AS INTEGER)"
-        columns.append(f"CASE WHEN {fault} = 0 THEN {value} END AS {_identifier(name)}")
-    columns.append(f"{_reason(program, printer, engine)} AS reason")
-    body = ",\n".join(stages)
-    last = f"povspec_{len(stages) - 1}"
-    query = f"SELECT\n  {_list(columns)}\nFROM (WITH\n{body}\nSELECT * FROM {last}) AS scored;\n"
+            value = f"CAST({value} AS {database.integer})"
+        columns.append(f"CASE WHEN {fault} = 0 THEN {value} END AS {database.name(name)}")
+    columns.append(f"{_reason(program, printer, database)} AS reason")
+    query = f"SELECT\n  {_list(columns)}\nFROM ({_chained(stages, database)}) AS scored;\n"
     return query.encode()
 
 
-def _stages(
-    program: Program, printer: Dialect, *, table: str, id_column: str, fence: str
-) -> list[str]:
-    """The common table expressions. The first reads question i as `ci`, and as text as `ti`."""
-    source = ".".join(map(_identifier, table.split(".")))
-    cells = [f"h.{_identifier(id_column)} AS id"] if id_column else ["1 AS id"]
-    texts = []
-    for index, asked in enumerate(program.asked):
-        column = f"h.{_identifier(asked.question.name)}"
-        cells.append(f"{column} AS c{index}")
-        cells.append(f"trim(coalesce(CAST({column} AS TEXT), '')) AS t{index}")
-        texts.append(f"t{index}")
-    stages = [f"povspec_0 AS (SELECT\n  {_list(cells)}\nFROM {source} AS h{fence})"]
-    for stage, (passed_on, new) in enumerate(_levels(program), 1):
-        computed = [f"{printer.print(program.steps[name])} AS {name}" for name in new]
-        kept = ", ".join(["id", *texts, *passed_on])
-        stages.append(
-            f"povspec_{stage} AS (SELECT {kept},\n  {_list(computed)}\n"
-            f"FROM povspec_{stage - 1}{fence})"
-        )
+def _table_name(table: str, database: Database) -> str:
+    """A name such as `survey.households`. A part in quotes keeps its letter case and its dots."""
+    parts = [
+        database.table(bare) if bare else database.name(quoted or backticked)
+        for quoted, backticked, bare in _TABLE_PART.findall(table)
+    ]
+    if not parts or "\0" in table:
+        raise PovspecError(f"{table!r} cannot name a table")
+    return ".".join(parts)
+
+
+def _chained(stages: Sequence[str], database: Database) -> str:
+    """One query from the table's columns, and a list of columns for each later stage."""
+    first, *later = stages
+    expressions = [f"povspec_0 AS ({first})"]
+    for number, columns in enumerate(later, 1):
+        query = f"SELECT {columns}\nFROM povspec_{number - 1}{database.fence}"
+        expressions.append(f"povspec_{number} AS ({query})")
+    return "WITH\n" + ",\n".join(expressions) + f"\nSELECT * FROM povspec_{len(later)}"
+
+
+def _reading_stages(program: Program, database: Database, table: str, id_column: str) -> list[str]:
+    """Question i is `ci` as stored, `ti` as trimmed text, `fi` folded, and `ni` as a number."""
+    indices = range(len(program.asked))
+    ids = {"id": id_column} if id_column else {}
+    cells = {f"c{i}": program.asked[i].question.name for i in indices}
+    stages = [database.columns(table, ids | cells)]
+    if not cells:
+        return stages
+    stages.append(_list([*ids, *(f"c{i}, {database.trimmed(f'c{i}')} AS t{i}" for i in indices)]))
+    for position, fold in enumerate(database.folding()):
+        if position == 0:
+            read = [
+                f"t{i}, {database.parsed(f'c{i}', f't{i}')} AS n{i}, {fold(f't{i}')} AS f{i}"
+                for i in indices
+            ]
+        else:
+            read = [f"t{i}, n{i}, {fold(f'f{i}')} AS f{i}" for i in indices]
+        stages.append(_list([*ids, *read]))
     return stages
 
 
-def _reason(program: Program, printer: Dialect, engine: str) -> str:
+def _computing_stages(program: Program, printer: Dialect, kept: list[str]) -> list[str]:
+    kept = [*kept, *(f"t{index}" for index in range(len(program.asked)))]
+    stages = []
+    for passed_on, new in _levels(program):
+        computed = [f"{printer.print(program.steps[name])} AS {name}" for name in new]
+        stages.append(_list([*filter(None, [", ".join([*kept, *passed_on])]), *computed]))
+    return stages
+
+
+def _reason(program: Program, printer: Dialect, database: Database) -> str:
     if not program.reasons:
         return "NULL"
     cases = ""
     for number, reason in enumerate(program.reasons, 1):
-        cases += f"\n    WHEN {number} THEN {_text(reason.text, engine)}"
+        text = database.text(reason.text)
         if reason.asked is not None:
-            cases += f" || t{reason.asked} || {_text(reason.ending, engine)}"
+            text = database.joined([text, f"t{reason.asked}", database.text(reason.ending)])
+        cases += f"\n    WHEN {number} THEN {text}"
     return f"CASE {printer.print(program.reason)}{cases} END"
 
 
@@ -107,27 +139,8 @@ def _levels(program: Program) -> list[tuple[list[str], list[str]]]:
     return levels
 
 
-def _identifier(name: str) -> str:
-    if not name or "\0" in name:
-        raise PovspecError(f"{name!r} cannot name a table or column")
-    return '"' + name.replace('"', '""') + '"'
-
-
-def _text(text: str, engine: str) -> str:
-    """PostgreSQL's E form reads backslashes the same way under any setting."""
-    quoted = text.replace("\0", "").replace("'", "''")
-    if engine == "postgresql" and "\\" in quoted:
-        return "E'" + quoted.replace("\\", "\\\\") + "'"
-    return f"'{quoted}'"
-
-
-def _dialect(program: Program, engine: str) -> Dialect:
-    def number(value: float) -> str:
-        """Always a double: whole numbers would divide as integers, and decimals round."""
-        digits = repr(float(value))
-        if engine == "postgresql":
-            return f"{digits}::float8"
-        return digits if "e" in digits else f"{digits}e0"
+def _dialect(program: Program, database: Database) -> Dialect:
+    number = database.number
 
     def pick(index: str, values: Sequence[float]) -> str:
         cases = " ".join(
@@ -136,24 +149,16 @@ def _dialect(program: Program, engine: str) -> Dialect:
         return f"CASE {index} {cases} END"
 
     def cell(function: str, index: int) -> str:
-        text = f"t{index}"
-        if function == "spelling":
-            spellings = enumerate(program.asked[index].spellings, 1)
-            cases = " ".join(
-                f"WHEN {_text(spelling, engine)} THEN {position}"
-                for position, spelling in spellings
-            )
-            return f"CASE lower(replace(replace({text}, '  ', ' '), '  ', ' ')) {cases} ELSE 0 END"
-        test, value = {
-            "sqlite": (
-                f"CAST({text} AS REAL) = +{text} AND {text} GLOB '*[0-9]*'",
-                f"CAST(c{index} AS REAL)",
-            ),
-            "duckdb": (f"regexp_full_match({text}, '{NUMERAL}')", f"CAST({text} AS DOUBLE)"),
-            "postgresql": (f"{text} ~ {_text(f'^{NUMERAL}$', engine)}", f"CAST({text} AS float8)"),
-        }[engine]
+        if function == "number":
+            return f"coalesce(n{index}, {number(0)})"
         if function == "is_number":
-            value = number(1)
-        return f"CASE WHEN {test} THEN {value} ELSE {number(0)} END"
+            return f"CASE WHEN n{index} IS NULL THEN {number(0)} ELSE {number(1)} END"
+        positions: dict[str, int] = {}
+        for position, spelling in enumerate(program.asked[index].spellings, 1):
+            for form in database.forms(spelling):
+                positions.setdefault(form, position)
+        cases = [f"WHEN {database.text(form)} THEN {at}" for form, at in positions.items()]
+        return f"CASE f{index} {' '.join(cases)} ELSE 0 END"
 
-    return Dialect(_PATTERNS, name=str, pick=pick, cell=cell, number=number)
+    patterns = {**_PATTERNS, "floor": database.floor}
+    return Dialect(patterns, name=str, pick=pick, cell=cell, number=number)

@@ -1,25 +1,21 @@
 """Every export is run by the real thing, and must give what `povspec score` gives."""
 
 import json
-import os
 import re
-import sqlite3
 import subprocess
-from contextlib import closing
 from functools import cache
 from pathlib import Path
 
-import duckdb
 import numpy as np
 import openpyxl
 import pandas as pd
-import psycopg
 import pytest
 import pyxform
 from pyxform.xls2xform import convert
 
 import povspec
-from support import DESIGN, compile_latex, country, fit, need, program
+from databases import ENGINES, sqlite
+from support import DESIGN, compile_latex, country, fit, program
 
 ROOFS = {
     "Iron": '=1+1 "iron" <b>x</b>',
@@ -85,6 +81,7 @@ def cells():
     for offset, (name, text) in enumerate(IMPOSSIBLE):
         typed.loc[20 + offset :: 250, name] = text
     typed.loc[::9, "walls"] = " " + typed["walls"].str.upper()
+    typed.loc[::11, "floor"] += "\xa0"
     typed.loc[::7, "tv"] = typed["tv"].replace({"0": "no", "1": "Yes"})
     return typed
 
@@ -123,41 +120,15 @@ def exported(name, to, file, **options):
     return Path(file).resolve()
 
 
-def _sqlite(data, query):
-    with closing(sqlite3.connect(":memory:")) as base:
-        data.to_sql('my "table"', base)
-        return pd.read_sql(query, base)
-
-
-def _duckdb(data, query):
-    with duckdb.connect() as base:
-        base.register('my "table"', data)
-        return base.execute(query).df()
-
-
-def _postgresql(data, query):
-    address = need(os.environ.get("POVSPEC_TEST_POSTGRES"), "a server in POVSPEC_TEST_POSTGRES")
-    kinds = ", ".join(
-        f'"{n}" {"float8" if own.dtype.kind in "if" else "text"}' for n, own in data.items()
-    )
-    with psycopg.connect(address) as base, base.cursor() as cursor:
-        cursor.execute(f'CREATE TEMPORARY TABLE "my ""table""" ({kinds})')
-        with cursor.copy('COPY "my ""table""" FROM STDIN') as copy:
-            for row in data.astype(object).where(data.notna(), None).to_numpy().tolist():
-                copy.write_row(row)
-        rows = cursor.execute(query).fetchall()
-        return pd.DataFrame(rows, columns=[column.name for column in cursor.description])
-
-
 @pytest.mark.parametrize("typed", [False, True], ids=["text", "numbers"])
-@pytest.mark.parametrize("run", [_sqlite, _duckdb, _postgresql])
+@pytest.mark.parametrize("dialect", ENGINES)
 @pytest.mark.parametrize("name", MODELS)
-def test_sql(name, run, typed):
+def test_sql(name, dialect, typed):
     numbers = ["hhsize", "rooms", "land", "bank", "head_age"] if typed else []
     data = cells().assign(**{own: pd.to_numeric(cells()[own], errors="coerce") for own in numbers})
-    query = exported(name, "sql", "t.sql", dialect=run.__name__[1:], table='my "table"').read_text()
+    query = exported(name, "sql", "t.sql", dialect=dialect, table='my "table"').read_text()
     assert query.startswith("SELECT")
-    found = run(data, query)
+    found = ENGINES[dialect](data, query)
     assert list(found) == list(scored(name, data))
     assert found["hhid"].tolist() == data["hhid"].tolist()
     assert_agrees(found, name, data, reasons=not typed)
@@ -273,7 +244,7 @@ def test_the_printed_card_adds_up_to_the_score(browser):
     household = pd.DataFrame({"hhid": [1], "roof": [None], "tv": [1]})
     povspec.export_tool("tool.json", "sql", "t.sql", table='my "table"')
     assert povspec.load("tool.json").score(household)["score"][0] == 14
-    assert _sqlite(household, Path("t.sql").read_text())["score"][0] == 14
+    assert sqlite(household, Path("t.sql").read_text())["score"][0] == 14
     povspec.export_tool("tool.json", "card", "card.html")
     browser.goto(Path("card.html").resolve().as_uri())
     points = dict(row.split("\t") for row in browser.locator("tr:has(.answer)").all_inner_texts())
