@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from povspec.errors import PovspecError
 from povspec.export import wording
 from povspec.export.printing import Dialect
 from povspec.export.program import Program, program_of
@@ -19,6 +20,8 @@ _PATTERNS = {
     **{name: f"{name.upper()}({{}})" for name in ("exp", "sqrt", "abs")},
 }  # fmt: skip
 _FIRST_QUESTION_ROW = 3  # the row of the first question on the one-household sheet, from 0
+_ROWS, _COLUMNS = 1_048_576, 16_384  # of a sheet
+_REASON_CHARACTERS = 8000  # leaves room, in a cell of 32,767, for both parts and the answer
 
 
 def xlsx(
@@ -37,6 +40,20 @@ def xlsx(
         calculator.write_household_sheet()
         calculator.write_list_sheet(rows)
     return buffer.getvalue()
+
+
+def _check_room(rows: int, columns: int) -> None:
+    """XlsxWriter leaves out, without a word, whatever lies beyond a sheet's edge."""
+    if rows > _ROWS or columns > _COLUMNS:
+        raise PovspecError(
+            "this tool has too many questions or answers for the sheets of a workbook. "
+            "Use `povspec score`, or fit a shorter tool"
+        )
+
+
+def _number(value: float) -> str:
+    """With an exponent where it needs one. Written out, 1E-300 would fill a formula."""
+    return repr(float(value)).removesuffix(".0").upper()
 
 
 class _Calculator:
@@ -73,6 +90,7 @@ class _Calculator:
             name: book.add_format({"num_format": number_formats.get(name, "0"), "align": "left"})
             for name in self.outputs
         }
+        _check_room(1, len(program.steps) + 1)
         self.templates = self._formula_templates()
         for sheet in (self.workings, self.tables):
             sheet.protect()
@@ -84,6 +102,7 @@ class _Calculator:
         key = tuple(cells)
         if key not in self.ranges:
             column = len(self.ranges)
+            _check_room(len(cells), column + 1)
             for row, cell in enumerate(cells):
                 if isinstance(cell, str):
                     self.tables.write_string(row, column, cell)
@@ -95,7 +114,8 @@ class _Calculator:
 
     def _cell(self, function: str, index: int) -> str:
         raw = f"{{{index}}}"
-        text = f'IF(ISLOGICAL({raw}),IF({raw},"true","false"),LOWER(TRIM({raw})))'
+        trimmed = f'TRIM(SUBSTITUTE({raw},"\xa0"," "))'  # pasted text often has no-break spaces
+        text = f'IF(ISLOGICAL({raw}),IF({raw},"true","false"),LOWER({trimmed}))'
         if function == "spelling":
             # MATCH would read * and ? in an answer as wildcards.
             spellings = [f"_{spelling}" for spelling in self.program.asked[index].spellings]
@@ -123,7 +143,7 @@ class _Calculator:
         def pick(index: str, values: Sequence[float]) -> str:
             return f"INDEX({self._constants(values)},{index}+1)"
 
-        return Dialect(_PATTERNS, name=step, pick=pick, cell=self._cell)
+        return Dialect(_PATTERNS, name=step, pick=pick, cell=self._cell, number=_number)
 
     def _formula_templates(self) -> dict[str, str]:
         """Each formula, with {row} for the household's row and {0}, {1}... for its answers."""
@@ -141,8 +161,10 @@ class _Calculator:
             )
         reasons = self.program.reasons
         which = elsewhere.print(self.program.reason)
-        texts = self._constants([reason.text for reason in reasons] or [""])
-        endings = self._constants([reason.ending for reason in reasons] or [""])
+        texts = self._constants([reason.text[:_REASON_CHARACTERS] for reason in reasons] or [""])
+        endings = self._constants(
+            [reason.ending[:_REASON_CHARACTERS] for reason in reasons] or [""]
+        )
         quoting = self._constants(
             [0 if reason.asked is None else reason.asked + 1 for reason in reasons] or [0]
         )
