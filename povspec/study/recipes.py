@@ -22,7 +22,7 @@ from povspec.training.recipe import Bound, Recipe, Record, Target, Term
 
 COMMON_OPTIONS = ("method", "select", "keep", "cutoff", "by", "weighted", "card")
 DEFAULT_CUTOFF = "bpac"
-_RESERVED = re.compile(r"(?i)con|prn|aux|nul|(com|lpt)\d")
+_RESERVED = re.compile(r"(?i)(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\..*)?")
 
 
 class RecipeReader:
@@ -227,7 +227,11 @@ def method_of(name: str | None, registry: Registry) -> Method:
 
 def _check_name(name: str, all_names: list[str]) -> None:
     """A model's name becomes the name of its tool's file."""
-    unsafe = re.search(r'[\x00-\x1f/\\:*?"<>|]|^\.|[. ]$', name) or _RESERVED.fullmatch(name)
+    if _RESERVED.fullmatch(name):
+        raise PovspecError(
+            f"Windows allows no file called {name}.json. Give the model another name"
+        )
+    unsafe = re.search(r'[\x00-\x1f/\\:*?"<>|]|^\.|[. ]$', name)
     if unsafe or not 0 < len(name.encode()) <= 100:
         raise PovspecError(
             "a model's name is a file name: up to 100 bytes, without / \\ : * ? \" < > | or end "
