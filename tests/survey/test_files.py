@@ -61,9 +61,9 @@ def assert_reads_as_clean(path):
     beta = np.linalg.lstsq(x, np.log([float(row[1]) / 100 for row in ROWS[1:]]))[0]
     for tool in (fitted(path).tool, clean.tool):
         scored = povspec.score(tool, path, "scored.csv")
-        table = pd.read_csv("scored.csv", dtype={"id": str})
+        table = pd.read_csv("scored.csv", dtype={0: str})
         assert scored.rows == 12
-        assert table["id"].tolist() == [row[0] for row in ROWS[1:]]
+        assert table.iloc[:, 0].str.strip().tolist() == [row[0] for row in ROWS[1:]]
         assert table["score"].tolist() == approx(x @ beta)
 
 
