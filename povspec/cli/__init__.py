@@ -13,6 +13,7 @@ import typer
 
 from povspec.cli import authoring, fitting, tools
 from povspec.cli.console import DEBUG_HINT, Settings, traceback_lines
+from povspec.cli.paths import with_home
 from povspec.errors import PovspecError, one_line, printable
 from povspec.failures import reason_for
 from povspec.output.drafts import is_disk_full
@@ -54,9 +55,11 @@ def main(arguments: list[str] | None = None) -> None:
     gc.set_threshold(100_000)  # or importing the libraries sets off hundreds of sweeps
     atexit.register(gc.freeze)  # or leaving takes a quarter of a second to sweep the libraries
     settings = Settings()
+    expanded = list(map(with_home, sys.argv[1:] if arguments is None else arguments))
     try:
         try:
-            app(arguments, prog_name="povspec", obj=settings)
+            # On Windows, Click would take the ~ and * of a model line for a folder and a pattern.
+            app(expanded, prog_name="povspec", obj=settings, windows_expand_args=False)
         finally:
             print(end="", flush=True)  # a full disk may show only now
     except PovspecError as error:

@@ -7,6 +7,7 @@ import typer
 
 import povspec
 from povspec.cli import console
+from povspec.cli.paths import matching_files
 from povspec.exhibits import Note
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ def run(
     debug: console.Debug = False,
 ) -> None:
     """Fit, validate and report. Several specs also get a cross-country report."""
+    specs = matching_files(specs)
     with console.progress() as progress:
         options: dict[str, Any] = {
             "data_dir": data_dir, "formats": formats, "templates": templates,

@@ -97,12 +97,22 @@ def _refuse_users_files(folder: Path, names: Iterable[str], inputs: Sequence[Pat
     present = [name for name in names if os.path.lexists(folder / name)]
     for name in present:
         refuse_inputs(folder / name, inputs)
-    foreign = [name for name in present if not _unchanged(folder / name, digests.get(name))]
+    foreign = [name for name in present if not _is_ours(folder, name, digests)]
     if foreign:
         raise PovspecError(
             f"{folder} already holds {some(foreign)}, which povspec did not write, or which was "
             "edited since. Move it, or choose another --out"
         )
+
+
+def _is_ours(folder: Path, name: str, digests: Mapping[str, str]) -> bool:
+    """On Windows and macOS, card.json may be the Card.json that the last run wrote."""
+    path = folder / name
+    return any(
+        _unchanged(path, digest) and (folder / listed).exists() and path.samefile(folder / listed)
+        for listed, digest in digests.items()
+        if listed.casefold() == name.casefold()
+    )
 
 
 def _manifest(folder: Path) -> dict[str, str]:

@@ -127,6 +127,7 @@ def write_dataset(
     if has_id and _are_whole(columns[0]):  # or a long id is shown, and exported, as 1.235e+11
         formats[names[0]] = "%16.0f" if program == STATA else "F16.0"
     options = {"column_labels": labels, "variable_format": formats}
+    path.touch()  # or ReadStat makes it, and denies the folder's group the right to write
     try:
         if program == STATA:
             # Stata 14's format is 118. The default, 119, opens only in Stata/MP.
