@@ -60,7 +60,7 @@ class Keys:
         name = database.new_name()
         numeric = set()
         for scope in table_scope.scopes(*trees, *inputs):
-            keys = {}
+            keys: dict[str, pa.Array] = {}
             for i, tree in enumerate(trees):
                 with located(place):
                     column = scope.evaluate(tree)
