@@ -24,14 +24,17 @@ def _print_or_write(text: str, out: Path | None) -> None:
 
 
 def init(
-    data: Annotated[str, typer.Argument(help="The survey file.")],
+    data: Annotated[
+        list[str],
+        typer.Argument(metavar="FILE...", help="The survey's files, or a folder or a pattern."),
+    ],
     out: Out = None,
     sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook.")] = None,
     plugins: console.Plugins = None,
     debug: console.Debug = False,
 ) -> None:
-    """Draft a commented spec from a file's columns and labels."""
-    from povspec.authoring.draft import draft_spec
+    """Draft a commented spec, with its joins, from a survey's files."""
+    from povspec.authoring.drafting import draft_spec
 
     _print_or_write(draft_spec(data, out.parent if out else None, sheet, plugins or ()), out)
 

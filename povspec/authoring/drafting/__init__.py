@@ -1,0 +1,11 @@
+"""`povspec init`: a commented spec, drafted from a survey's files.
+
+`sources` reads the files, `households` chooses the main one, and `joins` brings the others to it
+by their `keys`, with `rosters` and `assets` for long files. Then `design`, `welfare` and `lines`
+give columns their roles, `screening` and `indicators` sort the rest, and `spec_text` writes it
+all down. What columns are usually called is in `vocabulary`.
+"""
+
+from povspec.authoring.drafting.spec_text import draft_spec
+
+__all__ = ["draft_spec"]
