@@ -105,6 +105,14 @@ def test_labels_encodings_and_declared_missing_values():
     assert all(column.is_blank().all() for column in read("pandas_stata8_115.dta").columns.values())
 
 
+@pytest.mark.parametrize("name", ["sample.zsav", "sample_bincompressed.sas7bdat"])
+def test_dates_as_spss_and_sas_saved_them(name):
+    """As haven shows the first row."""
+    columns = read(f"pyreadstat_{name}").columns
+    first = [columns[key].texts()[0].as_py() for key in ("mydate", "dtime", "mytime")]
+    assert first == ["2018-05-06", "2018-05-06 10:10:10", str(10 * 3600 + 10 * 60 + 10)]
+
+
 def test_workbooks():
     for sheet in ("arts", "other"):
         deaths = read("readxl_deaths.xlsx", sheet=sheet)
