@@ -77,3 +77,8 @@ def test_times_are_seconds_but_one_among_numbers_is_a_fault():
     assert read["start"].numbers().tolist() == [37_800, 60]
     with pytest.raises(PovspecError, match="row 3, column x"):
         read["x"].numbers()
+
+
+def test_a_repeated_header_is_no_household():
+    rows = [["id", "tv"], [1, 0], ["id", "tv"], [2, 1]]
+    assert cells(workbook("a.xlsx", rows)) == {"id": [1, 2], "tv": [0, 1]}

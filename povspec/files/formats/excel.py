@@ -73,7 +73,8 @@ def _frame(
     # Merges are filled in afterwards, or a note merged across the table would be a household.
     texts = [pa.array([_text(row[i]) for row in body], pa.string()) for i in range(len(names))]
     table = pa.table(texts, names=[str(i) for i in range(len(names))])
-    kept, ledger = grid.household_rows(table, file, last=True)
+    numbers = start + 1 + np.arange(len(body))
+    kept, ledger = grid.household_rows(table, file, last=True, names=names, numbers=numbers)
     rows = start + np.asarray(kept)
     cells, marks, exact_below = {}, {}, {}
     for name in wanted:
