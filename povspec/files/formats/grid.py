@@ -156,4 +156,6 @@ def _notes_at_end(table: pa.Table, rows: Ints) -> int:
             break
         elif notes and row - 1 not in rows:  # the heading of the notes, under a blank row
             notes = depth
+        elif notes and notes == depth - 1 and not _cells(table, int(rows[-notes]))[0]:
+            notes = depth  # the start of a note whose next line is indented
     return notes if notes < len(rows) else 0
