@@ -51,7 +51,14 @@ def assert_reads(path, text, **options):
 @pytest.mark.parametrize("kind", [114, 117, 118, "sav"])
 @pytest.mark.parametrize(
     ("text", "encoding"),
-    [("Lámina", "utf-8"), ("Lámina", "cp1252"), ("Sí", "cp1252"), ("Сельская местность", "cp1251")],
+    [
+        ("Lámina", "utf-8"),
+        ("Lámina", "cp1252"),
+        ("Sí", "cp1252"),
+        ("Don\u2019t know", "cp1252"),
+        ("Gospodarstwo posiada pralkę i łódź", "cp1250"),
+        ("Сельская местность", "cp1251"),
+    ],
 )
 def test_any_version_in_any_encoding(kind, text, encoding):
     assert_reads(saved(kind, text, encoding), text)

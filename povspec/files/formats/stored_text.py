@@ -15,7 +15,7 @@ _DEFAULTS = ("ascii", "utf-8", "cp1252", "iso8859-1")
 _CUT_CHARACTER = re.compile(rb"([\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})\Z")
 _BINARY = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 # Labels are not running text, and with none around it "Sí" looks as much like Hebrew as Spanish.
-_RUNNING_TEXT = b"the household has a television\n"
+_RUNNING_TEXT = b"questions and answers of the household survey\n"
 _SAMPLE = 200_000  # bytes
 
 
