@@ -53,7 +53,6 @@ class Source:
     paths: tuple[Path, ...] = ()
     notes: tuple[Message, ...] = ()  # what was detected, for the reader to check
     rows: int | None = None
-    unreadable: frozenset[str] = frozenset()  # columns of lists, which are a fault only if wanted
     file_names: Mapping[str, str] = field(default_factory=dict)  # where `names` respells them
 
 

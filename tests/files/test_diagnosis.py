@@ -9,7 +9,7 @@ import pytest
 
 from povspec import PovspecError
 from povspec.files.formats import parquet
-from reading import cells, opened, workbook
+from reading import cells, workbook
 
 TABLE = pd.DataFrame({"id": [1, 2], "tv": [0, 1]})
 WRITERS = {
@@ -78,6 +78,5 @@ def test_a_fault_of_the_reader(monkeypatch):
 def test_unreadable_columns_in_parquet():
     TABLE.assign(photo=[b"\xff\xd8", b""], ages=[[40, 7], [33]]).to_parquet("a.parquet")
     assert cells("a.parquet", "tv") == {"tv": [0, 1]}
-    assert opened("a.parquet").unreadable == {"ages"}
     assert "column photo holds binary data" in fault_of("a.parquet", "photo")
     assert "column ages holds lists" in fault_of("a.parquet", "ages")

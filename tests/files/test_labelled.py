@@ -86,7 +86,9 @@ def test_the_spec_overrules_and_is_told_if_wrong(kind):
     path = saved(kind, "Pracujący", "cp1250")
     assert_reads(path, "Pracujący", encoding="cp1250")
     assert "read as cp1250" in notes_on(path, encoding="cp1250")
-    with pytest.raises(PovspecError, match=r"column roof: its text is not in utf-8.*encoding:"):
+    with pytest.raises(
+        PovspecError, match=r"column roof holds text that is not in utf-8.*encoding:"
+    ):
         cells(path, "roof", encoding="utf-8")
     with pytest.raises(PovspecError, match="there is no encoding polish"):
         cells(path, "roof", encoding="polish")
@@ -109,7 +111,7 @@ def test_an_unreadable_column_stops_only_those_who_use_it():
     table.to_stata("a.dta", version=118, convert_strl=["scan"])
     Path("a.dta").write_bytes(Path("a.dta").read_bytes().replace(b"~~~~", b"\xff\xd8\xff\x81"))
     assert cells("a.dta", "town") == {"town": ["Thiès"]}
-    with pytest.raises(PovspecError, match="column scan: a strL can be read only in UTF-8"):
+    with pytest.raises(PovspecError, match="column scan holds a strL that is not in UTF-8"):
         cells("a.dta", "scan")
 
 

@@ -51,7 +51,6 @@ def test_labels():
 
 
 def test_a_list_column_is_a_fault_only_if_used():
-    assert opened(HOUSEHOLDS).unreadable == {"members"}
     with pytest.raises(PovspecError, match="column members holds lists"):
         cells(HOUSEHOLDS, "members")
 

@@ -21,7 +21,6 @@ def open_parquet(request: Request) -> Source:
     path = request.path.resolve()
     with _parsing(), pq.ParquetFile(path) as file:
         names = file.schema_arrow.names
-        lists = frozenset(field.name for field in file.schema_arrow if _holds_lists(field.type))
         sizes = [file.metadata.row_group(i).num_rows for i in range(file.num_row_groups)]
 
     def parts(wanted: Sequence[str]) -> Iterator[FrameLoader]:
@@ -37,11 +36,7 @@ def open_parquet(request: Request) -> Source:
                     yield partial(_frame, path.name, batch, start)
                     start += batch.num_rows
 
-    return Source(path.name, Names(names, path.name), parts, rows=sum(sizes), unreadable=lists)
-
-
-def _holds_lists(kind: pa.DataType) -> bool:
-    return bool(pa.types.is_nested(getattr(kind, "storage_type", kind)))
+    return Source(path.name, Names(names, path.name), parts, rows=sum(sizes))
 
 
 def _row_group(

@@ -90,12 +90,6 @@ class Vector:
         return None if string.value is None else string.value.decode(encoding, "replace")
 
 
-def holds_answers(item: "RObject", rows: int) -> bool:
-    """Whether a column has one plain value for each row, unlike a list or a matrix."""
-    kind, values = expanded(item, rows)
-    return kind in ("STR", "SPELLED", "REAL", "INT", "LGL") and len(values) == rows
-
-
 def read_column(
     vector: Vector, rows: int, missing: Collection[str]
 ) -> tuple[pa.Array, dict[str, str]]:

@@ -10,7 +10,7 @@ from povspec import limits
 from povspec.errors import PovspecError
 from povspec.files.formats import choosing, r_objects
 from povspec.files.formats.packed import allowed_bytes, too_large
-from povspec.files.formats.r_columns import Vector, holds_answers, is_unmarked, read_column
+from povspec.files.formats.r_columns import Vector, is_unmarked, read_column
 from povspec.files.formats.r_objects import attributes_of, classes_of, expanded, kind_of
 from povspec.files.formats.stored_text import decoder_for
 from povspec.files.frame import FrameLoader, Request, Source, frame_of
@@ -60,8 +60,7 @@ def open_r(request: Request) -> Source:
         numbers = np.arange(1, rows + 1)
         yield partial(frame_of, file, numbers, cells, labels=labels, question=questions)
 
-    unreadable = frozenset(name for name in columns if not holds_answers(columns[name], rows))
-    return Source(file, Names(names, file), parts, notes=notes, rows=rows, unreadable=unreadable)
+    return Source(file, Names(names, file), parts, notes=notes, rows=rows)
 
 
 def _data_frames(saved: Vector) -> dict[str, "RObject"]:

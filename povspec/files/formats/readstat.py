@@ -116,7 +116,7 @@ def _long_strings(path: Path, variable: Variable, start: int, size: int) -> list
         if not isinstance(error.__cause__, UnicodeError):
             raise
         raise PovspecError(
-            f"{path.name}, column {name}: a strL can be read only in UTF-8. "
+            f"{path.name}: column {name} holds a strL that is not in UTF-8. "
             f"In Stata, store it as a plain string: recast str2045 {name}, force"
         ) from None
     return [(text or "").encode() for text in read[name]]

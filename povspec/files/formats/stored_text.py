@@ -40,8 +40,8 @@ class Decoder:
             return decoder.decode(stored, final=not self.may_be_cut)
         except UnicodeError:
             raise PovspecError(
-                f"{self.file}, column {column}: its text is not in {self.encoding}. Name the "
-                "file's encoding under data, as encoding: cp1252 or encoding: utf-8"
+                f"{self.file}: column {column} holds text that is not in {self.encoding}. "
+                "Name the file's encoding under data, as encoding: cp1252 or encoding: utf-8"
             ) from None
 
     def name(self, stored: bytes) -> str:
