@@ -68,6 +68,9 @@ def _are_rounded(cells: pa.Array, column: Column) -> Flags:
         is_scientific = pc.match_substring_regex(cells.take(suspects), _SCIENTIFIC)
         suspects = suspects.filter(is_scientific).to_numpy()
         is_rounded[suspects] = [not _is_exact(text) for text in cells.take(suspects).to_pylist()]
+        if column.exact_below < _EXACT_IN_A_DOUBLE:  # a workbook's numbers, among its texts
+            too_long = rf"^-?\d{{{len(str(int(column.exact_below)))},}}$"
+            is_rounded |= np.asarray(pc.match_substring_regex(cells, too_long).fill_null(False))
     elif pa.types.is_floating(cells.type) or column.exact_below < _EXACT_IN_A_DOUBLE:
         is_rounded = np.abs(as_floats(cells)) >= column.exact_below
     return is_rounded

@@ -8,6 +8,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from povspec import PovspecError
+from povspec.tables.identifiers import refuse_rounded
 from reading import cells, columns, workbook
 
 
@@ -54,3 +56,11 @@ def test_a_workbook_holds_fifteen_digits_of_a_number_and_all_of_a_text():
     assert [column.exact_below for column in read.values()] == [1e15, 1e15, 2**53]
     assert read["number"].texts().to_pylist() == ["12000000000000000", "7"]
     assert read["mixed"].texts().to_pylist() == ["12000000000000000", "A7"]
+
+
+def test_a_rounded_id_among_texts_is_refused_but_a_long_text_is_not():
+    rows = [["rounded", "typed"], ["A7", "12345678901234567"], [12345678901234567, 7]]
+    read = columns(workbook("a.xlsx", rows))
+    refuse_rounded(read["typed"])
+    with pytest.raises(PovspecError, match=r"row 3, column rounded: \d+ may have lost"):
+        refuse_rounded(read["rounded"])
