@@ -181,7 +181,8 @@ def test_the_xlsform_passes_odk_validate_and_odks_engine_calculates_it(name):
         if names:  # what an interviewer would tap; -2 is unknown and -1 blank
             taps = [*names[:-1], "not_listed", ""]
             answers[field] = [
-                taps[question.key.position(povspec.language.words.code(text))] for text in data[field]
+                taps[question.key.position(povspec.language.words.code(text))]
+                for text in data[field]
             ]
         else:
             answers[field] = data[field]
