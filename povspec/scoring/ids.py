@@ -13,6 +13,7 @@ from povspec.tables.database import Database
 from povspec.tables.identifiers import composed, refuse_rounded, spelled
 
 _EXAMPLES = 3
+_DIGITS_IN_AN_INTEGER = 18
 
 
 def ids_of(column: Column, as_text: bool) -> pa.Array:
@@ -39,9 +40,10 @@ def ends_if_ascending(ids: pa.Array) -> tuple[int, int] | None:
     """The first and last id, if they are whole numbers that rise, and so cannot repeat."""
     if ids.null_count:
         return None
-    ids = as_compared(ids)
     if not pa.types.is_integer(ids.type):
-        if not pc.all(pc.match_substring_regex(ids, r"^[0-9]{1,18}$")).as_py():
+        ids = spelled(ids)
+        is_digits = pc.all(pc.ascii_is_decimal(ids)).as_py()
+        if not is_digits or pc.max(pc.binary_length(ids)).as_py() > _DIGITS_IN_AN_INTEGER:
             return None
         ids = ids.cast(pa.int64())
     numbers = ids.to_numpy()
