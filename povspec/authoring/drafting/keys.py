@@ -16,7 +16,7 @@ from povspec.authoring.drafting.cells import distinct
 from povspec.authoring.drafting.reading import DataFile
 from povspec.files.column import Column
 from povspec.language.words import fold
-from povspec.tables.keys import key_texts
+from povspec.tables.identifiers import composed, spelled
 
 NEARLY_ALL = 0.95  # real files have a few blank or repeated keys
 _PLACES = (
@@ -51,9 +51,14 @@ class Link:
 
 def key_values(columns: Sequence[Column]) -> pa.Array:
     """Each row's key as one text, without leading zeros; null if any part is blank."""
-    texts = [key_texts(column) for column in columns]
-    bare = [pc.replace_substring_regex(part, r"^0+([0-9]+)$", r"\1") for part in texts]
-    return pc.binary_join_element_wise(*bare, "\x1f")
+    return pc.binary_join_element_wise(*map(_loose_keys, columns), "\x1f")
+
+
+def _loose_keys(column: Column) -> pa.Array:
+    """Enough to guess a join by: A is a, and 007 and 7.0 are 7. The join itself is stricter."""
+    texts = pc.utf8_lower(composed(spelled(column.entries.cells)))
+    bare = pc.replace_substring_regex(texts, r"^0*([0-9]+)([.,]0{1,2})?$", r"\1")
+    return bare.take(pa.array(column.entries.index, mask=column.is_blank()))
 
 
 def positions_in(keys: pa.Array, wanted: pa.Array) -> Ints:
