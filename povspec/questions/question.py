@@ -128,7 +128,7 @@ class Question:
     @cached_property
     def read_from(self) -> tuple[str, ...]:
         """The file's columns that `reading` needs."""
-        return names(parse(self.reading)) if self.reading else ()
+        return names(parse(self.reading, TERM_FUNCTIONS)) if self.reading else ()
 
     def worked_out_from(self, columns: Mapping[str, Column], origin: Origin) -> Column:
         """This question's column, from the file's columns that `read_from` names."""
@@ -136,7 +136,7 @@ class Question:
             name: replace(column, missing=column.missing.union(self.no_answer))
             for name, column in columns.items()
         }
-        return Scope(Frame(as_declared, origin)).evaluate(parse(self.reading))
+        return Scope(Frame(as_declared, origin)).evaluate(parse(self.reading, TERM_FUNCTIONS))
 
     def breaks_rule(
         self, questions: Mapping[str, "Question"], answers: Mapping[str, Any], origin: Origin

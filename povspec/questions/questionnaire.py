@@ -150,7 +150,11 @@ class Questionnaire:
         if reads_dates_or_lists(formula, self.table_scope):
             return with_reading(question, formula, self.table_scope)
         derived = replace(question, formula=text(self._with_readings(formula)))
-        return derived if self._reproduces(derived) else question
+        if self._reproduces(derived):
+            return derived
+        if isinstance(formula, Call) and formula.op == "C":  # of 1.1 and 1.10, equal as numbers
+            return with_reading(question, formula, self.table_scope)
+        return question
 
     def _refuse_suspected_codes(self, number: Name, stored: Floats) -> None:
         """An unlabelled 999 among ages is no age. A derived number may pass such a code on."""

@@ -166,5 +166,7 @@ def test_codes_that_are_equal_as_numbers_stay_apart():
     assert coefficients(results)["code[1.10]"] == approx(np.log(3))
     scores = results.tool.score(pd.DataFrame({"code": ["1.10", "1.20"]}))
     assert scores["score"].tolist() == approx(np.log([300, 200]))
+    as_term = fit("log(y) ~ C(code), method=ols", "survey.csv").tool
+    assert as_term.score(pd.DataFrame({"code": ["1.10"]}))["score"][0] == approx(np.log(300))
     with pytest.raises(PovspecError, match="takes for one number"):
         povspec.export_tool(results.tool, "sql", "tool.sql")
