@@ -12,6 +12,12 @@ from povspec.arrays import Flags, Floats
 
 _OTHER = {".": ",", ",": "."}
 _SPACED = r"^[+-]?[1-9]\d{0,2}([ '\x{2019}\x{a0}\x{202f}\x{2009}]\d{3})+([.,]\d*)?$"
+# The zeros of Arabic, Persian, Devanagari, Bengali, Thai, Lao, Burmese, Khmer and wide digits.
+_ZEROS = (0x660, 0x6F0, 0x966, 0x9E6, 0xE50, 0xED0, 0x1040, 0x17E0, 0xFF10)
+_PLAIN = {zero + digit: str(digit) for zero in _ZEROS for digit in range(10)}
+_PLAIN |= {0x2212: "-", 0xFF0D: "-", 0x66B: ".", 0xFF0E: ".", 0x66C: " "}
+_FOREIGN = f"[{''.join(map(chr, _PLAIN))}]"
+_MARKED = r"\p{Nd}[.,\x{66b}\x{ff0e}]|[.,]\p{Nd}"
 _UNMARKED = r"^[+-]?\d+([eE][+-]?\d+)?$"
 _OPTION = r"^[1-9][0-9]?$"
 UNCLEAR = r"^[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
@@ -40,9 +46,11 @@ class Marks:
         """The marks of one column of one file, decided by the evidence of all its cells."""
         if self.forms is not None:
             return self
-        if self.decimal != "," and may_be_lists(proofs):
+        mark = self.decimal
+        if not (self.declared and mark == ",") and may_be_lists(proofs):
             proofs = Proofs({**proofs, (",", "decimal"): 0})
-        mark = self.decimal or _proved_mark(proofs)
+            mark = None if mark == "," else mark
+        mark = mark or _proved_mark(proofs)
         if mark is None:
             forms = set() if self.doubt_points else {(".", "unclear")}
             return replace(self, forms=frozenset(forms))
@@ -88,7 +96,7 @@ def matching(texts: pa.Array, pattern: str) -> Flags:
 def proofs_in(texts: pa.Array) -> Proofs:
     """What these texts show of their decimal mark."""
     proofs = Proofs()
-    marked = _tidied(texts.filter(matching(texts, r"\d[.,]|[.,]\d")))
+    marked = _tidied(texts.filter(matching(texts, _MARKED)))
     if not len(marked):
         return proofs
     is_unclear = matching(marked, UNCLEAR)
@@ -156,7 +164,10 @@ def unmistakable(numerals: pa.Array) -> pa.Array:
 
 
 def _tidied(texts: pa.Array) -> pa.Array:
-    texts = pc.replace_substring(texts, "\u2212", "-")
+    is_foreign = matching(texts, _FOREIGN)
+    if is_foreign.any():
+        plain = [text.translate(_PLAIN) for text in texts.filter(is_foreign).to_pylist()]
+        texts = pc.replace_with_mask(texts, is_foreign, pa.array(plain, texts.type))
     spaced = matching(texts, _SPACED)
     if spaced.any():
         texts = pc.if_else(spaced, pc.replace_substring_regex(texts, r"[^\d.,+-]", ""), texts)

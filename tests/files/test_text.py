@@ -105,6 +105,19 @@ def test_a_row_of_tags_is_no_household(tags):
     assert (rows, ledger) == (ROWS, {"header_rows": 1})
 
 
+@pytest.mark.parametrize("units", ["name,USD,yes=1", ",-,-"])
+def test_a_row_of_units_is_no_household_but_one_of_refusals_is(units):
+    _, rows, ledger = read(write("hh.csv", f"region,y,tv\n{units}\n" + lines(ROWS)))
+    assert (rows, ledger) == (ROWS, {"header_rows": 1})
+    assert len(read(write("hh.csv", "region,y,tv\nGao,refused,dk\n" + lines(ROWS)))[1]) == 5
+
+
+def test_a_null_character_and_a_rule():
+    rows = [["Ka\0yes", "50", "1"], *ROWS * 9]
+    _, found, ledger = read(write("hh.csv", "region,y,tv\n" + lines(rows) + "=====\n"))
+    assert (found, ledger) == (rows, {"note_rows": 1})
+
+
 def test_a_repeated_header_is_no_household():
     _, rows, ledger = read(write("hh.csv", ("region,y,tv\n" + lines(ROWS)) * 2))
     assert (rows, ledger) == (ROWS * 2, {"header_rows": 1})

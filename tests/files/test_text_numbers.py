@@ -37,6 +37,7 @@ def table(cells, separator=";", latitude="-3.25011"):
         (";", ["1.180", "2.540,5"], [1180, 2540.5]),
         ("\t", ["1.180", "1.200.000"], [1180, 1200000]),
         (",", ["1,180", "1,20,000"], [1180, 120000]),
+        (";", ["\u0665\u0660\u066b\u0665", "\u09e7\u09e8", "\uff17"], [50.5, 12, 7]),
         (";", ["2", "1,2", "0,5"], [1.2, 2, 0.5]),
         (";", ["12,5", "45,25", "80"], [12.5, 45.25, 80]),
     ],
@@ -113,3 +114,8 @@ def test_lists_of_answers_are_not_decimals(name):
     tool = fit("tv ~ x, method=lpm", name, indicators={"x": {"type": "category"}}).tool
     assert sorted(answer.code for answer in tool.by_name["x"].answers) == ["1", "1,2", "2", "2,3"]
     assert fitted_values({"path": name, "decimal": ","})[::3] == approx([1, 1.2, 2, 2.3])
+
+
+def test_lists_beside_a_workbook_s_true_numbers():
+    with pytest.raises(povspec.PovspecError, match='"1,2" could be a list'):
+        fit("tv ~ x, method=lpm", save_lists("hh.xlsx", [1, 2, 3, "1,2", "1,3"] * 3))

@@ -1,6 +1,7 @@
 """Reads the rows under a header, a block at a time. Each is kept, counted as skipped or refused."""
 
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -161,6 +162,8 @@ class _Reader:
 def _is_remark(cells: list[str], width: int) -> bool:
     """Whether a row of the wrong width is a sentence, whose commas were taken for separators."""
     rest = [cell for cell in cells[1:] if cell.strip()]
+    if len(cells) == 1 and re.fullmatch(r"\W{3,}", cells[0]):  # a rule, such as =====
+        return True
     if grid.are_tags(cells) or not grid.is_note(cells):
         return False
     if all(cell.startswith(" ") for cell in rest):

@@ -12,7 +12,7 @@ from povspec.arrays import Flags, Ints
 from povspec.errors import PovspecError, some
 from povspec.files.formats.totals import find_totals
 from povspec.files.ledger import Ledger, entry
-from povspec.language.words import fold, is_numeral
+from povspec.language.words import BLANKS, fold, is_numeral, means_no_answer
 
 HEAD = 200  # rows searched for the header, and for notes at the end
 _MARKED = re.compile(r"^(#|\*|©|--|(sources?|notes?|fuente|notas?|fonte)\b)|^\D+:( |$)", re.I)
@@ -85,8 +85,10 @@ def household_rows(
     blank = _rows_of(table, [""] * table.num_columns)
     headers = _rows_of(table, names) if any(names) and len(names) > 1 else np.arange(0)
     rows = np.delete(np.arange(table.num_rows), np.concatenate([blank, headers]))
-    tags = int(first and _starts_with_tags(table, rows))
-    rows = rows[tags:]
+    subheads = 0
+    while first and subheads < 2 and _starts_with_subhead(table, rows):
+        subheads += 1
+        rows = rows[1:]
     notes = _notes_at_end(table, rows) if last else 0
     rows = rows[: len(rows) - notes]
     body = table if len(rows) == table.num_rows else table.take(rows)
@@ -101,7 +103,7 @@ def household_rows(
         )
     skipped = {
         "blank_rows": len(blank),
-        "header_rows": len(headers) + tags,
+        "header_rows": len(headers) + subheads,
         "note_rows": notes + len(totals),
     }
     ledger = Counter({entry(kind, file=file): count for kind, count in skipped.items()})
@@ -121,11 +123,28 @@ def _rows_of(table: pa.Table, texts: Sequence[str]) -> Ints:
     return rows
 
 
-def _starts_with_tags(table: pa.Table, rows: Ints) -> bool:
-    if len(rows) < 2 or not are_tags(_cells(table, int(rows[0]))):
+def _starts_with_subhead(table: pa.Table, rows: Ints) -> bool:
+    """Whether the first row holds tags; or else units or labels, over every column of numbers."""
+    if len(rows) < 2:
         return False
-    pairs = zip(_cells(table, int(rows[0])), _cells(table, int(rows[1])), strict=True)
-    return any(tag and not below.startswith("#") for tag, below in pairs)
+    cells = _cells(table, int(rows[0]))
+    if are_tags(cells):
+        pairs = zip(cells, _cells(table, int(rows[1])), strict=True)
+        return any(tag and not below.startswith("#") for tag, below in pairs)
+    if any(map(_is_figure, cells)):
+        return False
+    labels = set()
+    for cell, column in zip(cells, table.take(rows[1:HEAD]).columns, strict=True):
+        below = [text.strip() for text in column.to_pylist() if fold(text) not in BLANKS]
+        if len(below) > 1 and all(map(_is_figure, below)) and fold(cell) not in BLANKS:
+            labels.add(fold(cell))
+    if labels and not re.search(r"\w", "".join(cells)):  # only dashes, say
+        return True
+    return len(labels) > 1 and not any(map(means_no_answer, labels))
+
+
+def _is_figure(cell: str) -> bool:
+    return bool(re.fullmatch(r"[-+]?[\d., ]*\d[\d., ]*", cell))
 
 
 def _equal(cells: pa.ChunkedArray, text: str) -> Flags:

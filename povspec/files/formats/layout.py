@@ -50,7 +50,7 @@ def layout_of(request: Request) -> Layout:
         whole = codecs.getincrementaldecoder(encoding)().decode(sample)
     except (LookupError, UnicodeError):
         raise undecodable(file, encoding) from None
-    if "\0" in whole[:2000]:
+    if 20 * whole[:2000].count("\0") > len(whole[:2000]):  # a few may be typed into a cell
         raise _not_text(file)
     text = whole.lstrip("\ufeff")
     if options.separator is None:
