@@ -7,6 +7,7 @@ import io
 import lzma
 import random
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -192,6 +193,27 @@ def test_windows_code_pages(encoding, answers):
     name, *cells = answers.split("|")
     rows = [[str(i), cells[i % 4]] for i in range(12)]
     assert read(write("hh.csv", lines([["id", name], *rows], ";"), encoding))[1] == rows
+
+
+def test_odd_text_is_read_or_named_but_never_called_damaged():
+    chance = random.Random(0)
+    pieces = [
+        *'",,,;\t\n\n\n #-',
+        "\r",
+        "\ufeff",
+        "a",
+        "b c d",
+        "1",
+        "2",
+        "3",
+        "1,5",
+        "1e999",
+        "NA",
+    ]
+    for _ in range(400):
+        text = "".join(chance.choices(pieces, k=chance.randint(1, 30)))
+        with suppress(povspec.PovspecError):  # any other exception would be taken for damage
+            read(write("hh.csv", chance.choice(["", "a,y\n"]) + text), ["a", "y"])
 
 
 PIECES = [*'"",;\t|\n #', "\r\n", "é", "ñ", "a", "gate", "Blue ", '12"', "7", "", "Source: ", "'"]

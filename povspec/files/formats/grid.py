@@ -148,7 +148,7 @@ def _is_figure(cell: str) -> bool:
 
 
 def _equal(cells: pa.ChunkedArray, text: str) -> Flags:
-    return np.asarray(pc.equal(pc.utf8_trim(cells, " \t\r\n\xa0\u3000\ufeff"), text))
+    return np.asarray(pc.equal(pc.utf8_trim_whitespace(cells), text))
 
 
 def _notes_at_end(table: pa.Table, rows: Ints) -> int:

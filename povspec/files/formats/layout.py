@@ -139,7 +139,7 @@ def _likeliest_separator(text: str, words: frozenset[str], file: str) -> str:
 def _names_found(text: str, separator: str, words: frozenset[str]) -> int:
     """The most of the spec's names that any of the first rows holds."""
     rows = islice(Dialect(separator).rows(text), 25)
-    return max(len(words.intersection(map(fold, row.cells))) for row in rows)
+    return max((len(words.intersection(map(fold, row.cells))) for row in rows), default=0)
 
 
 def _is_spaced(lines: list[str], words: frozenset[str]) -> bool:

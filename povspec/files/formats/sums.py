@@ -93,7 +93,7 @@ class Sums:
         is_mean |= is_open & (values % 1 > 0) & self._is_whole
         sums = is_sum & (addends >= 2) & (values > self._common)
         means = is_mean & ~is_sum & (count >= 2) & ((values % 1 > 0) | (np.abs(values) >= 50))
-        for i in np.flatnonzero(means.any(axis=0)):  # a household's own number is no evidence
+        for i in np.flatnonzero(means.any(axis=0)).tolist():  # a household's number is no evidence
             means[:, i] &= self._times_seen(values[:, i], i) <= self.is_household[rows]
         # Nor is a match in small numbers alone, such as 2 + 3.
         is_telling = means | (sums & ((values >= 10) | (values % 1 > 0) | (addends >= 3)))
