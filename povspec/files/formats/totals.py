@@ -138,7 +138,8 @@ def _numbers(table: pa.Table, likeliest_row: int) -> Floats:
             distinct = pc.dictionary_encode(cells.combine_chunks())
             texts = pc.utf8_trim_whitespace(distinct.dictionary)
             columns.append(to_numbers(texts, _marks(texts))[distinct.indices.to_numpy()])
-    return np.array(columns).reshape(len(columns), table.num_rows).T
+    values = np.array(columns).reshape(len(columns), table.num_rows).T
+    return np.clip(values, -1e100, 1e100)  # so that no sum overflows
 
 
 def _is_figure(cell: pa.Scalar) -> bool:
