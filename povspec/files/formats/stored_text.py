@@ -14,8 +14,6 @@ from povspec.messages import Message, message
 _DEFAULTS = ("ascii", "utf-8", "cp1252", "iso8859-1")
 _CUT_CHARACTER = re.compile(rb"([\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})\Z")
 _BINARY = re.compile(rb"[\x00-\x08\x0e-\x1f]")
-# Labels are not running text, and with none around it "Sí" looks as much like Hebrew as Spanish.
-_RUNNING_TEXT = b"questions and answers of the household survey\n"
 _SAMPLE = 200_000  # bytes
 
 
@@ -69,7 +67,7 @@ def decoder_for(request: Request, texts: Iterable[bytes], declared: str | None) 
     if accented and not given and encoding in _DEFAULTS:
         sample = b"\n".join(uncut if may_be_cut else accented)
         end = sample.find(b"\n", _SAMPLE)
-        encoding = encoding_of(_RUNNING_TEXT + sample[: end if end > 0 else None] + b"\n")
+        encoding = encoding_of(sample[: end if end > 0 else None] + b"\n")
     return Decoder(file, encoding, is_plain=not (accented or given), may_be_cut=may_be_cut)
 
 
