@@ -35,7 +35,17 @@ Codes = Annotated[
 ]
 
 
-def _data(path: str | None, **options: str | None) -> Any:
+def _new_names(pairs: list[str] | None) -> dict[str, str]:
+    names = {}
+    for pair in pairs or ():
+        old, _, new = (name.strip() for name in pair.partition("="))
+        if not (old and new):
+            raise povspec.PovspecError(f'write --rename "FILE_NAME=TOOL_NAME", not "{pair}"')
+        names[old] = new
+    return names
+
+
+def _data(path: str | None, **options: object) -> Any:
     if path is None and any(options.values()):
         raise povspec.PovspecError("with --spec, give sheet, encoding and the like under its data")
     if not path:
@@ -72,12 +82,18 @@ def score(
     encoding: Reading = None,
     separator: Reading = None,
     decimal: Reading = None,
+    dates: Reading = None,
+    missing: Reading = None,
+    rename: Rename = None,
     plugins: console.Plugins = None,
     scheduler: console.Scheduler = None,
     debug: console.Debug = False,
 ) -> None:
     """Score new households: one row out for each row in."""
-    households = _data(data, sheet=sheet, encoding=encoding, separator=separator, decimal=decimal)
+    households = _data(
+        data, sheet=sheet, encoding=encoding, separator=separator, decimal=decimal, dates=dates,
+        missing=missing.split(",") if missing else None, rename=_new_names(rename),
+    )  # fmt: skip
     with console.progress() as progress:
         tally: Any = povspec.score(
             tool, households, out, spec=spec, data_dir=data_dir, id=id, explain=explain,
@@ -126,12 +142,18 @@ def estimate(
     encoding: Reading = None,
     separator: Reading = None,
     decimal: Reading = None,
+    dates: Reading = None,
+    missing: Reading = None,
+    rename: Rename = None,
     plugins: console.Plugins = None,
     scheduler: console.Scheduler = None,
     debug: console.Debug = False,
 ) -> None:
     """The poverty rate of a group, with its interval."""
-    households = _data(data, sheet=sheet, encoding=encoding, separator=separator, decimal=decimal)
+    households = _data(
+        data, sheet=sheet, encoding=encoding, separator=separator, decimal=decimal, dates=dates,
+        missing=missing.split(",") if missing else None, rename=_new_names(rename),
+    )  # fmt: skip
     with (
         console.progress() as progress,
         warnings.catch_warnings(action="ignore", category=RepeatedIdsWarning),
