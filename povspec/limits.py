@@ -43,7 +43,7 @@ MEANINGS = {
     "UNPACKED_BYTES": "Bytes that a .gz, .bz2, .xz or .zip unpacks to",
     "UNPACKED_FREELY": "Bytes that any packed file may unpack to",
     "UNPACKED_RATIO": "Above that, unpacked bytes for each packed one",
-    "WORKBOOK_BYTES": "Bytes that a workbook unpacks to",
+    "WORKBOOK_BYTES": "Bytes that a workbook or an R file unpacks to",
     "MATRIX_CELLS": "Households times columns, for a method that cannot stream",
     "TOOL_BYTES": "Bytes in a saved tool",
 }
