@@ -24,6 +24,10 @@ Out = Annotated[Path, typer.Option("--out", "-o", help="The file; its suffix pic
 Reading = Annotated[
     str | None, typer.Option(help="As under a spec's data.", rich_help_panel="Reading")
 ]
+Rename = Annotated[
+    list[str] | None,
+    typer.Option(help="A column's two names, as FILE_NAME=TOOL_NAME.", rich_help_panel="Reading"),
+]
 Accept = Annotated[list[str] | None, typer.Option(help="Go on, though this column looks miscoded.")]
 Labels = Annotated[
     list[str] | None,

@@ -201,3 +201,14 @@ def test_a_wave_reuses_the_data_with_other_paths(two_years):
     wave["paths"]["assets.csv"] = "later-assets.csv"
     later, first = later_reach(spec)
     assert later == approx(first)
+
+
+def test_the_cure_for_a_column_under_another_name_works(cli):
+    data = country(300)
+    tool = fit("log(consumption) ~ hhsize + tv, method=ols", data).tool
+    tool.save("tool.json")
+    data[["hhsize", "tv"]].rename(columns={"hhsize": "hh_size"}).to_csv("new.csv", index=False)
+    score = ["score", "tool.json", "new.csv", "-o", "scores.csv"]
+    assert '--rename "hh_size=hhsize"' in cli(*score, status=2)
+    cli(*score, "--rename", "hh_size=hhsize")
+    assert pd.read_csv("scores.csv")["score"].tolist() == approx(tool.score(data)["score"].tolist())
