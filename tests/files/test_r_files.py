@@ -125,3 +125,7 @@ def test_factors_that_number_their_levels_differently_are_not_joined_by_code():
     data = {"path": str(FOLDER / "two-regions.rds"), "join": [join]}
     with pytest.raises(PovspecError, match=r'"North" as code 1, but .* as code 2.*as\.character'):
         povspec.check({"data": data, "models": {"m": "log(y) ~ line, method=ols"}})
+
+
+def test_a_factor_with_numbers_among_its_levels_never_gives_their_positions():
+    assert cells(FOLDER / "top-coded.rds") == {"children": ["0", "3", "5 or more"]}

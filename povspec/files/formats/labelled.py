@@ -12,6 +12,7 @@ from povspec.files.formats.readstat import Variable
 from povspec.files.formats.stored_text import Decoder, decoder_for
 from povspec.files.frame import Frame, FrameLoader, Request, Source, as_doubles, frame_of
 from povspec.files.names import Names
+from povspec.files.numerals import Marks
 from povspec.language.words import code, fold
 
 _DATES = {
@@ -84,7 +85,8 @@ def _frame(
             codes = {*labels[name], *request.options.missing}
             cells[name] = with_dates(numbers, variable.display, codes)
     rows = np.arange(start + 1, start + 1 + len(columns[0]))
-    return frame_of(request.path.name, rows, cells, labels=labels, question=questions)
+    marks = dict.fromkeys(cells, Marks(doubt_points=True))  # a string holds what someone typed
+    return frame_of(request.path.name, rows, cells, labels=labels, question=questions, marks=marks)
 
 
 def _strings(values: list[bytes], decoder: Decoder, name: str) -> pa.Array:

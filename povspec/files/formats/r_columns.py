@@ -118,17 +118,17 @@ def read_column(
 def _factor(codes: pa.Array, levels: list[str | None]) -> tuple[pa.Array, dict[str, str]]:
     """Codes from 1 in the order of the levels, which label them.
 
-    Levels that are numbers or ids are given as themselves: the codes of factor(c(2, 5)) are 1 and
-    2, and no other file would share them.
+    Levels that are ids, or that have a number among them, are given as themselves. The codes of
+    factor(c(2, 5, "don't know")) are 1, 2 and 3, which would pass for the numbers.
     """
     positions = codes.fill_null(0).to_numpy() - 1
     if ((positions < -1) | (positions >= len(levels))).any():
         raise Malformed("a factor has a code with no level")
     texts = pa.array(levels, pa.string()).take(pa.array(positions, mask=positions < 0))
     given = [level for level in levels if level]
-    are_numbers = all(is_numeral(level.strip()) for level in given)
+    has_numbers = any(is_numeral(level.strip()) for level in given)
     are_ids = all(map(_LIKE_AN_ID.fullmatch, given)) and given == sorted(given)
-    if are_numbers or are_ids or len(given) > limits.ANSWERS:
+    if has_numbers or are_ids or len(given) > limits.ANSWERS:
         return texts, {}
     is_blank = np.array([not level for level in levels] + [True])[positions]
     labels = {str(position): level for position, level in enumerate(levels, 1) if level}

@@ -45,6 +45,9 @@ saveRDS(list(small = small, people = people), "list.rds")
 saveRDS(1:3, "vector.rds")
 saveRDS(data.frame(id = 1:2e9), "endless.rds")
 
+# As haven's as_factor() leaves a number that has one label.
+saveRDS(data.frame(children = factor(c("0", "3", "5 or more"))), "top-coded.rds")
+
 # Each factor numbers only the regions that its own file has.
 saveRDS(data.frame(region = factor(c("North", "South")), y = 1:2), "two-regions.rds")
 saveRDS(data.frame(region = factor(c("East", "North", "South")), line = 1:3), "three-regions.rds")
