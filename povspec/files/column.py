@@ -223,6 +223,12 @@ class Column:
         """Unlabelled values that seem to mean no answer, such as 999 among ages."""
         return [code for code in unlabelled_codes(*self._unlabelled) if code not in self.vouched]
 
+    @property
+    def codes_beside_yes_and_no(self) -> list[float]:
+        """The `suspected_codes` of an unlabelled column that has just two other values."""
+        has_two_others = len(self._unlabelled[0]) == len(self.suspected_codes) + 2
+        return self.suspected_codes if has_two_others and not self.labels else []
+
     @cached_property
     def own_codes(self) -> list[float]:
         """Labelled values that are answers of their own, such as 996 for "on the premises"."""

@@ -23,6 +23,7 @@ _TEMPLATES = {
     "lost_households": "whole households of {file} lost, as none of their rows passes where",
     "undefined": "{expression} is undefined, so taken as no answer",
     "refusals": '{column}: "don\'t know" or refused, so taken as no answer',
+    "tested_code": 'rows tested for {column} == {code}, which is "{label}"',
     "no_match": "rows searched in vain for {column} == {value}",
     "zero_weight": "households with a weight of zero, which count for nothing",
     "no_welfare": "households left out of rates, accuracy and regressions: welfare is missing",

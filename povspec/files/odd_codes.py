@@ -83,7 +83,9 @@ def labelled_codes(labels: Mapping[str, str], unlabelled: Floats) -> list[float]
         if not words.is_numeral(code) or _names_its_number(code, label):
             continue
         value = float(code)
-        is_far = value > greatest + margin or value < least - margin or value < 0 <= least
+        # Zero is a natural bottom code, except among such numbers as years.
+        is_far_below = value < least - (6 * margin if value == 0 else margin) or value < 0 <= least
+        is_far = is_far_below or value > greatest + margin
         is_top_code = value < 100 and _AND_ABOVE.search(words.unaccented(label))
         is_usual_code = value in _HIGH_CODES and (value > greatest or value > 900)
         if is_far or (is_usual_code and not is_top_code):

@@ -13,6 +13,7 @@ from povspec.arrays import Flags, Floats
 from povspec.files.column import Column
 from povspec.files.entries import decode, index_type
 from povspec.files.frame import Frame
+from povspec.files.odd_codes import ALL_CODES
 from povspec.files.origin import Origin
 from povspec.language import words
 from povspec.language.expressions import TERM_FUNCTIONS, parse
@@ -191,8 +192,22 @@ class Question:
             position = BLANK if blank[entry] else self.key.accepted.get(text, self.key.nearly(text))
             values[entry] = self.answers[position].value if position >= 0 else np.nan
             unknown[entry] = position == UNKNOWN
+        for code in self._codes_to_look_up(column):  # the file's label outranks its code
+            position = self.key.nearly(column.labels[words.code(code)])
+            if position == UNKNOWN and code in self.own_answers:  # the same code, in other words
+                continue
+            is_code = (entries.values == code) & ~blank
+            values[is_code] = self.answers[position].value if position >= 0 else np.nan
+            unknown[is_code] = position == UNKNOWN
         values, impossible = self._checked(values)
         return values, unknown | impossible
+
+    def _codes_to_look_up(self, column: Column) -> list[float]:
+        """The file's labelled codes that may be no amounts, unless the survey had them as such."""
+        amounts = {answer.value for answer in self.answers} - set(self.own_answers)
+        usual = [code for code in column.own_codes if code in ALL_CODES or code < 0]
+        known = [c for c in column.own_codes if self.key.nearly(column.labels[words.code(c)]) >= 0]
+        return [code for code in {*usual, *known} - amounts if code not in self.missing_numbers]
 
     def _checked(self, values: Floats) -> tuple[Floats, Flags]:
         is_missing = np.isin(values, self.missing_numbers)

@@ -132,6 +132,12 @@ class Questionnaire:
         if column.refusals and refusals:
             self.ledger[entry("refusals", column=name)] = refusals
         question = replace(question, blanks=bool(blank.any()))
+        if indicator.yes and isinstance(tree, Name):
+            codes = [
+                c for c in column.codes_beside_yes_and_no if words.code(c) not in indicator.yes
+            ]
+            if codes:
+                raise suspected_codes_fault(column, codes, is_indicator=False)
         if question.kind != "number":
             if not is_one_of:  # its answers are the names of columns
                 by_answer = np.bincount(stored[~blank], households[~blank], len(question.answers))

@@ -16,7 +16,7 @@ from povspec.scoring.intake import Intake
 from povspec.survey import variance
 from povspec.survey.sampling import checked_weights
 from povspec.tables.evaluation import Scope
-from povspec.tables.identifiers import entry_identifiers
+from povspec.tables.identifiers import blank_entries, entry_identifiers
 from povspec.tool.gates.responses import Responses
 
 EVERYONE = ("", "all")
@@ -161,7 +161,7 @@ def _design_key(scope: Scope, trees: tuple[Tree, ...]) -> NDArray[np.str_]:
     key = np.full(len(scope.frame), "")
     for tree in trees:
         column = scope.evaluate(tree)
-        blank = column.is_blank()
+        blank = blank_entries(column)[column.entries.index]
         if blank.any():
             raise PovspecError(f"{scope.frame.origin.cite(blank)}: {name_of(tree)} is missing")
         codes = np.array([repr(code) for code in entry_identifiers(column).to_pylist()])

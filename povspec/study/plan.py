@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from povspec.arrays import Ints
-from povspec.errors import AlreadyReported, Faults
+from povspec.errors import AlreadyReported, Faults, located
 from povspec.files.frame import Source
 from povspec.files.ledger import entry
 from povspec.language.document import Document
@@ -16,7 +16,7 @@ from povspec.plugin.registry import Registry
 from povspec.study.needs import check_against, check_folds, check_needs, in_fitting_order
 from povspec.study.pickling import without_code
 from povspec.study.recipes import RecipeReader, adopt_welfare, method_of
-from povspec.study.waves import Wave, load_wave
+from povspec.study.waves import Wave, load_wave, refuse_moved_codes
 from povspec.survey.assembly import Wanted, assemble, columns_for
 from povspec.survey.overview import Overview
 from povspec.survey.survey import Survey
@@ -139,6 +139,8 @@ def make_plan(
                     database=database,
                     given=None if spec.waves[name].has_own_files else given,
                 )
+                with located(document.where("waves", name)):
+                    refuse_moved_codes(assembled.overview, waves[name].overview)
     faults.stop()
     used = [name for recipe in recipes.values() for term in recipe.terms for name in term.questions]
     paths = (*source.paths, *(path for wave in waves.values() for path in wave.paths))

@@ -13,6 +13,7 @@ from povspec.files.names import Names
 from povspec.language.document import Document
 from povspec.language.spec import Indicator
 from povspec.language.tree import Name
+from povspec.language.words import loosely
 from povspec.limits import FEWEST_HOUSEHOLDS
 from povspec.plugin.registry import Registry
 from povspec.survey.assembly import Wanted, assemble, columns_for
@@ -91,6 +92,26 @@ class WaveAnswers:
                 f"{self.unscored.sum():,} of {len(self.unscored):,} households cannot be scored "
                 f"({some(dict(self.causes.most_common()))}). Give those answers the first "
                 "survey's codes, under the wave's data, as recode: {COLUMN: {ANSWER: NEW ANSWER}}"
+            )
+
+
+def refuse_moved_codes(first: Overview, wave: Overview) -> None:
+    """Raise a fault where the spec tests a code whose label has another code in the wave."""
+
+    def tested(overview: Overview) -> dict[tuple[str, str], dict[str, str]]:
+        entries: list[Any] = [e.values for e in overview.ledger if e.id == "ledger.tested_code"]
+        return {(each["column"], each["code"]): dict(each["labels"]) for each in entries}
+
+    in_wave = tested(wave)
+    for (column, code), labels in tested(first).items():
+        wave_labels = in_wave.get((column, code), labels)
+        before, after = labels[code], wave_labels[code]
+        is_elsewhere = loosely(before) in map(loosely, wave_labels.values())
+        was_elsewhere = loosely(after) in map(loosely, labels.values())
+        if loosely(before) != loosely(after) and (is_elsewhere or was_elsewhere):
+            raise PovspecError(
+                f'{column} == {code} means "{before}" in the first survey, and "{after}" here. '
+                f'Test the label instead, as {column} == "{before}"'
             )
 
 

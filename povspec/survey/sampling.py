@@ -39,9 +39,7 @@ class Sampling:
         They are rescaled so that their sums and squares stay in range. The factor is a power of
         four, which changes no binary digit of a weight or of its square root.
         """
-        weights = (
-            scope.evaluate(self.weight).numbers() if self.weight else np.ones(len(scope.frame))
-        )
+        weights = scope.numbers(self.weight) if self.weight else np.ones(len(scope.frame))
         _, exponent = math.frexp(self.largest_weight)
         weights = np.ldexp(weights, -2 * (exponent // 2))
         return weights * scope.numbers(self.size) if self.size and self.counts_people else weights
@@ -91,10 +89,11 @@ def checked_weights(values: Floats, origin: Origin, tree: Tree, noun: str) -> Fl
 
 
 def _largest_weight(table_scope: TableScope, tree: Tree, noun: str) -> float:
-    largest = max(
-        checked_weights(scope.evaluate(tree).numbers(), scope.frame.origin, tree, noun).max()
-        for scope in table_scope.scopes(tree)
-    )
+    largest = 0.0
+    for scope in table_scope.scopes(tree):
+        values = checked_weights(scope.evaluate(tree).numbers(), scope.frame.origin, tree, noun)
+        largest = max(largest, values.max())
+        scope.numbers(tree)  # which refuses a code such as 999999
     if not largest:
         raise PovspecError(f"the {noun} {text(tree)} is zero for every household")
     return float(largest)

@@ -248,6 +248,9 @@ class Scope:
             if not names(first) and len(others) == 1:
                 first, others = others[0], [first]
             left = self.evaluate(first)
+            tested = [other.value for other in others if isinstance(other, Number)]
+            if tested and isinstance(first, Name):
+                self._note_codes(first, left, tested)
             same = reduce(np.maximum, [self._equals(left, other) for other in others])
             return 1 - same if tree.op == "!=" else same
         chain = self._left_chain(tree)
@@ -263,6 +266,18 @@ class Scope:
             undefined |= ~absent & ~np.isfinite(values)
             values = np.where(absent | undefined, np.nan, values)
         return np.where(undefined, np.inf, values)
+
+    def _note_codes(self, name: Name, column: Column, tested: list[float]) -> None:
+        """Record what the tested codes mean. In a survey, a 9 beside yes and no must be named."""
+        labels = tuple(column.labels.items())
+        for code in map(words.code, tested):
+            if code in column.labels:
+                values = {"code": code, "label": column.labels[code], "labels": labels}
+                self.ledger[entry("tested_code", column=column.name, **values)] = len(column)
+        if self.strict and not self._guards and name.name not in self.derive:
+            codes = column.everyone.codes_beside_yes_and_no
+            if codes and not set(codes) & set(tested):
+                raise quantities.suspected_codes_fault(column.everyone, codes, is_indicator=False)
 
     def _left_chain(self, tree: Call) -> list[Call]:
         """The like operations down a tree's left side. A loop over a long sum spares the stack."""

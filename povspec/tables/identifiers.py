@@ -1,5 +1,7 @@
 """Ids, keys, strata, clusters and groups as their file spells them. 1.1 and 1.10 are two."""
 
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -35,6 +37,12 @@ def entry_identifiers(column: Column) -> pa.Array:
     """Each of a column's entries as the text that identifies it, without the padding around it."""
     refuse_rounded(column)
     return composed(spelled(column.entries.cells))
+
+
+def blank_entries(column: Column) -> Flags:
+    """Which entries identify nothing. A file's `missing: 99` does not unname household 99."""
+    numerals = {text for text in column.missing if text.isdigit()}
+    return replace(column, missing=column.missing - numerals).blank if numerals else column.blank
 
 
 def folded_entries(column: Column) -> pa.Array:

@@ -16,6 +16,8 @@ from povspec.tables.summaries import Summaries
 from povspec.tables.table import Table
 from povspec.tables.table_scope import TableScope
 
+_MOST_WITHOUT_A_KEY = 0.05  # of a joined file's rows; fewer are counted as matching no household
+
 
 @dataclass(frozen=True)
 class JoinPlan:
@@ -122,6 +124,15 @@ def _match_counts(matches: str, left: Keys, right: Keys, file: str) -> Ledger:
         raise PovspecError(
             f"no household matches a row of {file}: the key is {here} on one side "
             f"and {there} on the other"
+        )
+    keyless = f"SELECT rowid FROM {right.name} WHERE NOT ({right.are_given})"
+    (without_key,) = database.row(f"SELECT count(*) FROM ({keyless})")
+    if without_key > max(2, _MOST_WITHOUT_A_KEY * right.table.rows):
+        key = text(right.trees[0])
+        raise PovspecError(
+            f"{right.table.cite(keyless)}: the key {some(map(text, right.trees))} is missing, so "
+            "these rows belong to no household. If it is written only on each household's first "
+            f"row, fill it down. To leave the rows out, give this join where: not missing({key})"
         )
     (used,) = database.row(
         f"SELECT sum(members) FROM (SELECT DISTINCT first_row, members FROM {matches})"

@@ -21,7 +21,7 @@ from povspec.files.numerals import matching
 from povspec.language.tree import Tree, text
 from povspec.tables.database import Database
 from povspec.tables.evaluation import Scope
-from povspec.tables.identifiers import entry_identifiers, spelled
+from povspec.tables.identifiers import blank_entries, entry_identifiers, spelled
 from povspec.tables.table import Table
 from povspec.tables.table_scope import TableScope
 
@@ -144,7 +144,7 @@ def _fields_of(column: Column, field: str) -> dict[str, pa.Array]:
         # 12e3 is a code, though R's 1e+05 is a number. A double keeps 15 digits.
         is_code = matching(texts, r"^[0-9]+$|[eE][0-9]|([0-9][^0-9]*){15}[1-9]")
         numbers = spelled(pa.array(np.where(is_code | (np.abs(values) >= 2**53), np.nan, values)))
-    rows = pa.array(column.entries.index, mask=column.is_blank())
+    rows = pa.array(column.entries.index, mask=blank_entries(column)[column.entries.index])
     return {field: texts.take(rows), f"{field}_number": numbers.take(rows)}
 
 

@@ -5,26 +5,30 @@ import re
 import numpy as np
 
 from povspec.arrays import Floats
+from povspec.errors import PovspecError
 from povspec.files.column import Column
 from povspec.language import words
 from povspec.tables.comparison import is_missing, means
 
-_SEPARATOR = re.compile(r"[,;|]")
+_SEPARATOR, _SPACE, _SLASH = re.compile(r"[,;|]"), re.compile(r"\s"), re.compile(r"[/+]")
 
 
 def options_in(column: Column) -> list[list[str]]:
     """The options that each of the column's entries lists.
 
     Commas, semicolons or bars part the options, in a column that has any. Otherwise spaces do.
-    Codes may be parted by any of these, or by the point of a list that was saved as a number.
+    In a column without spaces, so do slashes and plus signs. Codes may be parted by any of these,
+    or by the point of a list that was saved as a number.
     """
-    has_separators = any(map(_SEPARATOR.search, column.everyone.entries.spellings))
+    cells = column.everyone.entries.spellings
+    in_use = [pattern for pattern in (_SEPARATOR, _SPACE) if any(map(pattern.search, cells))]
+    separator = in_use[0] if in_use else _SLASH
     lists = []
     for cell in column.entries.spellings:
-        if re.fullmatch(r"[0-9,;|. ]+", cell):
+        if re.fullmatch(r"[0-9,;|./+ ]+", cell):
             options = re.findall("[0-9]+", cell)
         else:
-            options = _SEPARATOR.split(cell) if has_separators else cell.split()
+            options = separator.split(cell)
         lists.append([option.strip() for option in options if option.strip()])
     return lists
 
@@ -43,4 +47,22 @@ def has_option(column: Column, option: str | float) -> Floats:
             any(means(option, code, column.labels.get(code, "")) for code in map(words.code, codes))
             for codes in options_in(column)
         ]
+    _refuse_other_separators(column, wanted, listed)
     return np.where(is_missing(column), np.nan, np.array(listed)[column.entries.index])
+
+
+def _refuse_other_separators(column: Column, option: str, listed: list[bool]) -> None:
+    """A cell such as "Mobile phone/TV" or "134" may be one option or several."""
+    cells = column.everyone.entries.spellings
+    if any(map(_SEPARATOR.search, cells)):
+        return
+    digits_only = all(cell.isdigit() for cell in cells if cell)
+    for cell, is_listed, is_blank in zip(
+        column.entries.spellings, listed, column.blank, strict=True
+    ):
+        pieces = list(cell) if digits_only and len(cell) > 2 else _SLASH.split(words.fold(cell))
+        if not (is_listed or is_blank) and option in map(str.strip, pieces):
+            raise PovspecError(
+                f'{column.name}: "{cell}" could be one option or several. Part the options with '
+                "commas or semicolons in the file"
+            )

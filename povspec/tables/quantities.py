@@ -58,8 +58,9 @@ def suspected_codes_fault(column: Column, codes: list[float], is_indicator: bool
     else:
         blanked = ", ".join(f"{text}: null" for text in spelled)
         cures = (
-            f"add recode: {{{column.name}: {{{blanked}}}}} under its file, to make it "
-            f"missing. If it is a true answer, recode it to itself, as {spelled[0]}: {spelled[0]}"
+            f"add recode: {{{column.name}: {{{blanked}}}}} under its file, or list it under "
+            f"that file's missing. If it is a true answer, recode it to itself, as "
+            f"{spelled[0]}: {spelled[0]}"
         )
     return PovspecError(
         f"{column.origin.cite(rows)}: {column.name} is {some(spelled, 6)}, far from its other "
@@ -79,8 +80,17 @@ def days(column: Column) -> Floats:
     for faulty, cause in (
         (
             unclear,
-            "could have the day or the month first. Say which under data, as dates: dmy or "
-            "dates: mdy",
+            "could have the day or the month first. Say which beside that file's path, as "
+            "dates: dmy or dates: mdy",
+        ),
+        (
+            dates.are_placeholders(readings[0]) & ~column.blank,
+            "seems to stand for an unknown date. Correct it, or list it under missing",
+        ),
+        (
+            dates.swapped_by_excel(entries.spellings, column.everyone.entries.spellings),
+            "may have had its day and month swapped, as when Excel reads a CSV by another "
+            "country's order: only the dates up to the 12th were converted. Use the original file",
         ),
         (
             np.isnan(readings[0]) & ~column.blank,

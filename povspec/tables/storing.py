@@ -17,6 +17,7 @@ from povspec.files.frame import Frame, Source, compacted
 from povspec.files.ledger import Ledger
 from povspec.files.numerals import UNCLEAR, Marks, Proofs, marks_of_parts, unmistakable
 from povspec.files.origin import ROWS_PER_FILE, Origin
+from povspec.language import words
 from povspec.tables import database as db
 from povspec.workers import Progress, current_workers, no_progress
 
@@ -52,10 +53,23 @@ class StoredColumn:
         """The column as its file had it, read by the decimal mark that its cells there show."""
         if self.is_text and not pa.types.is_floating(self.kind):
             index, different = encode(cells)
-            cells = decode(index, different.cast(pa.string()))
+            cells = decode(index, self._as_codes(different.cast(pa.string())))
         parts = [(marks, proofs) for (_, marks), proofs in self.proofs.items()]
         marks = marks_of_parts(parts) if parts else self.header.marks
         return replace(self.header, cells=cells, origin=origin, marks=marks)
+
+    def _as_codes(self, texts: pa.Array) -> pa.Array:
+        """One part may spell out the answers that another has as labelled codes."""
+        labels = self.header.labels
+        times = Counter([*labels, *map(words.code, labels.values())])
+        codes = {words.code(label): code for code, label in labels.items()}
+        codes = {t: code for t, code in codes.items() if times[t] == 1 and not words.is_numeral(t)}
+        if not codes:
+            return texts
+        spelled = texts.to_pylist()
+        return pa.array(
+            [text and codes.get(words.code(text), text) for text in spelled], pa.string()
+        )
 
 
 def read_parts(
@@ -131,7 +145,9 @@ class Store:
         labels = stored.header.labels
         if any(labels.get(code, label) != label for code, label in column.labels.items()):
             raise PovspecError(
-                f"{column.origin.files[0]}: {column.name} is labelled unlike the rest"
+                f"{column.origin.files[0]}: {column.name} is labelled unlike the rest: the same "
+                "code has another label here. Give every part the same codes, or save that column "
+                "as text in each"
             )
         if not labels.keys() >= column.labels.keys():
             stored.header = replace(stored.header, labels={**labels, **column.labels})

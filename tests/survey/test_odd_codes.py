@@ -170,3 +170,33 @@ def test_codes_that_are_equal_as_numbers_stay_apart():
     assert as_term.score(pd.DataFrame({"code": ["1.10"]}))["score"][0] == approx(np.log(300))
     with pytest.raises(PovspecError, match="takes for one number"):
         povspec.export_tool(results.tool, "sql", "tool.sql")
+
+
+@pytest.mark.parametrize(
+    "spec", [{"indicators": {"tv": {"yes": 1}}}, {"derive": {"x": "tv == 1"}, "indicators": ["x"]}]
+)
+def test_a_nine_is_not_taken_for_no(spec):
+    pd.DataFrame({"tv": [1, 2] * 20 + [9]}).to_csv("s.csv")
+    with pytest.raises(PovspecError, match=r"row 42: tv is 9.*recode: \{tv: \{9: null.*missing"):
+        checked("s.csv", **spec)
+    for cure in ({"recode": {"tv": {9: None}}}, {"missing": 9}):
+        assert " 2.4 " in checked({"path": "s.csv", **cure}, **spec)  # percent missing: 1 of 41
+
+
+def test_a_code_among_weights_is_a_fault():
+    data = pd.DataFrame({"tv": [0, 1] * 20, "w": [*range(100, 139), 999_999]})
+    with pytest.raises(PovspecError, match="w is 999999"):
+        checked(data, indicators=["tv"], survey={"weight": "w"})
+
+
+def test_zero_labelled_none_is_a_number():
+    file = as_sav(pd.DataFrame({"years": [0, 6, 9, 12, 16] * 5}), {"years": {0: "None"}})
+    assert "mean 8.6; least 0" in checked(file, indicators=["years"])
+
+
+def test_a_registrys_codes_among_amounts_are_read_by_their_labels():
+    tool = fit("log(y) ~ minutes, method=ols", as_sav(water_survey(), {"minutes": WATER})).tool
+    registry = pd.DataFrame({"minutes": [10, 20, 30, 995, 96]})
+    file = as_sav(registry, {"minutes": {995: "On premises", 96: "Delivered"}})
+    scores = povspec.score(tool, file)["score"].tolist()
+    assert scores == approx([6.9, 6.8, 6.7, 7.5, np.nan], nan_ok=True)

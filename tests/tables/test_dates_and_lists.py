@@ -29,6 +29,7 @@ def evaluate(expression, **columns):
     [
         ["2024-02-29", "2024-03-01T23:10:00.000+03:00", None, "2023-12-31"],
         ["29/02/2024", "1/3/2024 23:10", None, "31/12/2023"],
+        ["29feb2024", "01-Mar-2024", None, "31dec2023"],
         ["02/29/2024", "03/01/2024", None, "12/31/2023"],
         [dt.date(2024, 2, 29), dt.date(2024, 3, 1), None, dt.date(2023, 12, 31)],
     ],
@@ -52,12 +53,16 @@ def test_dates_are_dates(expression, expected, visit):
         ("year(visit)", ["01/03/2024", "02/03/2024"], "dates: dmy"),
         ("year(visit)", ["2024-03-01", "2024-02-30"], 'row 2, column visit: "2024-02-30" is not a'),
         ("year(visit)", [45352, 45353], "is not a date"),
+        ("year(visit)", ["2024-03-01", "9999-12-31"], "an unknown date"),
+        ("year(visit)", ["2024-01-03", "13/03/2024", "2024-12-03"], "day and month swapped"),
+        ('has(visit, "TV")', ["Mobile phone/TV", "TV"], "one option or several"),
+        ("has(visit, 3)", [134, 3], "one option or several"),
         ("visit > 23000", ["2024-03-01"], "23000 is not a date"),
         ("visit / 365", ["2024-03-01"], "visit is a date, and a number is needed"),
         ('visit > "01/03/2024"', ["2024-03-01"], "year first"),
     ],
 )
-def test_what_is_no_clear_date_is_a_fault(expression, visit, fault):
+def test_what_is_no_clear_date_or_list_is_a_fault(expression, visit, fault):
     with pytest.raises(PovspecError, match=fault):
         evaluate(expression, visit=visit)
 
@@ -94,6 +99,7 @@ def test_a_tool_from_stata_scores_dates_from_spss(terms):
         (["TV; Mobile phone", "Phone", None, "Mobile phone"], '"mobile phone"'),
         (["Phone, TV", "Mobile phone", None, "Phone"], '"phone"'),
         (["Radio Mobile phone", "Radio", None, "Mobile phone"], '"Mobile phone"'),
+        (["tv/car", "tv+cell", None, "car"], '"car"'),
         (["ABX", "AX", None, "B"], '"B"'),
     ],
 )

@@ -212,3 +212,55 @@ def test_the_cure_for_a_column_under_another_name_works(cli):
     assert '--rename "hh_size=hhsize"' in cli(*score, status=2)
     cli(*score, "--rename", "hh_size=hhsize")
     assert pd.read_csv("scores.csv")["score"].tolist() == approx(tool.score(data)["score"].tolist())
+
+
+def test_a_wave_whose_tested_code_has_moved_is_a_fault_whose_cure_works():
+    data = country(400)[["consumption", "urban", "tv", "hhsize"]]
+    for name, labels in (("first", {0: "Rural", 1: "Urban"}), ("later", {1: "Rural", 0: "Urban"})):
+        coded = data.assign(urban=data["urban"] if name == "first" else 1 - data["urban"])
+        pyreadstat.write_sav(coded, f"{name}.sav", variable_value_labels={"urban": labels})
+    spec = {
+        "data": "first.sav",
+        "welfare": "consumption",
+        "lines": {"poor": "ifelse(urban == 1, 1500, 900)"},
+        "models": {"m": "poor ~ hhsize + tv, method=ols"},
+        "validate": {"folds": 0, "bootstrap": 0},
+        "waves": {"later": {"data": "later.sav"}},
+    }
+    with pytest.raises(PovspecError, match='"Urban" in the first survey, and "Rural" here'):
+        povspec.check(spec)
+    later, first = later_reach(spec | {"lines": {"poor": 'ifelse(urban == "Urban", 1500, 900)'}})
+    assert later == approx(first)
+
+
+def test_parts_of_codes_and_of_labels_give_one_set_of_answers():
+    write("parts/a.csv", "area\nRural\nurban\n")
+    labels = {"area": {1: "Rural", 2: "Urban"}}
+    pyreadstat.write_sav(
+        pd.DataFrame({"area": [2, 1]}), "parts/b.sav", variable_value_labels=labels
+    )
+    assert read(path="parts", where="area == 1")["area"] == ["Rural", "Rural"]
+
+
+def test_a_roster_whose_key_is_on_first_rows_only_is_a_fault_whose_cure_works():
+    write("homes.csv", HOMES)
+    write("people.csv", "id,age\n1,40\n,38\n,3\n2,50\n,45\n3,20\n")
+    join = {"path": "people.csv", "key": "id", "columns": {"members": "count()"}}
+    with pytest.raises(PovspecError, match=r"rows 3, 4, 6: the key id is missing.*fill it down"):
+        read(path="homes.csv", join=[join])
+    assert (
+        read(path="homes.csv", join=[join | {"where": "not missing(id)"}])["members"] == ["1"] * 3
+    )
+
+
+def test_a_missing_code_does_not_blank_a_key_that_equals_it():
+    write("homes.csv", "id,tv\n98,1\n99,99\n")
+    write("people.csv", "id,age\n98,40\n99,38\n99,99\n")
+    join = {"path": "people.csv", "key": "id", "missing": 99, "columns": {"members": "count()"}}
+    assert read(path="homes.csv", missing=99, join=[join])["members"] == ["1", "2"]
+
+
+def test_a_point_in_a_stata_string_may_group_thousands():
+    pyreadstat.write_dta(pd.DataFrame({"spent": ["540", "33.295"]}), "s.dta")
+    with pytest.raises(PovspecError, match="decimal"):
+        read(path="s.dta", where="spent > 0")

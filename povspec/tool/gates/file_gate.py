@@ -44,9 +44,9 @@ def _fault(expected: Expected, audit: Audit, miscoding: Miscoding, file: str) ->
         lines += _side_by_side(expected, audit, name)
     lines += [
         f"  {miscoding.cure}.",
-        "  Mend the file; or read it through a --spec whose data has a recode, such as "
-        f"recode: {{{names[0]}: {{2: 0}}}}. For other units, rename the column there, and work "
-        f"{names[0]} out under derive.",
+        "  Mend the file; or read it through a --spec whose data has "
+        f"recode: {{{names[0]}: {{THE FILE'S ANSWER: THE SURVEY'S}}}}. For other units, rename the "
+        f"column there, and work {names[0]} out under derive.",
         f"  If the file is right as it is, go on with --accept {option}",
     ]
     return "\n".join(lines)
