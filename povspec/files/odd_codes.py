@@ -61,8 +61,11 @@ def unlabelled_codes(values: Floats, households: Ints) -> list[float]:
 
 
 def _is_a_scale(values: Floats) -> bool:
-    """Whether the values run without a gap through zero, as from -2 to 2."""
-    return bool(values[0] < 0 and np.all(np.diff(values) == 1) and values[-1] <= -3 * values[0])
+    """Whether the values run through zero and are about as wide on each side, as -2 to 2 are."""
+    has_no_gap = np.all(np.diff(values[values <= 1]) <= 2)
+    return bool(
+        np.isin((-1, 0, 1), values).all() and values[-1] <= values[0] ** 2 + 1 and has_no_gap
+    )
 
 
 def labelled_codes(labels: Mapping[str, str], unlabelled: Floats) -> list[float]:

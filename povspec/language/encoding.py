@@ -13,7 +13,7 @@ def encoding_of(sample: bytes) -> str:
     import chardet
 
     text = sample if b"\0" in sample else _RUNNING_TEXT + _accented_cells(sample)  # UTF-16 has \0
-    era = chardet.EncodingEra.MODERN_WEB
+    era = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO
     guess = chardet.detect(text, max_bytes=len(text) + 1, encoding_era=era, prefer_superset=False)
     if guess["encoding"] is None:
         raise UnicodeError("the bytes are not text")

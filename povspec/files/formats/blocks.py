@@ -13,7 +13,7 @@ import pyarrow as pa
 from povspec.arrays import Ints
 from povspec.errors import PovspecError
 from povspec.files.formats import grid
-from povspec.files.formats.layout import Layout, undecodable
+from povspec.files.formats.layout import Layout, bad_bytes, undecodable
 from povspec.files.formats.packed import unpacked
 from povspec.files.formats.short_rows import Alignment
 from povspec.files.formats.splitting import Row
@@ -43,7 +43,9 @@ class Block:
 
 def read_blocks(path: Path, layout: Layout) -> Iterator[Block]:
     """The file's rows, each with as many cells as the layout has columns."""
-    with io.TextIOWrapper(unpacked(path), layout.encoding, newline="") as stream:
+    with io.TextIOWrapper(
+        unpacked(path), layout.encoding, bad_bytes(layout.encoding), newline=""
+    ) as stream:
         try:
             stream.read(layout.start)
             yield from _Reader(stream, layout).blocks()

@@ -47,7 +47,7 @@ def layout_of(request: Request) -> Layout:
         encoding = "utf-8"
     try:
         sample[:4].decode(encoding, "ignore")  # refuses a codec that is not for text
-        whole = codecs.getincrementaldecoder(encoding)().decode(sample)
+        whole = codecs.getincrementaldecoder(encoding)(bad_bytes(encoding)).decode(sample)
     except (LookupError, UnicodeError):
         raise undecodable(file, encoding) from None
     if 20 * whole[:2000].count("\0") > len(whole[:2000]):  # a few may be typed into a cell
@@ -72,6 +72,15 @@ def layout_of(request: Request) -> Layout:
         names=names,
         width=width,
     )
+
+
+def bad_bytes(encoding: str) -> str:
+    """What the codec does with a byte that it has no letter for.
+
+    Windows' code pages leave a few bytes unassigned, which Windows itself lets through. Those are
+    shown by their numbers. In Unicode, such a byte shows that the encoding is wrong.
+    """
+    return "backslashreplace" if codecs.lookup(encoding).name.startswith("cp125") else "strict"
 
 
 def undecodable(file: str, encoding: str) -> PovspecError:
