@@ -103,7 +103,8 @@ class Scoring:
 
 
 def _without_id(column: str) -> Message:
-    consequence = ", so the rows have only their order. Name one with --id."
+    consequence = ", so the rows have only their order. "
+    consequence += 'Name one with --id, which may be an expression, as "1000 * cluster + number".'
     if column:
         return message("score.id_absent", "The data has no column {id}" + consequence, id=column)
     return message("score.no_id", "The tool names no id" + consequence)

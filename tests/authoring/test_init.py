@@ -132,7 +132,8 @@ def test_a_french_survey_in_modules(draft):
     spec = draft("ehcvm")
     assert spec.data["path"] == "ehcvm/welfare.dta"
     assert spec.survey == {
-        "weight": "w", "size": "members", "cluster": "grappe", "count": "households",
+        "id": "1000 * grappe + menage", "weight": "w", "size": "members", "cluster": "grappe",
+        "count": "households",
     }  # fmt: skip
     assert (spec.welfare, spec.lines) == ("pcexp", {"poor": "zref"})
     assert spec.joins["s11_me"] == {"path": "ehcvm/s11_me.dta", "key": key}
@@ -426,3 +427,13 @@ def test_the_imaginary_countrys_two_files(draft):
     assert (spec.welfare, spec.survey["weight"]) == ("pc_exp", "hhweight")
     assert {"children", "head_sex", "head_age", "head_schooling"} <= set(spec.indicators)
     assert not [name for name in spec.indicators if re.search("exp|food|quint|weight", name)]
+
+
+def test_a_line_for_an_adult_equivalent_has_welfare_divided_by_those(draft):
+    hh = homes().assign(eqadu=lambda d: d["hhsize"] - 0.5, seuil=485.0)
+    hh["deptot"] = hh.pop("pcexp") * hh["eqadu"]
+    labels = {"seuil": "Seuil de pauvreté par équivalent adulte"}
+    pyreadstat.write_dta(hh, "menages.dta", column_labels=labels)
+    spec = draft("menages.dta", roster(resid=lambda d: 1 * (d["line"] < 5)))
+    assert (spec.welfare, spec.lines) == ("deptot / eqadu", {"poor": "seuil"})
+    assert "CONFIRM: resid seems to say who is a member" in spec.text

@@ -76,8 +76,27 @@ def _id(columns: Mapping[str, Column], key: list[str]) -> Guess | str:
         return "none found"
     parts = [columns[name] for name in key]
     if len(key) > 1 and count_keys(parts) == len(parts[0]):
-        return f"no one column; {' and '.join(key)} identify a household together"
+        return (
+            _joined_key(parts)
+            or f"no one column; {' and '.join(key)} identify a household together"
+        )
     return f"CONFIRM: the key {some(key)} is blank or repeated in places. Is each row a household?"
+
+
+def _joined_key(parts: list[Column]) -> Guess | None:
+    """One id from several whole numbers, as `1000 * cluster + number`, with a digit to spare."""
+    numbers = [numbers_of(part) for part in parts]
+    expression, largest = "", 0.0
+    for part, values in zip(parts, numbers, strict=True):
+        if values is None or not np.all((values >= 0) & (values % 1 == 0)):
+            return None
+        factor = 10 ** (len(f"{values.max():.0f}") + 1)
+        earlier = f"({expression})" if " " in expression else expression
+        expression = (
+            f"{factor} * {earlier} + {quoted(part.name)}" if expression else quoted(part.name)
+        )
+        largest = largest * factor + values.max()
+    return Guess(parts[-1], expression) if largest < 1e15 else None
 
 
 def _likeliest(concept: vocabulary.Concept, columns: Iterable[Column], role: str) -> Guess | str:

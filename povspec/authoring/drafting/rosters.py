@@ -92,7 +92,7 @@ def first_member(members: LongFile) -> Test | None:
 def member_summaries(members: LongFile) -> list[Summary]:
     """The numbers of members and of children, and the head's sex, age and schooling."""
     count = members.new_column("members", "How many people live here?", members.tally())
-    summaries = [Summary("count()", count)]
+    summaries = [Summary("count()", count, _remark_on_visitors(members))]
     head = head_test(members)
     age = _age(members, head)
     age_remark = ""
@@ -114,6 +114,17 @@ def member_summaries(members: LongFile) -> list[Summary]:
             picked = members.picked(column, head.passes, name, question)
             summaries.append(Summary(expression, picked, remark))
     return summaries
+
+
+def _remark_on_visitors(members: LongFile) -> str:
+    """A roster may list people who are not members, and say so in a column."""
+    for column in members.file.columns.values():
+        if vocabulary.RESIDENT.names_column(column) and 1 < distinct(column) <= 3:
+            return (
+                f"CONFIRM: {column.name} seems to say who is a member. If so, keep only members "
+                "with a where in this join"
+            )
+    return ""
 
 
 def _children(members: LongFile, age: Column) -> Summary:

@@ -140,7 +140,7 @@ QUANTITY = Concept(
 
 # Welfare and poverty.
 CONSUMPTION = Concept(
-    r"(ln|log)?(tot|pc|hh|r)*(exp|cons)(tot|pc|n?fd)*|dtot|dali|dnal|gashog\w+|(ln)?g total.*"
+    r"(ln|log)?(tot|pc|hh|r)*(exp|cons)(tot|pc|n?fd)*|d(ep)? ?tot|dali|dnal|gashog\w+|(ln)?g total.*"
     r"|lntotal.*|gpc",
     r"\w*(consum|expend)\w*|conso|consomm\w+|spend\w*|exp|cons|welfare|gastos?|depenses?|despesas?",
 )
@@ -165,6 +165,15 @@ PER_PERSON = Concept(
     r"|eq ?inc\w*",
     r"\w*per ?capita\w*|pc|per (person|head|member|adult)|par (tete|personne|habitant)"
     r"|por (persona|pessoa|habitante)|equival\w+|pae|aeq",
+)
+ADULT_EQUIVALENTS = Concept(
+    r"eq ?adu\w*|adult ?eq\w*|adu?l?t?eq\w*|(nombre d |number of |numero de )?"
+    r"(adult equivalents?|equivalents? adultes?|adultos? equivalentes?)"
+)
+PER_ADULT = Concept(phrases=r"adult equiv\w+|equiv\w+ adult\w*|adultos? equiv\w+")
+RESIDENT = Concept(
+    r"resid\w*|hv102|de jure|usual (member|resident)|membre( du menage)?( resident)?"
+    r"|miembro del hogar|morador"
 )
 TOTAL = Concept(phrases=r"\w*tot\w*|aggregate|agregat")
 LOGGED = Concept(r"(ln|log(?!em))\w*( .*)?", r"log|ln|logarit\w+")

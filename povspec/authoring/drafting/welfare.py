@@ -1,6 +1,6 @@
 """Guesses the measure of welfare, and puts it per person unless it is so already."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
 import numpy as np
 
@@ -40,7 +40,7 @@ def unlogged(column: Column) -> tuple[str, Floats]:
     return quoted(column.name), values
 
 
-def guess_welfare(columns: Iterable[Column], size: Guess | None) -> Guess | None:
+def guess_welfare(columns: Collection[Column], size: Guess | None) -> Guess | None:
     """The likeliest measure: one per person first, then consumption before income.
 
     An amount that is under half of the largest is taken to be a part of it.
@@ -58,14 +58,25 @@ def guess_welfare(columns: Iterable[Column], size: Guess | None) -> Guess | None
     )
     column = without_codes(column)
     expression, values = unlogged(column)
+    counts = [each for each in columns if vocabulary.ADULT_EQUIVALENTS.names_column(each)]
+    adults = next((each for each in counts if numbers_of(each) is not None), None)
+    is_line_per_adult = any(
+        vocabulary.LINE.fits(c) and vocabulary.PER_ADULT.fits(c) for c in columns
+    )
     if vocabulary.PER_PERSON.fits(column):
         remark = "taken to be per person already, from its name"
+    elif adults is not None and is_line_per_adult:
+        remark = f"{column.name} is taken to be the household's, and the line an adult equivalent's"
+        expression = f"{expression} / {quoted(adults.name)}"
+        values = values / np.where(adults.numbers() > 0, adults.numbers(), np.nan)
     elif size is None or size.values is None:
         remark = "it must be per person, and there is no size to divide it by"
     elif _falls_with_size(values, size.values):
         remark = "taken to be per person already, as it is lower in larger households"
     else:
         remark = f"{column.name} is taken to be the whole household's"
+        if adults is not None:
+            remark += f". If the line is for an adult equivalent, divide by {adults.name} instead"
         expression = f"{expression} / {quoted(size.column.name)}"
         values = values / np.where(size.values > 0, size.values, np.nan)
     rivals = tuple(other.name for other in large if other.name != column.name)
