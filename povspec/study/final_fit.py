@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from povspec.errors import one_line
-from povspec.exhibits import Exhibit, Note
+from povspec.exhibits import Exhibit
 from povspec.messages import Message, as_message, message
 from povspec.plugin.findings import Component, Statistic, values_of
 from povspec.tool.saved.storage import can_save
@@ -104,6 +104,8 @@ def exhibits_of(training: Training) -> list[Exhibit]:
     return [*exhibits, *training.learned.fit.exhibits()]
 
 
-def in_place_of_exhibits(error: Exception) -> Note:
-    """The warning that a report shows where a model's exhibits failed."""
-    return Note(f"Its exhibits could not be made: {one_line(error)}", "warning")
+def no_exhibits(error: Exception) -> Message:
+    """The warning for a model whose exhibits failed."""
+    return message(
+        "model.no_exhibits", "Its exhibits could not be made: {why}", why=one_line(error)
+    )

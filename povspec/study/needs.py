@@ -69,6 +69,11 @@ def check_needs(recipe: Recipe, has_welfare: bool) -> None:
         )
     if (recipe.by or recipe.card) and not method.additive:
         faults.append(f"by and card need an additive score, which {name} does not give")
+    if recipe.by and recipe.is_index and method.keeps_direction:
+        faults.append(
+            f"{name} defines its score, so it has nothing to fit for each group. "
+            "To break its results down, use by under report"
+        )
     if recipe.card and (recipe.by or any(len(term.questions) > 1 for term in recipe.terms)):
         faults.append(
             "card=true gives points to single questions, so it takes no by or interaction"

@@ -11,7 +11,7 @@ from povspec.files.ledger import entry
 from povspec.language.document import Document
 from povspec.language.model_line import parse_model_line
 from povspec.language.tree import Call, Name, name_of, text
-from povspec.messages import Message, message
+from povspec.messages import Message, listing, message
 from povspec.plugin.registry import Registry
 from povspec.study.needs import check_against, check_folds, check_needs, in_fitting_order
 from povspec.study.pickling import without_code
@@ -154,7 +154,7 @@ def make_plan(
         waves=waves,
         overview=assembled.overview,
         notes=tuple(source.notes),
-        census_note=_census_note(survey),
+        census_note=_census_note(survey, ordered),
         inputs=tuple(dict.fromkeys(paths)),
         id=next((tree.name for tree in outline.sampling["id"] if isinstance(tree, Name)), ""),
     )
@@ -178,18 +178,29 @@ def _folds(document: Document, survey: Survey, recipes: Sequence[Recipe]) -> Int
     return assign_folds(survey.design, scheme)
 
 
-def _census_note(survey: Survey) -> Message | None:
+def _census_note(survey: Survey, recipes: Sequence[Recipe]) -> Message | None:
     if survey.census is None:
         return None
     template = (
-        "This is a census. All {households:,} households are in the poverty rates, the weights and "
-        "coefficients, the cuts and the quintile shares. Accuracy, charts and other tables come "
-        "from a seeded sample of {sample:,} households, drawn "
+        "This is a census. All {households:,} households are in the overall poverty rates, the "
+        "weights and coefficients, the cuts and the quintile shares. Accuracy, rates by group, "
+        "charts and other tables come from a seeded sample of {sample:,} households, drawn "
     )
     sizes = {"households": survey.households, "sample": len(survey)}
     if survey.census.variance_factor < 1:
-        return message("census.clusters", template + "as whole clusters.", **sizes)
-    return message("census.households", template + "from every cluster.", **sizes)
+        note = message("census.clusters", template + "as whole clusters.", **sizes)
+    else:
+        note = message("census.households", template + "from every cluster.", **sizes)
+    sampled = [each for each in recipes if 0 < (each.sample or 0) < survey.households]
+    if not sampled:
+        return note
+    return message(
+        "census.fitted_on_sample",
+        "{note} These models are fitted on only {size:,} households, as validate says: {models}.",
+        note=note,
+        size=sampled[0].sample,
+        models=listing([recipe.name for recipe in sampled], 20),
+    )
 
 
 def _open(

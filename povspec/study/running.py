@@ -13,7 +13,7 @@ from povspec.plugin.findings import Statistic
 from povspec.study import giveaways
 from povspec.study.cross_validation import HeldOut, cross_validate, reach_by_length
 from povspec.study.evaluation import cuts_for_other_lines, evaluate, with_curves
-from povspec.study.final_fit import exhibits_of, final_fit, in_place_of_exhibits
+from povspec.study.final_fit import exhibits_of, final_fit, no_exhibits
 from povspec.study.pickling import without_code
 from povspec.study.plan import Plan
 from povspec.study.provenance import file_hashes, provenance_of
@@ -109,7 +109,8 @@ class _Runner:
             exhibits = exhibits_of(training)
         except Exception as error:  # a plugin's exhibit must not cost its model
             self.failures.keep_traceback(f"{recipe.name}, in its exhibits", error)
-            exhibits = [in_place_of_exhibits(error)]
+            exhibits = []
+            warnings.append(no_exhibits(error))
         fit = final_fit(
             training,
             exhibits=exhibits,

@@ -40,6 +40,8 @@ def summary_of(study: Study) -> dict[str, Any]:
             "provenance": study.provenance,
         }
     )
+    if study.plan.census_note:
+        summary["census_sample"] = len(study.survey)
     return summary
 
 

@@ -7,6 +7,7 @@ from math import sqrt
 
 import numpy as np
 
+from povspec.arrays import Floats
 from povspec.files.ledger import Ledger, entry
 from povspec.messages import Message
 from povspec.survey import everyone
@@ -41,7 +42,24 @@ def _rate(survey: Survey, target: str) -> Estimate:
     if survey.census is None:
         return rate
     exact = 100 * everyone.mean(survey, lambda part: part.poor[target])
-    return Estimate(exact, rate.se * sqrt(survey.census.variance_factor))
+    if survey.census.variance_factor < 1 or errors:
+        return Estimate(exact, rate.se * sqrt(survey.census.variance_factor))
+    return Estimate(exact, _error_among_everyone(survey, target, exact))
+
+
+def _error_among_everyone(census: Survey, target: str, rate: float) -> float:
+    """A sample from every cluster has noise within clusters that the census has not."""
+
+    def weight_of_known(part: Survey) -> float:
+        return float(part.weight @ ~np.isnan(part.poor[target]))
+
+    def influence(part: Survey) -> Floats:
+        return part.weight * np.nan_to_num(100 * part.poor[target] - rate) / weight
+
+    weight = everyone.total(census, weight_of_known)
+    if not weight or census.design.sizes.sum() < 2:
+        return np.nan
+    return sqrt(max(everyone.covariance(census, influence)[0, 0], 0))
 
 
 def _left_out(survey: Survey) -> Ledger:

@@ -60,10 +60,14 @@ def equations_of(recipe: Recipe, learned: Learned) -> list[Equation]:
     coefficients = _coefficients(recipe, fit)
     if coefficients is None:
         return []
+    census = matrix.survey.census
+    if census and coefficients.covariance is not None:  # the method saw only the sample's design
+        degrees = int(census.stratum_sizes.sum()) - len(census.stratum_sizes)
+        coefficients = replace(coefficients, degrees=max(degrees, 1))
     equation = Equation(
         names=("Intercept", *matrix.names),
         coefficients=coefficients,
-        households=len(matrix),
+        households=matrix.survey.households,
         r_squared=coefficients.r_squared,
         coding=coding_of(matrix),
         sign=0 if recipe.card else _sign_of(fit.score, coefficients),

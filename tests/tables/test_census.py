@@ -368,3 +368,29 @@ def test_the_ledger_is_that_of_a_run_in_memory(as_census):
         ledger = fit("poor ~ tv + I(tv + first), method=lpm", data, **settings)["ledger"]
     assert [rows for what, rows in ledger.items() if "refused" in what] == [30]
     assert not [what for what in ledger if "in vain" in what]
+
+
+def test_with_few_clusters_errors_and_degrees_are_those_of_every_household(as_census):
+    def figures():
+        results = fit(
+            "poor ~ tv + fan, method=ols", DATA, welfare="consumption", line=1000, cluster="region"
+        )
+        (equation,) = results.study.models["ols"].fit.equations
+        return (
+            results["lines"]["poor"]["rate"]["se"],
+            equation.households,
+            equation.coefficients.degrees,
+        )
+
+    with as_census(410, 500):
+        of_census = figures()
+    assert of_census == approx(figures())
+
+
+def test_the_census_note_names_the_models_fitted_on_a_sample(as_census):
+    models = {"p": "poor ~ tv, method=probit", "o": "poor ~ tv, method=ols"}
+    spec = {"welfare": "consumption", "lines": {"poor": 1000}, "models": models}
+    with as_census(410, 500):
+        results = povspec.run(spec | {"validate": {"folds": 0, "sample": 200}}, data=DATA)
+    assert str(results.study.plan.census_note).endswith("200 households, as validate says: p.")
+    assert results["census_sample"] == len(results.study.survey)
