@@ -47,6 +47,11 @@ def program_of(tool: Tool, ask: str = "", *, form: bool = False, cells: Cells = 
     plan = tool.sources(Names(tool.by_name), given)
     for name in filter(plan.get, plan):
         _refuse_codes_that_are_one_number(tool.by_name[name])
+        if tool.by_name[name].kind == "number" and name in tool.by_name[name].read_from:
+            raise PovspecError(
+                f"{name} is a date, which an export cannot take as a number. Fit again with "
+                f"something that can be asked, such as year({name}) or {name} >= 2024-03-01"
+            )
     return _ProgramBuilder(tool, Reading(tool, plan, Steps(), cells)).program()
 
 

@@ -167,6 +167,9 @@ def _yes_or_no(answers: list[Answer], indicator: Indicator, name: str) -> list[A
         truths = [_truth(answer) for answer in answers]
         if None in truths:
             raise PovspecError(f"which of {shown} means yes for {name}? Say so, as yes: 1")
+        if [answer.code for answer in answers] in (["0"], ["1"]) and not answers[0].label:
+            # What everyone or no one had in the survey may be otherwise in a later file.
+            return [Answer("0", value=0.0), Answer("1", value=1.0)]
         return [
             replace(answer, value=float(bool(yes)))
             for answer, yes in zip(answers, truths, strict=True)

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from povspec.arrays import Flags, Floats
 from povspec.files.column import Column
@@ -21,6 +22,7 @@ from povspec.language.tree import Call, Tree, names
 from povspec.questions.answers import BLANK, NO_ANSWER, UNKNOWN, WITHHELD, Answer, AnswerKey
 from povspec.questions.ranges import Range
 from povspec.tables.evaluation import Scope
+from povspec.tables.lists import words_in
 
 _WITHHELD_AMONG_NUMBERS = "-999999999.5"  # what a formula sees, where the other codes are numbers
 
@@ -43,6 +45,8 @@ class Question:
     valid: str = ""  # a test on this answer and others, which a household must not fail
     formula: str = ""  # how a derived question follows from others
     reading: str = ""  # how it follows from a file's dates or lists. A form asks for the result
+    options: tuple[str, ...] = ()  # under `has`, the words that the survey's lists held
+    other_options: bool = False  # whether they held rarer words too, which are withheld
     sign: int = 0
     dimension: str = ""
     cost: float = 1.0
@@ -137,7 +141,21 @@ class Question:
             name: replace(column, missing=column.missing.union(self.no_answer))
             for name, column in columns.items()
         }
-        return Scope(Frame(as_declared, origin)).evaluate(parse(self.reading, TERM_FUNCTIONS))
+        column = Scope(Frame(as_declared, origin)).evaluate(parse(self.reading, TERM_FUNCTIONS))
+        return self._with_unknown_options(column, *as_declared.values()) if self.options else column
+
+    def _with_unknown_options(self, listed: Column, lists: Column) -> Column:
+        """An unknown word may be this option under another name, so it is no sure "no"."""
+        known = set(self.options)
+        is_unknown = [
+            known.isdisjoint(cell) if self.other_options else not known.issuperset(cell)
+            for cell in words_in(lists)
+        ]
+        rows = np.array(is_unknown)[lists.entries.index] & (listed.numbers() == 0)
+        if not rows.any():
+            return listed
+        quoted = pc.binary_join_element_wise("[", lists.texts().cast(pa.string()), "]", "")
+        return replace(listed, cells=pc.if_else(rows, quoted, listed.texts()))
 
     def breaks_rule(
         self, questions: Mapping[str, "Question"], answers: Mapping[str, Any], origin: Origin
@@ -194,8 +212,6 @@ class Question:
             unknown[entry] = position == UNKNOWN
         for code in self._codes_to_look_up(column):  # the file's label outranks its code
             position = self.key.nearly(column.labels[words.code(code)])
-            if position == UNKNOWN and code in self.own_answers:  # the same code, in other words
-                continue
             is_code = (entries.values == code) & ~blank
             values[is_code] = self.answers[position].value if position >= 0 else np.nan
             unknown[is_code] = position == UNKNOWN
@@ -204,10 +220,12 @@ class Question:
 
     def _codes_to_look_up(self, column: Column) -> list[float]:
         """The file's labelled codes that may be no amounts, unless the survey had them as such."""
-        amounts = {answer.value for answer in self.answers} - set(self.own_answers)
-        usual = [code for code in column.own_codes if code in ALL_CODES or code < 0]
-        known = [c for c in column.own_codes if self.key.nearly(column.labels[words.code(c)]) >= 0]
-        return [code for code in {*usual, *known} - amounts if code not in self.missing_numbers]
+        labels = {float(c): label for c, label in column.labels.items() if words.is_numeral(c)}
+        own = {words.loosely(words.gist(label)) for label in self.own_answers.values()}
+        moved = [code for code, label in labels.items() if words.loosely(words.gist(label)) in own]
+        known = {*(answer.value for answer in self.answers), *self.missing_numbers}
+        new = [c for c in column.own_codes if (c in ALL_CODES or c < 0) and c not in known]
+        return list({*moved, *new})
 
     def _checked(self, values: Floats) -> tuple[Floats, Flags]:
         is_missing = np.isin(values, self.missing_numbers)

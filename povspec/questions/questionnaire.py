@@ -110,6 +110,9 @@ class Questionnaire:
         formula, tree = self.table_scope.derive.get(name), factor
         if not isinstance(factor, Name):
             formula = tree = self._as_numbers(factor)
+            if len(names(factor)) == 1 and name not in self.indicators:  # it is that indicator's
+                base = self.indicators.get(names(factor)[0], indicator)
+                indicator = Indicator(dimension=base.dimension, importance=base.importance)
             if isinstance(factor, Call) and factor.op == "C":
                 base = self.indicators.get(name_of(factor.args[0]), indicator)
                 indicator = base.model_copy(update={"type": "category", "yes": [], "range": None})
@@ -124,6 +127,8 @@ class Questionnaire:
             indicator = indicator.model_copy(update={"question": wording, "type": "number"})
         self.trees[name] = tree
         column = column if column.name == name else replace(column, name=name)
+        if formula is not None:
+            column = _without_spent_codes(column)
         question = infer(column, indicator, self._file_labels.get(name, {}))
         stored = _read(question, column)
         households = np.ones(len(column), int) if column.frequencies is None else column.frequencies
@@ -144,8 +149,8 @@ class Questionnaire:
                 question = withhold_rare_answers(
                     question, by_answer.astype(int), column, self.expressions
                 )
-        elif isinstance(tree, Name):  # a term such as age^2 is possible if its inputs are
-            if not indicator.range:
+        elif isinstance(factor, Name):  # a term such as age^2 is possible if its inputs are
+            if not indicator.range and isinstance(tree, Name):
                 self._refuse_suspected_codes(tree, stored)
             allowed = self._range(indicator, column, question.values(stored), households)
             question = replace(
@@ -244,6 +249,17 @@ class Questionnaire:
         if isinstance(tree, Call) and tree.op not in ("==", "!=", "in", "C", "missing", *READINGS):
             return Call(tree.op, tuple(self._as_numbers(arg) for arg in tree.args))
         return tree
+
+
+def _without_spent_codes(derived: Column) -> Column:
+    """`ifelse(minutes == 996, 0, minutes)` inherits the label of 996, but is never 996."""
+    if not (derived.labels and derived.own_codes):
+        return derived
+    given = derived.entries.values[derived.entries.counts > 0]
+    spent = {words.code(code) for code in derived.own_codes if code not in given}
+    return replace(
+        derived, labels={c: text for c, text in derived.labels.items() if c not in spent}
+    )
 
 
 def _read(question: Question, column: Column) -> Any:

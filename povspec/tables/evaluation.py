@@ -234,7 +234,7 @@ class Scope:
         everyone = column.everyone
         if not np.nansum(listed) and not np.nansum(lists.has_option(everyone, option.value)):
             if isinstance(option, Text):
-                known = [each for options in lists.options_in(everyone) for each in options]
+                known = [each for cell in lists.options_in(everyone) for each in cell]
                 refuse_near_miss(column.name, option.value, known, strict=self.strict)
             self.ledger[entry("no_match", column=column.name, value=text(option))] = len(column)
         return listed

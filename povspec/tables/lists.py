@@ -7,62 +7,89 @@ import numpy as np
 from povspec.arrays import Floats
 from povspec.errors import PovspecError
 from povspec.files.column import Column
-from povspec.language import words
-from povspec.tables.comparison import is_missing, means
+from povspec.language.words import code, fold
+from povspec.tables.comparison import is_missing
 
-_SEPARATOR, _SPACE, _SLASH = re.compile(r"[,;|]"), re.compile(r"\s"), re.compile(r"[/+]")
+_SEPARATOR = re.compile(r"[,;|]")
+# A point between digits is that of a list that a spreadsheet took for a number.
+_BETWEEN_WORDS = re.compile(r"[,;|/+\s]|(?<=\d)\.(?=\d)")
+
+
+def _words(text: str) -> list[str]:
+    return [code(word) for word in _BETWEEN_WORDS.split(text) if word]
+
+
+def _are_letters(column: Column) -> bool:
+    """DHS and MICS list the options A, B and X as "ABX"."""
+    cells = column.everyone.entries.spellings
+    return all(re.fullmatch("[A-Z]*", cell) for cell in cells) and all(
+        list(cell) == sorted(set(cell)) for cell in cells
+    )
+
+
+def words_in(column: Column) -> list[list[str]]:
+    """The words or codes that each of the column's entries lists."""
+    if _are_letters(column):
+        return [list(cell.lower()) for cell in column.entries.spellings]
+    return list(map(_words, column.entries.spellings))
 
 
 def options_in(column: Column) -> list[list[str]]:
-    """The options that each of the column's entries lists.
-
-    Commas, semicolons or bars part the options, in a column that has any. Otherwise spaces do.
-    In a column without spaces, so do slashes and plus signs. Codes may be parted by any of these,
-    or by the point of a list that was saved as a number.
-    """
-    cells = column.everyone.entries.spellings
-    in_use = [pattern for pattern in (_SEPARATOR, _SPACE) if any(map(pattern.search, cells))]
-    separator = in_use[0] if in_use else _SLASH
-    lists = []
-    for cell in column.entries.spellings:
-        if re.fullmatch(r"[0-9,;|./+ ]+", cell):
-            options = re.findall("[0-9]+", cell)
-        else:
-            options = separator.split(cell)
-        lists.append([option.strip() for option in options if option.strip()])
-    return lists
+    """The options that each entry lists. Between commas, one may have several words."""
+    if not _is_parted_by_commas(column):
+        return words_in(column)
+    parts = map(_SEPARATOR.split, column.entries.spellings)
+    return [[part.strip() for part in cell if part.strip()] for cell in parts]
 
 
 def has_option(column: Column, option: str | float) -> Floats:
     """1 where the row lists this option, 0 where it lists only others, NaN where it is blank."""
-    cells = column.everyone.entries.spellings
-    wanted = words.code(option)
-    are_letters = all(re.fullmatch("[A-Z]*", cell) for cell in cells)
-    if are_letters and len(wanted) == 1:  # DHS and MICS write "ABX"
-        listed = [wanted.upper() in cell for cell in column.entries.spellings]
-    elif " " in wanted and not any(map(_SEPARATOR.search, cells)):  # Kobo: "Radio Mobile phone"
-        listed = [f" {wanted} " in f" {words.fold(cell)} " for cell in column.entries.spellings]
+    labelled = [key for key, label in column.labels.items() if fold(label) == code(option)]
+    wanted = _words(labelled[0] if labelled else code(option))
+    _refuse_digits_run_together(column)
+    if _is_parted_by_commas(column):
+        listed = _among_parts(column, wanted)
     else:
-        listed = [
-            any(means(option, code, column.labels.get(code, "")) for code in map(words.code, codes))
-            for codes in options_in(column)
-        ]
-    _refuse_other_separators(column, wanted, listed)
+        listed = [_holds(words, wanted) for words in words_in(column)]
     return np.where(is_missing(column), np.nan, np.array(listed)[column.entries.index])
 
 
-def _refuse_other_separators(column: Column, option: str, listed: list[bool]) -> None:
-    """A cell such as "Mobile phone/TV" or "134" may be one option or several."""
-    cells = column.everyone.entries.spellings
-    if any(map(_SEPARATOR.search, cells)):
-        return
-    digits_only = all(cell.isdigit() for cell in cells if cell)
-    for cell, is_listed, is_blank in zip(
-        column.entries.spellings, listed, column.blank, strict=True
-    ):
-        pieces = list(cell) if digits_only and len(cell) > 2 else _SLASH.split(words.fold(cell))
-        if not (is_listed or is_blank) and option in map(str.strip, pieces):
-            raise PovspecError(
-                f'{column.name}: "{cell}" could be one option or several. Part the options with '
-                "commas or semicolons in the file"
-            )
+def _holds(words: list[str], phrase: list[str]) -> bool:
+    return any(words[start : start + len(phrase)] == phrase for start in range(len(words)))
+
+
+def _is_parted_by_commas(column: Column) -> bool:
+    """Whether most of its different cells of several words have commas, semicolons or bars."""
+    cells = [cell for cell in column.everyone.entries.spellings if len(_words(cell)) > 1]
+    return 2 * sum(bool(_SEPARATOR.search(cell)) for cell in cells) >= len(cells) > 0
+
+
+def _among_parts(column: Column, wanted: list[str]) -> list[bool]:
+    """Between commas, "Mobile phone" is not "phone", but "tv radio" is both where each is one."""
+
+    def parts(cell: str) -> list[list[str]]:
+        return list(map(_words, _SEPARATOR.split(cell)))
+
+    everyones = [part for cell in column.everyone.entries.spellings for part in parts(cell)]
+    options = {part[0] for part in everyones if len(part) == 1}
+
+    def lists_it(part: list[str]) -> bool:
+        is_a_list = all(word in options or word.isdigit() for word in part)
+        return part == wanted or (is_a_list and _holds(part, wanted))
+
+    return [any(map(lists_it, parts(cell))) for cell in column.entries.spellings]
+
+
+def _refuse_digits_run_together(column: Column) -> None:
+    everyone = column.everyone
+    cells = [
+        cell
+        for cell, blank in zip(everyone.entries.spellings, everyone.blank, strict=True)
+        if not blank
+    ]
+    long = [cell for cell in cells if len(cell) > 2 and list(cell) == sorted(set(cell))]
+    if long and all(map(str.isdigit, cells)):
+        raise PovspecError(
+            f'{column.name}: "{long[0]}" could be one option or several. Part the options with '
+            "spaces or commas in the file, or test one code with =="
+        )

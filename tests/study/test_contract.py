@@ -108,3 +108,14 @@ def test_a_misspelt_encoding_is_refused():
         pp.Method("mine", print, encoding="regresion")
     with pytest.raises(povspec.PovspecError, match="Did you mean median"):
         pp.Encoding(blanks="medain")
+
+
+def test_a_defined_index_is_not_refitted_by_group_and_scores_a_deprivation_that_has_ended():
+    data = country(300).assign(no_sewer=1)
+    plugins = [write("af.py", ALKIRE_FOSTER)]
+    line = "~ no_sewer + I(tv == 0), method=af"
+    with pytest.raises(povspec.PovspecError, match="nothing to fit for each group"):
+        fit(f"{line}, by=urban", data, plugins=plugins)
+    tool = fit(line, data, plugins=plugins, indicators={"tv": {"importance": 4}}).tool
+    assert tool.by_name["tv == 0"].importance == 4
+    assert tool.score(pd.DataFrame({"no_sewer": [0], "tv": [0]}))["score"][0] == approx(-0.5)

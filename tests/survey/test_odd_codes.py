@@ -196,7 +196,16 @@ def test_zero_labelled_none_is_a_number():
 
 def test_a_registrys_codes_among_amounts_are_read_by_their_labels():
     tool = fit("log(y) ~ minutes, method=ols", as_sav(water_survey(), {"minutes": WATER})).tool
-    registry = pd.DataFrame({"minutes": [10, 20, 30, 995, 96]})
-    file = as_sav(registry, {"minutes": {995: "On premises", 96: "Delivered"}})
+    registry = pd.DataFrame({"minutes": [10, 20, 30, 25, 96]})
+    file = as_sav(registry, {"minutes": {25: "On premises", 96: "Delivered"}})
     scores = povspec.score(tool, file)["score"].tolist()
     assert scores == approx([6.9, 6.8, 6.7, 7.5, np.nan], nan_ok=True)
+
+
+def test_a_code_that_ifelse_has_replaced_is_no_answer_of_the_result():
+    file = as_sav(water_survey().query("minutes > 0"), {"minutes": {996: "On premises"}})
+    derive = {"walk": "ifelse(minutes == 996, 0, minutes)"}
+    tool = fit(
+        "poor ~ walk, method=pmt, card=true", file, derive=derive, welfare="y", line=900
+    ).tool
+    assert not tool.by_name["walk"].own_answers

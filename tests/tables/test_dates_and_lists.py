@@ -55,7 +55,6 @@ def test_dates_are_dates(expression, expected, visit):
         ("year(visit)", [45352, 45353], "is not a date"),
         ("year(visit)", ["2024-03-01", "9999-12-31"], "an unknown date"),
         ("year(visit)", ["2024-01-03", "13/03/2024", "2024-12-03"], "day and month swapped"),
-        ('has(visit, "TV")', ["Mobile phone/TV", "TV"], "one option or several"),
         ("has(visit, 3)", [134, 3], "one option or several"),
         ("visit > 23000", ["2024-03-01"], "23000 is not a date"),
         ("visit / 365", ["2024-03-01"], "visit is a date, and a number is needed"),
@@ -100,6 +99,9 @@ def test_a_tool_from_stata_scores_dates_from_spss(terms):
         (["Phone, TV", "Mobile phone", None, "Phone"], '"phone"'),
         (["Radio Mobile phone", "Radio", None, "Mobile phone"], '"Mobile phone"'),
         (["tv/car", "tv+cell", None, "car"], '"car"'),
+        (["tv fan", "tv, radio", None, "radio bike fan"], '"fan"'),
+        (["tv, fan", "tv, radio", None, "radio tv;fan"], '"fan"'),
+        (["Mobile phone/TV", "Radio", None, "TV"], '"TV"'),
         (["ABX", "AX", None, "B"], '"B"'),
     ],
 )
@@ -123,3 +125,20 @@ def test_a_tool_scores_a_list_that_its_survey_never_had():
     registry = pd.DataFrame({"assets": ["fan radio tv", "dk"]})
     assert povspec.score("tool.json", registry)["score"].tolist() == approx([3, NAN], nan_ok=True)
     povspec.export_tool("tool.json", "html", "form.html")
+
+
+def test_a_list_with_an_unknown_word_is_not_taken_for_a_no():
+    data = pd.DataFrame({"assets": ["tv", "fridge", "tv fridge"] * 10, "y": [1, 2, 3] * 10})
+    tool = fit('log(y) ~ has(assets, "fridge"), method=ols', data).tool
+    scores = tool.score(pd.DataFrame({"assets": ["tv refrigerator", "1", "fridge car", "tv"]}))
+    assert scores["score"].notna().tolist() == [False, False, True, True]
+    assert "[tv refrigerator]" in scores["reason"][0]
+
+
+def test_a_date_as_an_indicator_has_a_range_and_no_export():
+    visits = [f"2024-03-{day:02}" for day in range(1, 31)]
+    tool = fit("log(y) ~ visit, method=ols", {"visit": visits, "y": range(1, 31)}).tool
+    scores = tool.score(pd.DataFrame({"visit": ["2024-03-09", "2204-03-09"]}))
+    assert scores["score"].notna().tolist() == [True, False]
+    with pytest.raises(PovspecError, match="visit is a date"):
+        povspec.export_tool(tool, "xlsx", "tool.xlsx")

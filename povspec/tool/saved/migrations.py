@@ -56,7 +56,8 @@ def _question(question: Document) -> Document:
         # Format 1 took T for yes without being told.
         if question["kind"] == "binary" and answer["code"] == "t" and answer["value"]:
             answer["aliases"] = [*answer["aliases"], "true"]
-    return question | {"answers": answers, "allowed": allowed, "valid": "", "reading": ""}
+    new_keys: Document = {"valid": "", "reading": "", "options": [], "other_options": False}
+    return question | new_keys | {"answers": answers, "allowed": allowed}
 
 
 def _effect(effect: Document) -> Document:

@@ -55,6 +55,8 @@ class Question(Saved):
     valid: str
     formula: str
     reading: str
+    options: Names
+    other_options: bool
     sign: int
     dimension: str
     cost: float
