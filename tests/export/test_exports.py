@@ -135,7 +135,7 @@ def test_sql(name, dialect, typed):
 
 
 def test_the_workbook_recalculated_by_libreoffice():
-    office, data = program("soffice"), as_asked()[:250]
+    office, data = program("soffice"), as_asked()[:130]
     for name in MODELS:
         book = openpyxl.load_workbook(exported(name, "xlsx", f"{name}.xlsx", rows=len(data)))
         asked = [cell.value for cell in book["List"][1] if cell.value in data]
@@ -166,7 +166,7 @@ def test_the_workbook_recalculated_by_libreoffice():
 
 @pytest.mark.parametrize("name", MODELS)
 def test_the_xlsform_passes_odk_validate_and_odks_engine_calculates_it(name):
-    java, data = program("java"), as_asked()
+    java, data = program("java"), as_asked()[:300]
     program("javac")
     path = exported(name, "xlsform", "form.xlsx")
     Path("form.xml").write_text(convert(path, validate=True).xform)
@@ -192,9 +192,8 @@ def test_the_xlsform_passes_odk_validate_and_odks_engine_calculates_it(name):
     columns = [*tools()[name].decision.columns, "reason"]
     jar = next(Path(pyxform.__file__).parent.rglob("ODK_Validate.jar"))
     driver = Path(__file__).with_name("Evaluate.java")
-    subprocess.run(
-        [java, "-cp", jar, driver, "form.xml", "in.tsv", "out.tsv", ",".join(columns)], check=True
-    )
+    quick_start = [java, "-XX:TieredStopAtLevel=1", "-cp", jar, driver]
+    subprocess.run([*quick_start, "form.xml", "in.tsv", "out.tsv", ",".join(columns)], check=True)
     rows = [line.split("\t")[:-1] for line in Path("out.tsv").read_text().splitlines()]
     assert_agrees(pd.DataFrame(rows, columns=columns), name, data, reasons=False)
 

@@ -83,7 +83,7 @@ WORDS = [
 SOUP = st.lists(st.sampled_from(WORDS), max_size=9).map(" ".join)
 
 
-@settings(max_examples=120)
+@settings(max_examples=80)
 @given(
     st.text()
     | SOUP

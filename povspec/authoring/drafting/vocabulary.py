@@ -140,8 +140,8 @@ QUANTITY = Concept(
 
 # Welfare and poverty.
 CONSUMPTION = Concept(
-    r"(ln|log)?(tot|pc|hh|r)*(exp|cons)(tot|pc|n?fd)*|d(ep)? ?tot|dali|dnal|gashog\w+|(ln)?g total.*"
-    r"|lntotal.*|gpc",
+    r"(ln|log)?(tot|pc|hh|r)*(exp|cons)(tot|pc|n?fd)*|d(ep)? ?tot|dali|dnal|gashog\w+"
+    r"|(ln)?g total.*|lntotal.*|gpc",
     r"\w*(consum|expend)\w*|conso|consomm\w+|spend\w*|exp|cons|welfare|gastos?|depenses?|despesas?",
 )
 INCOME = Concept(
