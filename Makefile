@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --editable
 
-.PHONY: reports test lint reference benchmark
+.PHONY: reports test lint reference translations benchmark
 
 reports: .venv/examples
 	$(BIN)/povspec run specs/vietnam.yaml --out reports/vietnam
@@ -19,6 +19,9 @@ lint: .venv/test .venv/lint
 
 reference: .venv/examples
 	$(BIN)/python -m povspec.authoring.reference
+
+translations: .venv/examples
+	$(BIN)/python -m povspec.authoring.translating
 
 benchmark: .venv/test
 	$(BIN)/python -m benchmarks $(ONLY)

@@ -37,6 +37,10 @@ class RepeatedIdsWarning(UserWarning):
     """Some rows of the data to be scored share an id."""
 
 
+class WordingWarning(UserWarning):
+    """A question, an answer or a message has no wording in the language that is wanted."""
+
+
 class Faults:
     """Gathers faults so that the user sees them all at once."""
 

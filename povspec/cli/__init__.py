@@ -12,7 +12,7 @@ from typing import NoReturn
 import typer
 
 from povspec.cli import authoring, fitting, tools
-from povspec.cli.console import DEBUG_HINT, Settings, traceback_lines
+from povspec.cli.console import DEBUG_HINT, Settings, traceback_lines, wording_notes
 from povspec.cli.paths import with_home
 from povspec.errors import PovspecError, one_line, printable
 from povspec.failures import reason_for
@@ -28,6 +28,7 @@ for command in (
     fitting.run, fitting.fit, fitting.check, authoring.init,
     tools.score, tools.estimate, tools.export,
     authoring.methods, authoring.examples, authoring.schema, authoring.new_plugin,
+    authoring.new_language,
 ):  # fmt: skip
     app.command()(command)
 
@@ -59,7 +60,8 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         try:
             # On Windows, Click would take the ~ and * of a model line for a folder and a pattern.
-            app(expanded, prog_name="povspec", obj=settings, windows_expand_args=False)
+            with wording_notes():
+                app(expanded, prog_name="povspec", obj=settings, windows_expand_args=False)
         finally:
             print(end="", flush=True)  # a full disk may show only now
     except PovspecError as error:

@@ -1,4 +1,4 @@
-"""init, methods, examples, schema and new-plugin."""
+"""init, methods, examples, schema, new-plugin and new-language."""
 
 import json
 import sys
@@ -84,3 +84,16 @@ def new_plugin(
     console.show(
         [Note(f"Written to {folder}. Install it with: pip install -e {folder.absolute()}")]
     )
+
+
+def new_language(
+    code: Annotated[str, typer.Argument(help="The language's code, such as sw or pt-MZ.")],
+    out: Annotated[Path | None, typer.Option("--out", "-o", help="By default, CODE.po.")] = None,
+    debug: console.Debug = False,
+) -> None:
+    """Write a catalogue of the messages on cards, forms and sheets, for you to translate."""
+    from povspec.authoring.translating import start_catalogue
+
+    path = start_catalogue(code, out)
+    advice = f"Fill in each msgstr. Then use it with: --language {path}"
+    console.show([Note(f"Written to {path}. {advice}")])

@@ -1,17 +1,18 @@
 """What the commands share: options, a progress bar, and printing."""
 
 import sys
+import warnings
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from rich.console import Console
 
-from povspec.errors import printable
-from povspec.exhibits import Exhibit
+from povspec.errors import WordingWarning, printable
+from povspec.exhibits import Exhibit, Note
 
 Plugins = Annotated[list[Path] | None, typer.Option("--plugin", help="Load a plugin from a file.")]
 DataDir = Annotated[Path | None, typer.Option(help="Where the spec's paths start from.")]
@@ -23,6 +24,9 @@ Strata = Annotated[str | None, typer.Option(help="The stratum, as A or A,B.")]
 Cluster = Annotated[str | None, typer.Option(help="The primary sampling unit, as A or A,B.")]
 By = Annotated[list[str] | None, typer.Option(help="Break results down by this column.")]
 Id = Annotated[str | None, typer.Option(help="The column that identifies a household.")]
+Language = Annotated[
+    str | None, typer.Option(help="en, fr, es, pt or a .po file; by default the tool's own.")
+]
 DEBUG_HINT = "Run again with --debug to see the traceback."
 
 
@@ -72,6 +76,24 @@ def show(exhibits: Iterable[Exhibit], *, to_stderr: bool = False) -> None:
     if not console.is_terminal:
         console = Console(stderr=to_stderr, width=160)
     terminal.show(exhibits, console)
+
+
+@contextmanager
+def wording_notes() -> Iterator[None]:
+    """Shows each warning about wording as a note, and other warnings as Python does."""
+    show_as_usual = warnings.showwarning
+    shown = set()
+
+    def show_warning(message: Warning | str, category: type[Warning], *place: Any) -> None:
+        if not issubclass(category, WordingWarning):
+            show_as_usual(message, category, *place)
+        elif str(message) not in shown:
+            shown.add(str(message))
+            show([Note(str(message), "warning")], to_stderr=True)
+
+    with warnings.catch_warnings(action="always", category=WordingWarning):
+        warnings.showwarning = show_warning  # type: ignore[assignment]
+        yield
 
 
 @contextmanager

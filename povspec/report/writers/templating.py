@@ -11,6 +11,12 @@ from povspec.errors import PovspecError, one_line
 from povspec.exhibits import Figure
 from povspec.resources import resource_dir
 
+# LaTeX's own braces would read as Jinja.
+LATEX_MARKS = {
+    "block_start_string": "((*", "block_end_string": "*))",
+    "variable_start_string": "(((", "variable_end_string": ")))",
+    "comment_start_string": "((=", "comment_end_string": "=))",
+}  # fmt: skip
 _LATEX = str.maketrans(
     {
         **{character: "\\" + character for character in "&%$#{}"},
@@ -50,13 +56,8 @@ def _environment(overrides: Path | None, latex: bool) -> jinja2.Environment:
             raise PovspecError(f"no templates folder {overrides}")
         loaders.insert(0, jinja2.FileSystemLoader(overrides))
     syntax: dict[str, Any] = {"autoescape": True}
-    if latex:  # LaTeX's own braces would read as Jinja
-        syntax = {
-            "block_start_string": "((*", "block_end_string": "*))",
-            "variable_start_string": "(((", "variable_end_string": ")))",
-            "comment_start_string": "((=", "comment_end_string": "=))",
-            "finalize": escape_latex,
-        }  # fmt: skip
+    if latex:
+        syntax = {**LATEX_MARKS, "finalize": escape_latex}
     environment = SandboxedEnvironment(
         loader=jinja2.ChoiceLoader(loaders),
         undefined=jinja2.StrictUndefined,
