@@ -114,7 +114,8 @@ def test_squares(square):
 
 def test_yaml_rewrites_no_code():
     spec = write("s.yaml", "data: x\nindicators:\n  a: {labels: {01: a, 08: b, 010: no}}\n")
-    assert read_document(spec).spec.indicators["a"].labels == {"1": "a", "8": "b", "10": "no"}
+    labels = read_document(spec).spec.indicators["a"].labels
+    assert labels == {"1": {"": "a"}, "8": {"": "b"}, "10": {"": "no"}}
     with pytest.raises(povspec.PovspecError, match=r"s\.yaml:3: data is given twice"):
         read_document(write("s.yaml", "data: x\ntitle: t\ndata: y\n"))
 

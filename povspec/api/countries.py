@@ -35,6 +35,7 @@ class _Settings:
     data_dir: Path | None
     formats: Sequence[str]
     templates: Path | None
+    language: str | None
     plugins: tuple[Plugin, ...]
 
 
@@ -81,6 +82,7 @@ def run_countries(
     data_dir: PathName | None = None,
     formats: Columns = DEFAULT_FORMATS,
     templates: PathName | None = None,
+    language: str | None = None,
     plugins: Iterable[Plugin] = (),
     scheduler: str | None = None,
     progress: Progress = no_progress,
@@ -101,6 +103,7 @@ def run_countries(
         data_dir=None if data_dir is None else Path(data_dir).absolute(),
         formats=[chosen.name for chosen in chosen_formats],
         templates=None if templates is None else Path(templates).absolute(),
+        language=language,
         plugins=plugins,
     )
     check_folder(folder, [chosen.file for chosen in chosen_formats])
@@ -170,7 +173,9 @@ def _run(settings: _Settings, path: Path) -> _Country | PovspecError:
     """A failure is returned, since raising it would stop the other countries."""
     failed = Failures()
     with failed.noting(path.stem):
-        results = run(path, data_dir=settings.data_dir, plugins=settings.plugins)
+        results = run(
+            path, data_dir=settings.data_dir, language=settings.language, plugins=settings.plugins
+        )
         files = results.files(settings.formats, settings.templates)
         return _Country(
             index=_first_index(results.study, path.stem),

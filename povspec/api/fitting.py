@@ -33,6 +33,7 @@ def run(
     data_dir: PathName | None = None,
     formats: Columns = DEFAULT_FORMATS,
     templates: PathName | None = None,
+    language: str | None = None,
     plugins: Iterable[Plugin] = (),
     scheduler: str | None = None,
     progress: Progress = no_progress,
@@ -46,6 +47,7 @@ def run(
         data_dir: Where the spec's paths start from.
         formats: The report formats. results.json is always written too.
         templates: A folder of templates that override the built-in ones.
+        language: The code of the tools' language, in place of the spec's.
         plugins: Plugins to load besides the installed ones.
         scheduler: To run on Dask, "local" or a scheduler's address.
         progress: Called with the stage, the work done and the total, if known.
@@ -53,6 +55,7 @@ def run(
     registry = Registry(plugins)
     chosen_formats = formats_of(formats, registry)
     document, frame_source = document_of(spec, data, data_dir)
+    document = document.in_language(language)
     if out is not None:
         check_folder(Path(out), [chosen.file for chosen in chosen_formats])
     with using_workers(scheduler), private_database() as database:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 Out = Annotated[Path, typer.Option("--out", "-o", help="The folder to write to.")]
 Formats = Annotated[str, typer.Option("--format", help="html, latex, xlsx, json, or a plugin's.")]
 Templates = Annotated[Path | None, typer.Option(help="A folder of templates that override ours.")]
+Language = Annotated[str | None, typer.Option(help="The tools' language: en, fr, es or pt.")]
 _OUT = Path("povspec-report")
 _FORMATS = "html,latex,json"
 
@@ -27,6 +28,7 @@ def run(
     formats: Formats = _FORMATS,
     data_dir: console.DataDir = None,
     templates: Templates = None,
+    language: Language = None,
     plugins: console.Plugins = None,
     scheduler: console.Scheduler = None,
     debug: console.Debug = False,
@@ -36,7 +38,8 @@ def run(
     with console.progress() as progress:
         options: dict[str, Any] = {
             "data_dir": data_dir, "formats": formats, "templates": templates,
-            "plugins": plugins or (), "scheduler": scheduler, "progress": progress,
+            "language": language, "plugins": plugins or (), "scheduler": scheduler,
+            "progress": progress,
         }  # fmt: skip
         results: Results | Countries
         if len(specs) > 1:
@@ -66,6 +69,7 @@ def fit(
     seed: Annotated[int | None, typer.Option(help="1 by default.")] = None,
     formats: Formats = _FORMATS,
     templates: Templates = None,
+    language: Language = None,
     plugins: console.Plugins = None,
     scheduler: console.Scheduler = None,
     debug: console.Debug = False,
@@ -76,8 +80,8 @@ def fit(
             models, data, welfare=welfare, line=line, indicators=console.columns(indicators), id=id,
             weight=weight, size=size, count=count, strata=strata, cluster=cluster,
             by=console.columns(by), folds=folds, holdout=holdout, bootstrap=bootstrap, seed=seed,
-            out=out, formats=formats, templates=templates, plugins=plugins or (),
-            scheduler=scheduler, progress=progress,
+            out=out, formats=formats, templates=templates, language=language,
+            plugins=plugins or (), scheduler=scheduler, progress=progress,
         )  # fmt: skip
     _finish(results, out, debug)
 

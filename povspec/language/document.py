@@ -11,6 +11,7 @@ from povspec.errors import PovspecError, located, nearest, one_line, some, unkno
 from povspec.language.extending import Lines, read_spec, with_base
 from povspec.language.spec import File, Indicator, Join, Keys, Spec, Wave
 from povspec.language.yaml_text import Place
+from povspec.translation import CODE, standard_code
 
 _BLOCKS: list[type[Keys]] = [Join, *Keys.__subclasses__()]
 _KEYS = sorted(set[str]().union(*(block.key_names() for block in _BLOCKS)))
@@ -35,6 +36,15 @@ class Document:
         if ("waves", self.wave, *place[:2]) in self.lines:
             return _where(self.path, self.lines, ("waves", self.wave, *place))
         return f"{_where(self.path, self.lines, place)} (in wave {self.wave})"
+
+    def in_language(self, code: str | None) -> "Document":
+        """The document with this language in place of the spec's, if one is given."""
+        if not code:
+            return self
+        if not re.fullmatch(CODE, code):
+            raise PovspecError(f'--language is here the code of one language, as fr, not "{code}"')
+        spec = self.spec.model_copy(update={"language": standard_code(code)})
+        return replace(self, spec=spec)
 
     def for_wave(self, name: str) -> "Document":
         """The document with a wave's keys in place of the first survey's."""
@@ -82,7 +92,7 @@ def build_document(
     # Without the keys that nothing else depends on, the data can still be checked.
     for error in errors:
         place = error["loc"]
-        if place[:1] in (("validate",), ("report",), ("waves",), ("title",)):
+        if place[:1] in (("validate",), ("report",), ("waves",), ("title",), ("language",)):
             given = _without(given, place[:1])
         elif error["type"] == "extra_forbidden" or place[:1] == ("indicators",):
             given = _without(given, place[:3] if place[0] == "indicators" else place)
@@ -135,7 +145,7 @@ def _explain(error: Any) -> str:
 
 
 def _where(path: Path | None, lines: Lines, place: Place) -> str:
-    words = [str(step) if isinstance(step, str) else f"#{step + 1}" for step in place]
+    words = [step if isinstance(step, str) else f"#{step + 1}" for step in place if step != ""]
     if len(words) > 1 and words[0] in _NOUNS:
         words[:2] = [f"{_NOUNS[words[0]]} {words[1]}"]
     if path is None:

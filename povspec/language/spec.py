@@ -1,11 +1,21 @@
 """The keys of a spec. The JSON Schema and docs/reference.md are generated from this file."""
 
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    field_validator,
+    model_validator,
+)
 
 from povspec.language.words import code, is_numeral
+from povspec.translation import CODE, Translations, standard_code
 
 
 def _as_text(value: Any) -> Any:
@@ -49,6 +59,25 @@ def _as_codes(labels: Any) -> Any:
     return by_code
 
 
+def _language_code(given: str) -> str:
+    if not re.fullmatch(CODE, given.strip()):
+        raise ValueError("should be the code of a language, such as fr or pt-BR")
+    return standard_code(given)
+
+
+def _by_language(wording: Any) -> Any:
+    """Text that names no language is kept under the code ""."""
+    if not isinstance(wording, dict):
+        return {"": wording}
+    unknown = [str(key) for key in wording if not re.fullmatch(CODE, str(key))]
+    if unknown or not wording:
+        raise ValueError("should be one text, or a text for each language, as {en: Yes, fr: Oui}")
+    by_code = {standard_code(key): text for key, text in wording.items()}
+    if len(by_code) < len(wording):
+        raise ValueError("a language is given twice")
+    return by_code
+
+
 def _or_text(key: str) -> BeforeValidator:
     """Let a mapping be written as the value of its main key alone."""
     return BeforeValidator(
@@ -63,6 +92,20 @@ Scalars = Annotated[
 Codes = Annotated[
     list[Scalar], BeforeValidator(_as_code_list, json_schema_input_type=Scalar | list[Scalar])
 ]
+Wording = Annotated[
+    dict[str, Scalar],
+    BeforeValidator(_by_language, json_schema_input_type=Scalar | dict[str, Scalar]),
+]
+
+
+def first_text(wording: Mapping[str, str] | None) -> str:
+    """The text that is listed first. Reports show it, and expressions compare with it."""
+    return next(iter(wording.values())) if wording else ""
+
+
+def translations_of(wording: Mapping[str, str] | None) -> Translations:
+    """The texts that name their language."""
+    return tuple((code, text) for code, text in (wording or {}).items() if code)
 
 
 class Keys(BaseModel):
@@ -175,10 +218,12 @@ Kind = Literal["number", "binary", "ordinal", "category"]
 class Indicator(Keys):
     """A question that a model may use, and how its answers are read."""
 
-    question: Scalar | None = None
-    """Wording for reports and forms; by default the file's variable label."""
-    labels: Annotated[dict[str, Scalar], BeforeValidator(_as_codes)] = {}
-    """Wording of each code; by default the file's value labels. Orders a text `ordinal`."""
+    question: Wording | None = None
+    """Its wording, or one for each language; by default the file's variable label."""
+    labels: Annotated[dict[str, Wording], BeforeValidator(_as_codes)] = {}
+    """The same for each code; by default the file's labels. A full list orders the answers."""
+    candidate: bool = True
+    """`false` keeps it out of `.`, to word a column that is only an input to others."""
     type: Annotated[Kind, BeforeValidator(_lower)] | None = None
     """Inferred from values and labels by default; `povspec check` shows it."""
     yes: Codes = []
@@ -298,6 +343,8 @@ class Spec(Keys):
     """Another spec, whose keys this one overrides one by one."""
     title: Scalar | None = None
     """The report's title."""
+    language: Annotated[str, AfterValidator(_language_code)] = "en"
+    """The language of the tools' cards, forms and reasons: `en`, `fr`, `es`, `pt` or your own."""
     data: Data
     """The households: a path relative to the spec or to `--data-dir`, or a mapping."""
     survey: Sampling = Sampling()
@@ -320,6 +367,11 @@ class Spec(Keys):
     """Other surveys, scored by the frozen tools."""
     report: Reporting = Reporting()
     """What the report breaks down."""
+
+    def worded_in(self) -> list[str]:
+        """The codes of the languages that its questions name."""
+        wordings = [indicator.question for indicator in self.indicators.values()]
+        return [code for wording in wordings for code, _ in translations_of(wording)]
 
     def for_wave(self, name: str) -> "Spec":
         """The spec as a wave sees it. An official rate belongs to its own survey only."""

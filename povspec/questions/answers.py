@@ -9,6 +9,8 @@ import numpy as np
 
 from povspec.files.column import Column
 from povspec.language import words
+from povspec.tables.families import NONE_OF_THESE
+from povspec.translation import Language, Translations
 
 BLANK, UNKNOWN = -1, -2
 NO_ANSWER = "no answer"
@@ -22,11 +24,25 @@ class Answer:
     label: str = ""
     value: float = 0.0  # 1 for yes and 0 for no; an ordinal answer's place on its scale
     aliases: tuple[str, ...] = ()  # the file's own label, where the spec rewords it
+    translations: Translations = ()  # its label in each language, where the spec gives several
 
     @property
     def text(self) -> str:
         """The label, or else the code."""
         return self.label or self.code
+
+    @property
+    def wordings(self) -> tuple[str, ...]:
+        """Every text that stands for it."""
+        return (self.text, *self.aliases, *(text for _, text in self.translations))
+
+    def text_in(self, language: Language) -> str:
+        """Its label in this language, or else its `text`."""
+        if self.code == WITHHELD.code:
+            return language.say("any other answer")
+        if self.text == NONE_OF_THESE:
+            return language.say("none of these")
+        return language.choose(self.translations) or self.text
 
 
 # Stands for the survey's withheld answers, and so for any answer that the tool does not know.
@@ -51,7 +67,7 @@ class AnswerKey:
         """Each folded spelling that an unlabelled cell may have, with its answer's position."""
         positions = defaultdict(set)
         for position, answer in enumerate(self.answers):
-            for label in (answer.text, *answer.aliases):
+            for label in answer.wordings:
                 for spelling in (words.code(label), words.gist(label), *self._synonyms(label)):
                     positions[spelling].add(position)
         # Each kind of spelling overrides those before it.
@@ -71,7 +87,7 @@ class AnswerKey:
         """Each simplified wording that only one answer has, with that answer's position."""
         positions = defaultdict(set)
         for position, answer in enumerate(self.answers):
-            for text in (answer.text, *answer.aliases):
+            for text in answer.wordings:
                 if not words.is_numeral(words.gist(text)):
                     positions[simplified(words.gist(text))].add(position)
         return {text: min(found) for text, found in positions.items() if len(found) == 1}
@@ -115,7 +131,7 @@ class AnswerKey:
         named = [
             position
             for position, answer in enumerate(self.answers)
-            if words.gist(label) in map(words.gist, (answer.text, *answer.aliases))
+            if words.gist(label) in map(words.gist, answer.wordings)
         ]
         for position in named:
             if self.answers[position].code == code:

@@ -9,7 +9,7 @@ from povspec import limits
 from povspec.errors import PovspecError, some
 from povspec.files.column import Column
 from povspec.language import words
-from povspec.language.spec import Indicator, Kind
+from povspec.language.spec import Indicator, Kind, first_text, translations_of
 from povspec.questions.answers import Answer
 from povspec.questions.question import Question
 from povspec.questions.ranges import Range
@@ -39,7 +39,8 @@ def infer(column: Column, indicator: Indicator, file_labels: dict[str, str]) -> 
     question = Question(
         name=column.name,
         kind=kind,
-        wording=indicator.question or column.question,
+        wording=first_text(indicator.question) or column.question,
+        translations=translations_of(indicator.question),
         no_answer=tuple(
             sorted({*missing, *no_answer_labels, *map(words.fold, no_answer_labels.values())})
         ),
@@ -57,6 +58,7 @@ def infer(column: Column, indicator: Indicator, file_labels: dict[str, str]) -> 
             if words.is_numeral(code) and code not in no_answer_labels
         ]
         answers = [Answer(code, column.labels[code], float(code)) for code in labelled]
+        answers = _translated(answers, indicator, column.name)
         is_count = bool(np.all((values >= 0) & (values == np.floor(values))))
         allowed = Range(own_codes=tuple(column.own_codes))
         return replace(question, answers=tuple(answers), count=is_count, allowed=allowed)
@@ -65,8 +67,31 @@ def infer(column: Column, indicator: Indicator, file_labels: dict[str, str]) -> 
         for code, label in _given(column).items()
         if code not in refusals
     ]
-    answers = _valued(answers, kind, indicator, column.name)
-    return replace(question, answers=tuple(answers))
+    answers = _translated(_valued(answers, kind, indicator, column.name), indicator, column.name)
+    codes = {answer.code for answer in answers}
+    order = tuple(code for code in indicator.labels if code in codes)
+    return replace(question, answers=tuple(answers), order=order if set(order) == codes else ())
+
+
+def _translated(answers: list[Answer], indicator: Indicator, name: str) -> list[Answer]:
+    """The answers with their labels in each language.
+
+    A form's export does not say its language, so no label may mean two answers.
+    """
+    answers = [
+        replace(answer, translations=translations_of(indicator.labels.get(answer.code)))
+        for answer in answers
+    ]
+    meanings: dict[str, tuple[Answer, str]] = {}
+    for answer in answers:
+        for language, label in answer.translations:
+            other, other_language = meanings.setdefault(words.fold(label), (answer, language))
+            if other != answer and other_language != language:
+                raise PovspecError(
+                    f'"{label}" is the label of {name}\'s answer {other.code} in {other_language}, '
+                    f"and of its answer {answer.code} in {language}. Reword one of them"
+                )
+    return answers
 
 
 def _refuse_contradictions(indicator: Indicator, name: str) -> None:

@@ -19,10 +19,12 @@ from povspec.files.origin import Origin
 from povspec.language import words
 from povspec.language.expressions import TERM_FUNCTIONS, parse
 from povspec.language.tree import Call, Tree, names
-from povspec.questions.answers import BLANK, NO_ANSWER, UNKNOWN, WITHHELD, Answer, AnswerKey
+from povspec.questions.answers import BLANK, UNKNOWN, WITHHELD, Answer, AnswerKey
 from povspec.questions.ranges import Range
 from povspec.tables.evaluation import Scope
+from povspec.tables.families import one_of_answers
 from povspec.tables.lists import words_in
+from povspec.translation import ENGLISH, Language, Translations
 
 _WITHHELD_AMONG_NUMBERS = "-999999999.5"  # what a formula sees, where the other codes are numbers
 
@@ -51,12 +53,29 @@ class Question:
     dimension: str = ""
     cost: float = 1.0
     importance: float = 1.0
+    translations: Translations = ()  # its wording in each language, where the spec gives several
+    order: tuple[str, ...] = ()  # its answers' codes, where the spec lists them all
     by_label: bool = False  # whether the file in hand holds labels, where they look like codes
 
     @property
     def text(self) -> str:
         """The wording, or else the name."""
         return self.wording or self.name
+
+    def text_in(self, language: Language) -> str:
+        """Its wording in this language, or else its `text`."""
+        return language.choose(self.translations) or self.text
+
+    @property
+    def natural_order(self) -> list[int]:
+        """The positions of its answers, in the order in which a card or a form lists them."""
+        listed = self.order
+        if not listed and self.is_one_of:
+            assert isinstance(self.tree, Call)
+            listed = tuple(map(words.code, one_of_answers(self.tree)))
+        places = {code: place for place, code in enumerate(listed)}
+        codes = [answer.code for answer in self.answers]
+        return sorted(range(len(codes)), key=lambda at: places.get(codes[at], len(places)))
 
     @property
     def levels(self) -> range:
@@ -67,6 +86,11 @@ class Question:
     def own_answers(self) -> dict[float, str]:
         """The label of each of a number's codes that is an answer of its own, and no amount."""
         labels = {answer.value: answer.text for answer in self.answers}
+        return {code: labels[code] for code in self.allowed.own_codes}
+
+    def own_answers_in(self, language: Language) -> dict[float, str]:
+        """`own_answers`, with the labels in this language."""
+        labels = {answer.value: answer.text_in(language) for answer in self.answers}
         return {code: labels[code] for code in self.allowed.own_codes}
 
     @cached_property
@@ -254,16 +278,20 @@ class Question:
             stored
         ]
 
-    def answer_names(self) -> list[str]:
-        """Each answer in words, with its code where two would read the same."""
-        texts = [answer.text for answer in self.answers]
+    def answer_names(self, language: Language | None = None) -> list[str]:
+        """Each answer in words, with its code where two would read the same.
+
+        Without a language, each label is the first that the spec gives.
+        """
+        say = (language or ENGLISH).say
+        texts = [answer.text_in(language) if language else answer.text for answer in self.answers]
         if self.kind == "binary" and all(map(words.is_numeral, texts)):
-            meanings = ["yes" if answer.value else "no" for answer in self.answers]
+            meanings = [say("yes") if answer.value else say("no") for answer in self.answers]
             if all(answer.text == f"{answer.value:g}" for answer in self.answers):
                 texts = meanings
             else:
                 texts = [f"{word} ({text})" for word, text in zip(meanings, texts, strict=True)]
-        times = Counter([NO_ANSWER, *texts])
+        times = Counter([say("no answer"), *texts])
         pairs = zip(texts, self.answers, strict=True)
         return [text if times[text] == 1 else f"{text} ({answer.code})" for text, answer in pairs]
 

@@ -13,7 +13,7 @@ from povspec.files.column import Column
 from povspec.files.ledger import Ledger, entry
 from povspec.files.odd_codes import ALL_CODES
 from povspec.language import words
-from povspec.language.spec import Indicator
+from povspec.language.spec import Indicator, first_text
 from povspec.language.tree import Call, Name, Number, Text, Tree, name_of, names, text
 from povspec.language.words import is_numeral
 from povspec.questions.inference import infer
@@ -59,7 +59,8 @@ class Questionnaire:
         indicator = self.indicators.get(column.name, Indicator())
         if not (indicator.labels or indicator.missing or indicator.yes or indicator.range):
             return column
-        labels = {**column.labels, **indicator.labels}
+        reworded = {code: first_text(wording) for code, wording in indicator.labels.items()}
+        labels = {**column.labels, **reworded}
         low, high = indicator.range or (None, None)
         unlabelled = np.array([code for code in ALL_CODES if words.code(code) not in labels])
         in_range = set(unlabelled[~Range(low, high).refuses(unlabelled)].tolist())
@@ -123,8 +124,8 @@ class Questionnaire:
         if column.is_date and indicator.type not in ("category", "ordinal"):
             formula = tree = Call("-", (tree, Text("1970-01-01")))
             column = self.table_scope.profile(tree)
-            wording = f"{indicator.question or name}, in days from 1 January 1970"
-            indicator = indicator.model_copy(update={"question": wording, "type": "number"})
+            wording = f"{first_text(indicator.question) or name}, in days from 1 January 1970"
+            indicator = indicator.model_copy(update={"question": {"": wording}, "type": "number"})
         self.trees[name] = tree
         column = column if column.name == name else replace(column, name=name)
         if formula is not None:

@@ -8,6 +8,7 @@ import numpy as np
 from povspec.arrays import Flags, Floats, Ints
 from povspec.files.odd_codes import NEGATIVE_CODES
 from povspec.limits import FEWEST_HOUSEHOLDS
+from povspec.translation import ENGLISH, Language
 
 _LARGEST_SMALL_COUNT = 40
 _LARGEST_AGE = 150
@@ -56,29 +57,37 @@ class Range:
         return refused & ~np.isin(values, self.own_codes) if self.own_codes else refused
 
     def __str__(self) -> str:
-        """Such as "whole numbers from 1 to 30"."""
-        return ", or ".join([self._amounts(), *map(_plain, self.own_codes)])
+        return self.in_words(ENGLISH)
 
-    def _amounts(self) -> str:
-        low, high = (_plain(end) for end in (self.low, self.high))
+    def in_words(self, language: Language) -> str:
+        """Such as "whole numbers from 1 to 30"."""
+        text = self._amounts(language)
+        for code in map(language.number, self.own_codes):
+            text = language.say("{amounts}, or {code}", amounts=text, code=code)
+        return text
+
+    def _amounts(self, language: Language) -> str:
+        say = language.say
+        low, high = ("" if end is None else language.number(end) for end in (self.low, self.high))
         if self.ends_only:
-            return f"{low} or {high}"
-        words = ["whole numbers" if self.whole else "numbers"]
-        if low:
-            words.append(f"from {low}")
-        if high:
-            words.append(f"to {high}" if low else f"up to {high}")
+            return language.either([low, high])
+        text = say("whole numbers") if self.whole else say("numbers")
+        if low and high:
+            text = say("{numbers} from {low} to {high}", numbers=text, low=low, high=high)
+        elif low:
+            text = say("{numbers} from {low}", numbers=text, low=low)
+        elif high:
+            text = say("{numbers} up to {high}", numbers=text, high=high)
         negative = [code for code in self.refused_codes if code < 0]
         positive = [code for code in self.refused_codes if code > 0]
         all_nines = [code for code in positive if code % 10 == 9]
-        examples = [*negative[:9][-1:], *(all_nines or positive)[:1]]
-        if examples:
-            words.append(f"except codes such as {' and '.join(map(_plain, examples))}")
-        return " ".join(words)
-
-
-def _plain(number: float | None) -> str:
-    return "" if number is None else np.format_float_positional(number + 0.0, trim="-")
+        examples = list(map(language.number, [*negative[:9][-1:], *(all_nines or positive)[:1]]))
+        if not examples:
+            return text
+        codes = examples[0]
+        if len(examples) > 1:
+            codes = say("{one} and {other}", one=examples[0], other=examples[1])
+        return say("{numbers} except codes such as {codes}", numbers=text, codes=codes)
 
 
 def default_range(

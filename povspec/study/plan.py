@@ -25,6 +25,7 @@ from povspec.tables.dataset import open_data
 from povspec.tables.outline import outline_of
 from povspec.tables.table import Table
 from povspec.training.recipe import Recipe, Target
+from povspec.translation import language_named
 from povspec.validation.folds import assign_folds
 from povspec.workers import Progress, no_progress
 
@@ -93,6 +94,8 @@ def make_plan(
         faults.messages.append(
             f"{document.where('models')}: this key is required, with a model line"
         )
+    with faults.collect(document.where("language")):
+        language_named(document.spec.language, document.spec.worded_in())
     declares_welfare = document.spec.welfare is not None
     if not declares_welfare:
         document = _with_adopted_welfare(document)

@@ -134,7 +134,8 @@ class RecipeReader:
             return tree
 
         flag = "" if target.is_line else target.status
-        dot = [name for name in self.outline.indicators if name != flag]
+        listed = self.outline.indicators
+        dot = [name for name in listed if listed[name].candidate and name != flag]
         if spec.indicators and not self.outline.indicators:
             raise AlreadyReported
         with faults.collect():

@@ -131,7 +131,10 @@ class _Runner:
 
     def _finished_tool(self, training: Training) -> Tool:
         """With what only a tool for the field needs: its origin, its baseline and its error."""
-        tool = replace(training.tool, id=self.plan.id, provenance=self.provenance)
+        language = self.plan.document.spec.language
+        tool = replace(
+            training.tool, id=self.plan.id, language=language, provenance=self.provenance
+        )
         tool = replace(tool, baseline=learn_baseline(tool, self.survey, training.score))
         if tool.target:
             tool = replace(tool, model_error=model_error(tool, self.survey, training.score))

@@ -9,10 +9,12 @@ import numpy as np
 
 from povspec.questions.answers import BLANK, NO_ANSWER
 from povspec.questions.question import Question
+from povspec.questions.spans import band_names
 from povspec.tool.decision import Decision
-from povspec.tool.pieces import Bands, Lookup, Piece, Points, Value, band_names, codes_of
+from povspec.tool.pieces import Bands, Lookup, Piece, Points, Value, codes_of
 from povspec.tool.rule import Additive, Effect
 from povspec.tool.tool import Tool
+from povspec.translation import ENGLISH, Language
 
 Row = tuple[str, Sequence[float | str]]  # an answer, and what it adds to each sum
 BySum = list[list[Effect]]  # the effects of one entry, in each sum
@@ -34,18 +36,22 @@ def exact(value: float) -> str:
     return np.format_float_positional(value + 0.0, 7, fractional=False, trim="-")
 
 
-def limit_of(decision: Decision, sign: int = 1) -> str:
+def limit_of(decision: Decision, sign: int = 1, language: Language = ENGLISH) -> str:
     """The totals that are selected as poor, in words, such as "34 or less".
 
     Args:
         decision: One that has a cut-off.
         sign: 1 if the total is the score, and -1 if it is minus the score.
+        language: That of the words and the number.
     """
     assert decision.cut is not None
     if decision.points:
-        return f"{math.ceil(decision.cut) - 1} or less"
+        return language.say("{high} or less", high=math.ceil(decision.cut) - 1)
     # A typed cut is kept a hair under its value, against rounding that a reader does not have.
-    return f"{'below' if sign > 0 else 'above'} {exact(sign * round(decision.cut, 8))}"
+    cut = language.numeral(exact(sign * round(decision.cut, 8)))
+    return (
+        language.say("below {cut}", cut=cut) if sign > 0 else language.say("above {cut}", cut=cut)
+    )
 
 
 def entries_of(tool: Tool) -> list[Entry]:
@@ -71,7 +77,7 @@ def entries_of(tool: Tool) -> list[Entry]:
         meaning = f"with x as 1 {_conditions(pieces, tool)}"
         if any(not isinstance(piece, Value) for piece in pieces):
             meaning += ", and otherwise 0"
-        row = ("x", [_sum_formula(in_sum) for in_sum in effects])
+        row = ("x", [sum_formula(in_sum) for in_sum in effects])
         entries.append(Entry(tool.by_name[pieces[-1].question], meaning, [row]))
     return entries
 
@@ -98,7 +104,7 @@ def _rows(question: Question, sums: BySum) -> list[Row]:
         formulas = []
         for effects in sums:
             on_number = [effect for effect in effects if isinstance(effect.pieces[0], Value)]
-            formulas.append(_sum_formula(on_number))
+            formulas.append(sum_formula(on_number))
         rows = [("the number, x", formulas)]
     else:
         edges = sorted(
@@ -114,7 +120,8 @@ def _rows(question: Question, sums: BySum) -> list[Row]:
     return [*rows, (NO_ANSWER, contributions(blank))] if question.blanks else rows
 
 
-def _sum_formula(effects: Sequence[Effect]) -> str:
+def sum_formula(effects: Sequence[Effect]) -> str:
+    """Effects of one number, as a formula in x."""
     return " + ".join(map(_formula, effects)) or "0"
 
 

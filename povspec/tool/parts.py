@@ -33,6 +33,7 @@ class ToolParts:
     rule: Rule
     decision: Decision
     id: str = ""
+    language: str = "en"  # the code of the one that it speaks, unless told otherwise
     model_error: ModelError | None = None
     baseline: Baseline = field(default_factory=Baseline)
     provenance: dict[str, str | int] = field(default_factory=dict)
@@ -41,3 +42,11 @@ class ToolParts:
     def by_name(self) -> dict[str, Question]:
         """The questions by name, in their order."""
         return {question.name: question for question in self.questions}
+
+    @property
+    def languages(self) -> list[str]:
+        """The codes of its own language, then of any others that its questions are worded in."""
+        texts = [question.translations for question in self.questions]
+        texts += [answer.translations for question in self.questions for answer in question.answers]
+        worded = [code for translations in texts for code, _ in translations]
+        return list(dict.fromkeys([self.language, *worded]))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -117,22 +116,3 @@ def added(tables: Sequence[Points]) -> Points:
         (code, sum(dict(table.codes)[code] for table in banded)) for code, _ in first.codes
     )
     return Bands(first.question, tuple(edges), tuple(values.tolist()), blank, codes).joined()
-
-
-def band_names(edges: tuple[float, ...], count: bool) -> list[str]:
-    """A label for each band: "2 to under 5", or for a count "0", "1 to 3" and "4 or more"."""
-    if not edges:
-        return ["any"]
-
-    def text(value: float) -> str:
-        return np.format_float_positional(value, trim="-")
-
-    if not count or any(edge % 1 for edge in edges):
-        inner = [f"{text(start)} to under {text(end)}" for start, end in pairwise(edges)]
-        return [f"under {text(edges[0])}", *inner, f"{text(edges[-1])} or more"]
-    first = "0" if edges[0] <= 1 else f"{text(edges[0] - 1)} or fewer"
-    inner = [
-        text(start) if end - start == 1 else f"{text(start)} to {text(end - 1)}"
-        for start, end in pairwise(edges)
-    ]
-    return [first, *inner, f"{text(edges[-1])} or more"]

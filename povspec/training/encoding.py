@@ -14,11 +14,12 @@ from povspec.plugin.encodings import Encoding
 from povspec.plugin.matrix import Feature, FeatureKind
 from povspec.questions.answers import NO_ANSWER
 from povspec.questions.question import Question
+from povspec.questions.spans import band_names
 from povspec.survey import weighted
 from povspec.survey.anonymity import anonymous_median
 from povspec.survey.survey import Survey
 from povspec.survey.tallies import AnswerTotals, answer_totals
-from povspec.tool.pieces import Bands, Lookup, Piece, Points, Value, band_names
+from povspec.tool.pieces import Bands, Lookup, Piece, Points, Value
 from povspec.training.bands import band_edges, without_thin_bands
 from povspec.training.rare_answers import AVERAGE, POOLED, answer_groups, scale_values
 from povspec.training.recipe import Term

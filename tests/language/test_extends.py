@@ -45,7 +45,7 @@ models: {pca: null, card: "poor ~ ., method=pmt"}
     assert (spec.survey.id, spec.survey.weight) == ("id", "factor")
     assert {name: line.value for name, line in spec.lines.items()} == {"poor": "350", "very": "600"}
     assert list(spec.indicators) == ["tv", "fan", "radio"]
-    assert (spec.indicators["tv"].question, spec.indicators["tv"].cost) == ("¿Televisor?", 2)
+    assert (spec.indicators["tv"].question, spec.indicators["tv"].cost) == ({"": "¿Televisor?"}, 2)
     assert list(spec.models) == ["ols", "card"]
 
 

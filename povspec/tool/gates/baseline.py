@@ -11,7 +11,8 @@ import numpy as np
 
 from povspec.arrays import Floats, Ints
 from povspec.questions.question import Question
-from povspec.tool.pieces import Answers, Bands, band_names
+from povspec.questions.spans import band_names
+from povspec.tool.pieces import Answers, Bands
 
 RARE_SHARE = 0.005  # of the survey's households: a tail, or a value that hardly any gave
 

@@ -32,6 +32,7 @@ def _from_format_1(tool: Document) -> Document:
         **_TOOL,
         **tool,
         "format": 2,
+        "language": "en",
         "questions": list(map(_question, tool["questions"])),
         "rule": rule,
         "decision": _DECISION | tool["decision"],
@@ -51,12 +52,15 @@ def _question(question: Document) -> Document:
         "positive_codes_from": None,
         "own_codes": [],
     }
-    answers = [_ANSWER | answer for answer in question["answers"]]
+    answers = [_ANSWER | answer | {"translations": []} for answer in question["answers"]]
     for answer in answers:
         # Format 1 took T for yes without being told.
         if question["kind"] == "binary" and answer["code"] == "t" and answer["value"]:
             answer["aliases"] = [*answer["aliases"], "true"]
-    new_keys: Document = {"valid": "", "reading": "", "options": [], "other_options": False}
+    new_keys: Document = {
+        "valid": "", "reading": "", "options": [], "other_options": False, "translations": [],
+        "order": [],
+    }  # fmt: skip
     return question | new_keys | {"answers": answers, "allowed": allowed}
 
 

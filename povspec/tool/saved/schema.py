@@ -7,11 +7,15 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag
 
+from povspec.translation import CODE
+
 FORMAT = 2
 
+LanguageCode = Annotated[str, Field(pattern=f"^{CODE}$")]
 Numbers = tuple[float, ...]
 Names = tuple[str, ...]
 Codes = tuple[tuple[float, float], ...]  # each of a number's own codes, with its value
+Translations = tuple[tuple[LanguageCode, str], ...]  # a text in each language
 
 
 class Saved(BaseModel):
@@ -27,6 +31,7 @@ class Answer(Saved):
     label: str
     value: float
     aliases: Names
+    translations: Translations
 
 
 class Range(Saved):
@@ -61,6 +66,8 @@ class Question(Saved):
     dimension: str
     cost: float
     importance: float
+    translations: Translations
+    order: Names
 
 
 class Value(Saved):
@@ -214,6 +221,7 @@ class Tool(Saved):
     ]
     decision: Decision
     id: str
+    language: LanguageCode
     model_error: ModelError | None
     baseline: Baseline
     provenance: dict[str, str | int]

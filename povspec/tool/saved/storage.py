@@ -34,7 +34,7 @@ def to_json(tool: ToolParts) -> str:
 def save(tool: ToolParts, path: Path) -> None:
     """Write the tool to `path`, whole or not at all."""
     with replacing(path) as draft:
-        draft.write_text(to_json(tool), encoding="utf-8")
+        draft.write_bytes(to_json(tool).encode())  # the same bytes on Windows, for the same hash
 
 
 def _readable(value: Any, indent: str) -> str:
