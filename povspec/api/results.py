@@ -99,7 +99,7 @@ class Results(Shown):
             raise PovspecError(f"there are several tools: pick from .tools ({some(self.tools, 9)})")
         return next(iter(self.tools.values()))
 
-    def score(self, households: "pd.DataFrame", **options: Columns) -> "pd.DataFrame":
+    def score(self, households: "pd.DataFrame", **options: Any) -> "pd.DataFrame":
         """Score a frame with the only tool. The options are those of `Tool.score`."""
         return self.tool.score(households, **options)
 

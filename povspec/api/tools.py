@@ -68,6 +68,7 @@ def score(
     accept: Columns = None,
     labels: Columns = None,
     codes: Columns = None,
+    language: str | None = None,
     plugins: Iterable[Plugin] = (),
     scheduler: str | None = None,
     progress: Progress = no_progress,
@@ -82,6 +83,7 @@ def score(
         accept: Columns to score although they look miscoded, which is otherwise a fault.
         labels: Columns that hold labels, where a question's labels look like its codes.
         codes: Columns that hold codes, in the same case.
+        language: That of the reasons, as a code or a .po file; by default the tool's own.
     """
     registry = Registry(plugins)
     tally = Tally()
@@ -91,9 +93,10 @@ def score(
     id = id or document.spec.survey.id
     ids = {"id": [id] if id else []}
     assurances = Assurances.of(tool.by_name, accept, labels, codes)
+    speaking = tool.speaking(language)
     with using_workers(scheduler), private_database() as database:
         intake, source = open_intake(
-            tool, document, registry, database, frame_source, ids, assurances
+            tool, document, registry, database, frame_source, ids, assurances, speaking
         )
         tables = Scoring(intake, source, database, explain, quota, seed).tables(tally, progress)
         if write and out is not None:
@@ -139,6 +142,7 @@ def estimate(
     accept: Columns = None,
     labels: Columns = None,
     codes: Columns = None,
+    language: str | None = None,
     plugins: Iterable[Plugin] = (),
     scheduler: str | None = None,
     progress: Progress = no_progress,
@@ -165,9 +169,10 @@ def estimate(
         "by": listed(by),
     }
     assurances = Assurances.of(tool.by_name, accept, labels, codes)
+    speaking = tool.speaking(language)
     with using_workers(scheduler), private_database() as database:
         intake, source = open_intake(
-            tool, document, registry, database, frame_source, extras, assurances
+            tool, document, registry, database, frame_source, extras, assurances, speaking
         )
         table, ledger = estimate_rates(intake, source, database, census, progress)
     if write and out is not None:

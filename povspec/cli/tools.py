@@ -82,6 +82,7 @@ def score(
     accept: Accept = None,
     labels: Labels = None,
     codes: Codes = None,
+    language: console.Language = None,
     sheet: Reading = None,
     encoding: Reading = None,
     separator: Reading = None,
@@ -101,7 +102,7 @@ def score(
     with console.progress() as progress:
         tally: Any = povspec.score(
             tool, households, out, spec=spec, data_dir=data_dir, id=id, explain=explain,
-            quota=quota, seed=seed, accept=accept, labels=labels, codes=codes,
+            quota=quota, seed=seed, accept=accept, labels=labels, codes=codes, language=language,
             plugins=plugins or (), scheduler=scheduler, progress=progress,
         )  # fmt: skip
     console.show(_score_notes(tally, out, seed), to_stderr=True)
@@ -142,6 +143,7 @@ def estimate(
     accept: Accept = None,
     labels: Labels = None,
     codes: Codes = None,
+    language: console.Language = None,
     sheet: Reading = None,
     encoding: Reading = None,
     separator: Reading = None,
@@ -165,8 +167,8 @@ def estimate(
         table = povspec.estimate(
             tool, households, out, spec=spec, data_dir=data_dir, weight=weight, size=size,
             strata=strata, cluster=cluster, by=console.columns(by), census=census, accept=accept,
-            labels=labels, codes=codes, plugins=plugins or (), scheduler=scheduler,
-            progress=progress,
+            labels=labels, codes=codes, language=language, plugins=plugins or (),
+            scheduler=scheduler, progress=progress,
         )  # fmt: skip
     findings = _findings(table.attrs["repeated_ids"], table.attrs["summary"])
     console.show([_rate_table(table), *_ledger(table.attrs["ledger"]), *findings])
@@ -225,6 +227,9 @@ def export(
     hide_points: Annotated[
         bool, typer.Option("--hide-points", help="Leave points off the form.")
     ] = False,
+    language: Annotated[
+        str | None, typer.Option(help="en, fr, es, pt or a .po file. A form takes several, as A,B.")
+    ] = None,
     option: Annotated[
         list[str] | None, typer.Option(help="Any other option, as NAME=VALUE.")
     ] = None,
@@ -232,7 +237,10 @@ def export(
     debug: console.Debug = False,
 ) -> None:
     """Turn a tool into a card, a calculator, a form, a query or a page."""
-    named = {"table": table, "dialect": dialect, "id": id, "ask": ask, "hide_points": hide_points}
+    named = {
+        "table": table, "dialect": dialect, "id": id, "ask": ask, "hide_points": hide_points,
+        "language": language,
+    }  # fmt: skip
     options: dict[str, Any] = {name: value for name, value in named.items() if value}
     for assignment in option or ():
         name, _, value = assignment.partition("=")

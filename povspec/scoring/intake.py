@@ -17,8 +17,10 @@ from povspec.tables.database import Database
 from povspec.tables.evaluation import Scope, inputs_of
 from povspec.tool.gates.audit import Audit, audit_of
 from povspec.tool.gates.file_gate import answer_summary, refuse_miscoded_file
-from povspec.tool.gates.responses import Plan, Responses, columns_in
+from povspec.tool.gates.responses import Responses, columns_in
 from povspec.tool.tool import Tool
+from povspec.tool.tracing import Plan
+from povspec.translation import ENGLISH, Language
 from povspec.workers import Result, current_workers
 
 
@@ -45,6 +47,7 @@ class Intake:
     mixed: bool = False  # whether the parts are in several formats
     untyped: bool = False  # whether the file, as CSV does, stores numbers and text alike
     missing: MissingCodes = field(default_factory=MissingCodes)  # as a spec declares them
+    language: Language = ENGLISH  # of the reasons
 
     # Found by the first pass over the file.
     audit: Audit | None = None
@@ -97,7 +100,7 @@ class Intake:
             mark = None if Name(name) in self.extras.get("id", ()) else column.guessed_mark
             if mark:
                 decimal_marks[f"{frame.origin.files[0]}, column {name}"] = mark
-        responses = self.tool.read(self.plan, scope.column, frame.origin)
+        responses = self.tool.read(self.plan, scope.column, frame.origin, self.language)
         audit = Audit()
         id_ends = []
         if with_checks and len(frame):

@@ -21,6 +21,7 @@ from povspec.tables.outline import derived
 from povspec.tool.gates.assurances import Assurances
 from povspec.tool.gates.labels_or_codes import unlabelled_cells
 from povspec.tool.tool import Tool
+from povspec.translation import Language
 
 
 def open_intake(
@@ -31,6 +32,7 @@ def open_intake(
     given: Source | None,
     extras: Mapping[str, Sequence[str]],
     assurances: Assurances,
+    language: Language,
 ) -> tuple[Intake, Source]:
     """Opens the data, and matches its columns to the tool's questions.
 
@@ -42,6 +44,7 @@ def open_intake(
         given: Data to use in place of the spec's file.
         extras: The expressions wanted beside the answers, by role, such as "id" or "weight".
         assurances: What the user has vouched for about the file's coding.
+        language: That of the reasons.
     """
     asked = [*tool.by_name, tool.id]
     asked += [column for question in tool.questions for column in question.read_from]
@@ -86,6 +89,7 @@ def open_intake(
         mixed=mixed,
         untyped=mixed or (is_delimited and given is None),
         missing=missing,
+        language=language,
     )
     return intake, source
 

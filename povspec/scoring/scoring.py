@@ -156,13 +156,15 @@ def _table(
     ledger = scope.frame.ledger + scope.ledger
     if not len(scope.frame):
         return None, ledger, Counter()
-    columns = tool.table(responses)
+    scores = tool.table(responses)
+    columns = scores.columns
     mask = responses.unscored
     if quota:
         selected = quota.selects(
             columns["score"].to_numpy(zero_copy_only=False), _lottery_keys(intake, scope)
         )
         columns["poor"] = pa.array(selected.view(np.int8), mask=mask)
+        columns["reason"] = responses.reasons
         columns = {name: columns[name] for name in _ORDER if name in columns}
     if explain and isinstance(tool.rule, Additive):
         parts = contributions(tool.rule, responses.answers, len(mask))
@@ -173,4 +175,4 @@ def _table(
         name = f"id_{id_name}" if id_name in columns else id_name
         is_single = scope.evaluate(intake.extras["id"][0]).is_single
         table = table.add_column(0, id_field(name, ids.type, intake.untyped, is_single), ids)
-    return table, ledger, responses.unscored_by_cause()
+    return table, ledger, (responses if quota else scores.responses).unscored_by_cause()

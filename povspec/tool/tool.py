@@ -1,5 +1,6 @@
 """The Tool: all that is needed to score a household, and no household's record."""
 
+import hashlib
 import warnings
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, fields, replace
@@ -11,27 +12,38 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from povspec.arrays import Floats
+from povspec.arrays import Flags, Floats
 from povspec.errors import PovspecError, RepeatedIdsWarning
 from povspec.files.column import Column
 from povspec.files.formats.memory import source_of
 from povspec.files.names import Names
 from povspec.files.origin import Origin
 from povspec.tables.evaluation import Scope
+from povspec.tool.bounds import Interval, contrasts_of, score_interval, threshold_of
 from povspec.tool.gates.assurances import Assurances, Columns
 from povspec.tool.gates.audit import audit_of
 from povspec.tool.gates.baseline import Expected
 from povspec.tool.gates.file_gate import refuse_miscoded_file
 from povspec.tool.gates.labels_or_codes import unlabelled_cells
-from povspec.tool.gates.responses import Plan, Responses, columns_in, read_responses, sources
+from povspec.tool.gates.responses import Responses, columns_in, read_responses, sources
 from povspec.tool.parts import MOST_EFFECTS_CORRECTED, ToolParts
 from povspec.tool.pieces import Answers
 from povspec.tool.rule import Additive, Effect, outputs_of
 from povspec.tool.saved import storage
 from povspec.tool.saved.conversion import Restore
+from povspec.tool.tracing import Plan
+from povspec.translation import ENGLISH, Language, language_named
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """The columns of `povspec score`, and the responses with the reasons that those give."""
+
+    columns: dict[str, pa.Array]
+    responses: Responses
 
 
 @dataclass(frozen=True, repr=False)
@@ -50,10 +62,19 @@ class Tool(ToolParts):
         read = {piece.question for piece in self.rule.pieces()}
         return tuple(name for name in self.by_name if name in read)
 
+    @cached_property
+    def fingerprint(self) -> str:
+        """The SHA-256 hash of the text that `save` writes. Any change to the tool changes it."""
+        return hashlib.sha256(storage.to_json(self).encode()).hexdigest()
+
     @property
     def expected(self) -> Expected:
         """What a new file is compared with, to see whether it is miscoded."""
         return Expected(self.by_name, self.scored, self.baseline)
+
+    def speaking(self, language: str | None = None) -> Language:
+        """The language with this code or catalogue, or else the tool's own."""
+        return language_named(language or self.language, self.languages)
 
     def sources(self, names: Names, as_given: Collection[str] = ()) -> Plan:
         """For each question, the file's column to read, or None to derive it from its inputs.
@@ -64,13 +85,20 @@ class Tool(ToolParts):
         """
         return sources(self.by_name, self.scored, names, as_given)
 
-    def read(self, plan: Plan, column_of: Callable[[str], Column], origin: Origin) -> Responses:
+    def read(
+        self,
+        plan: Plan,
+        column_of: Callable[[str], Column],
+        origin: Origin,
+        language: Language = ENGLISH,
+    ) -> Responses:
         """Read and check households' answers.
 
         Args:
             plan: The result of `sources`.
             column_of: Gives the file's column of a given name.
             origin: The file and rows that the households come from, for messages.
+            language: That of the reasons.
         """
         return read_responses(
             self.by_name,
@@ -79,6 +107,7 @@ class Tool(ToolParts):
             plan=plan,
             column_of=column_of,
             origin=origin,
+            language=language,
         )
 
     def apply(self, answers: Answers, size: int) -> dict[str, NDArray[Any]]:
@@ -88,12 +117,36 @@ class Tool(ToolParts):
             raise PovspecError(f"model {self.name} gives scores that are not finite numbers")
         return self.decision.apply(outputs)
 
-    def table(self, responses: Responses) -> dict[str, pa.Array]:
-        """The columns of `povspec score`, empty where a household is not scored."""
-        mask = responses.unscored if responses.unscored.any() else None
-        scores = self.apply(responses.answers, len(responses.unscored))
-        columns = {name: pa.array(values, mask=mask) for name, values in scores.items()}
-        return {**columns, "reason": responses.reasons}
+    def score_bounds(self, responses: Responses) -> Interval:
+        """The least and greatest score that each household's blanks leave possible.
+
+        Both are NaN unless the household is unscored only for blanks, and the rule is additive.
+        """
+        rows = responses.only_blanks
+        least, greatest = np.full((2, len(rows)), np.nan)
+        if rows.any() and isinstance(self.rule, Additive):
+            answers = {name: stored[rows] for name, stored in responses.answers.items()}
+            blanks = {name: blank[rows] for name, blank in responses.new_blanks().items()}
+            contrasts = contrasts_of(self.rule, responses.tracing)
+            least[rows], greatest[rows] = score_interval(contrasts, answers, blanks, rows.sum())
+        return least, greatest
+
+    def table(self, responses: Responses) -> Scores:
+        """The columns of `povspec score`, empty where a household is not scored.
+
+        Such a household still has `poor`, if no answer to its blanks could change that.
+        """
+        unscored = responses.unscored
+        scores = self.apply(responses.answers, len(unscored))
+        columns = {name: _masked(values, unscored) for name, values in scores.items()}
+        threshold = threshold_of(self.decision)
+        if threshold is not None and responses.only_blanks.any():
+            least, greatest = self.score_bounds(responses)
+            settled = (greatest < threshold) | (least >= threshold)
+            poor = np.where(settled, greatest < threshold, scores["poor"]).astype(np.int8)
+            columns["poor"] = _masked(poor, unscored & ~settled)
+            responses = responses.settled(settled)
+        return Scores({**columns, "reason": responses.reasons}, responses)
 
     def basis(self, answers: Answers, score: Floats) -> Floats:
         """The columns that `model_error` is about: a constant, then each effect or the score."""
@@ -108,6 +161,7 @@ class Tool(ToolParts):
         accept: Columns = None,
         labels: Columns = None,
         codes: Columns = None,
+        language: str | None = None,
     ) -> "pd.DataFrame":
         """One row for each of the frame's, under the same index.
 
@@ -122,10 +176,10 @@ class Tool(ToolParts):
         unclear = assurances.unclear_columns(self.by_name, plan)
         cells = {name: unlabelled_cells(frame.columns[column]) for name, column in unclear.items()}
         tool = replace(self, questions=assurances.as_read(self.by_name, cells))
-        responses = tool.read(plan, Scope(frame).column, frame.origin)
+        responses = tool.read(plan, Scope(frame).column, frame.origin, self.speaking(language))
         audit = audit_of(tool.expected, plan, responses)
         refuse_miscoded_file(tool.expected, audit, assurances.accepted, source.file)
-        scores = to_pandas(pa.table(tool.table(responses)))
+        scores = to_pandas(pa.table(tool.table(responses).columns))
         scores.index = households.index
         self._insert_ids(scores, households)
         return scores
@@ -151,6 +205,10 @@ class Tool(ToolParts):
         return (
             f"<Tool {self.name}: {self.model}\n  asks {', '.join(self.indicators)}; gives {gives}>"
         )
+
+
+def _masked(values: NDArray[Any], empty: Flags) -> pa.Array:
+    return pa.array(values, mask=empty if empty.any() else None)
 
 
 def basis_effects(rule: object) -> tuple[Effect, ...] | None:

@@ -50,7 +50,7 @@ def test_the_columns_that_apply_and_higher_is_better_off(line, columns):
         ({"hhsize": "four"}, f'hhsize: impossible answer "four" {SIZES}'),
         ({"hhsize": -9}, f'hhsize: impossible answer "-9" {SIZES}'),
         ({"hhsize": "1,234"}, f'hhsize: impossible answer "1,234" {SIZES}'),
-        ({"tv": None}, "tv: no answer, and the survey had no blanks here"),
+        ({"tv": None}, "tv: no answer, but every possible answer gives the same decision"),
         ({"bank": None, "rooms": "NA", "head_schooling": "."}, None),
         ({"tv": "Yes", "roof": " IRON", "bank": "true", "hhsize": "4.0"}, None),
     ],

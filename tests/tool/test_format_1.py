@@ -21,6 +21,8 @@ ADDITIVE = [
 def assert_as_released(scores, name):
     released = pd.read_csv(FOLDER / f"{name}.csv")
     assert list(scores) == list(released)
+    if "poor" in scores:  # a household with a blank may now be decided, though it has no score
+        scores = scores.assign(poor=scores["poor"].where(scores["score"].notna()))
     numbers = released.columns.drop("reason")
     np.testing.assert_allclose(scores[numbers].astype(float), released[numbers], 0, 1e-9)
 

@@ -7,7 +7,7 @@ from povspec.errors import Faults, PovspecError, unknown
 from povspec.language.words import fold
 from povspec.questions.question import Question
 from povspec.tool.gates.labels_or_codes import holds_labels, spellings_of
-from povspec.tool.gates.responses import Plan
+from povspec.tool.tracing import Plan
 
 Questions = Mapping[str, Question]
 Columns = str | Iterable[str] | None  # one name, several, or "a,b"

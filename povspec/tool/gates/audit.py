@@ -13,7 +13,8 @@ from povspec.messages import Message
 from povspec.questions.question import Question
 from povspec.tool.gates.baseline import Distribution, Expected, Signals
 from povspec.tool.gates.number_counts import NumberCounts, count_numbers
-from povspec.tool.gates.responses import Plan, Responses, cell_texts
+from povspec.tool.gates.responses import Responses, cell_texts
+from povspec.tool.tracing import Plan
 
 _SAMPLED_ROWS = 10_000  # of each part, for shares and correlations. Counts use every row
 _KEPT_EXAMPLES = 20

@@ -1,79 +1,97 @@
 """The words of the `reason` column, which `povspec score` and every export share."""
 
 from dataclasses import dataclass
+from typing import Literal
 
-from povspec.errors import some
 from povspec.language import words
 from povspec.questions.answers import WITHHELD
 from povspec.questions.question import Question
+from povspec.tables.families import SEVERAL
+from povspec.translation import ENGLISH, Language
 
-TOO_MANY_BLANKS = "no answer to more than half of the questions"
 _MOST_ANSWERS_SHOWN = 8
+
+Kind = Literal[
+    "refused",  # an answer that the question cannot have
+    "broken_rule",  # an answer that fails the question's `valid` rule
+    "label_or_code",  # a cell that could be either. Only SQL gives it; `score` stops and asks
+    "blank",  # where the survey had none
+    "undefined",  # the same, for a question that the tool works out
+    "too_many_blanks",
+    "settled",  # a blank that leaves no score, but cannot change the decision
+    "pooled",  # a remark on a score
+    "pooled_with_others",  # the same, where later answers are pooled too
+]
 
 
 @dataclass(frozen=True)
-class QuotingReason:
-    """A reason that quotes the household's answer: `cause "answer" (hint)`."""
+class Cause:
+    """Why a household is not scored, or a remark on its score, in no language yet."""
 
-    cause: str  # the same for every household, so that they can be counted by it
-    hint: str  # what the answer should have been
-
-    @property
-    def before(self) -> str:
-        """The text that comes before the answer."""
-        return f'{self.cause} "'
+    kind: Kind
+    question: Question | None = None  # None only for too many blanks
 
     @property
-    def after(self) -> str:
-        """The text that comes after the answer."""
-        return f'" ({self.hint})'
+    def quotes_answer(self) -> bool:
+        """Whether the reason reads `summary "answer" (what is allowed)`."""
+        return self.kind in ("refused", "broken_rule")
+
+    def summary(self, language: Language) -> str:
+        """The reason without any quoted answer, so that households can be counted by it."""
+        if self.question is None:
+            return language.say("no answer to more than half of the questions")
+        return f"{self.question.name}: {self._what_happened(self.question, language)}"
+
+    def around_answer(self, language: Language) -> tuple[str, str]:
+        """The text before the household's answer, and the text after it."""
+        if self.question is None or not self.quotes_answer:
+            return self.summary(language), ""
+        hint = language.say("the rule is {rule}", rule=self.question.valid)
+        if self.kind == "refused":
+            answers = allowed_answers(self.question, language)
+            hint = language.say("allowed: {answers}", answers=answers)
+        return f'{self.summary(language)} "', f'" ({hint})'
+
+    def _what_happened(self, question: Question, language: Language) -> str:
+        say = language.say
+        match self.kind:
+            case "refused" if question.kind != "number" or question.allowed.ends_only:
+                return say("unknown answer")
+            case "refused" | "broken_rule":
+                return say("impossible answer")
+            case "label_or_code":
+                return say("the column does not show whether it holds labels or codes")
+            case "blank":
+                return say("no answer, and the survey had no blanks here")
+            case "undefined":
+                return say(
+                    "cannot be worked out from {inputs} (a blank, a division by zero or the "
+                    "like), and the survey had no such case",
+                    inputs=language.some(question.inputs),
+                )
+            case "settled":
+                return say("no answer, but every possible answer gives the same decision")
+            case "pooled":
+                return say("a rare or unknown answer, scored with the pooled effect")
+        return say(
+            "a rare or unknown answer, scored with the pooled effect, as is at least one other "
+            "answer"
+        )
 
 
-def allowed_answers(question: Question) -> str:
+def as_quoted(cell: str, language: Language) -> str:
+    """A cell as a reason quotes it. The one that `one_of` makes up is in the reason's language."""
+    return language.say("several at once") if cell == SEVERAL else cell
+
+
+def allowed_answers(question: Question, language: Language = ENGLISH) -> str:
     """What may be answered, such as "whole numbers from 1 to 30" or "1 = Thatch, 2 = Iron"."""
     if question.kind == "number":
-        return str(question.allowed)
+        return question.allowed.in_words(language)
     shown = []
-    for answer, name in zip(question.answers, question.answer_names(), strict=True):
+    for answer, name in zip(question.answers, question.answer_names(language), strict=True):
         if answer.code == WITHHELD.code:
             continue
         is_coded = answer.code != words.code(name) and f"({answer.code})" not in name
         shown.append(f"{answer.code} = {name}" if is_coded else name)
-    return some(shown, _MOST_ANSWERS_SHOWN)
-
-
-def refused_answer(question: Question) -> QuotingReason:
-    """The reason for an answer that the question cannot have."""
-    is_listed = question.kind != "number" or question.allowed.ends_only
-    cause = f"{question.name}: {'unknown' if is_listed else 'impossible'} answer"
-    return QuotingReason(cause, hint=f"allowed: {allowed_answers(question)}")
-
-
-def broken_rule(question: Question) -> QuotingReason:
-    """The reason for an answer that fails the question's `valid` rule."""
-    cause = f"{question.name}: impossible answer"
-    return QuotingReason(cause, hint=f"the rule is {question.valid}")
-
-
-def label_or_code(question: Question) -> str:
-    """The reason for a cell that could be a label or a code.
-
-    Only the SQL export gives it. `povspec score` stops and asks.
-    """
-    return f"{question.name}: the column does not show whether it holds labels or codes"
-
-
-def unexpected_blank(question: Question, *, is_derived: bool) -> str:
-    """The reason for a blank where the survey had none. `is_derived` if the tool computes it."""
-    if is_derived:
-        return (
-            f"{question.name}: cannot be worked out from {some(question.inputs)} (a blank, a "
-            "division by zero or the like), and the survey had no such case"
-        )
-    return f"{question.name}: no answer, and the survey had no blanks here"
-
-
-def pooled_answer(question: Question, *, with_others: bool) -> str:
-    """The one reason that goes with a score. `with_others` if later answers are pooled too."""
-    reason = f"{question.name}: a rare or unknown answer, scored with the pooled effect"
-    return f"{reason}, as is at least one other answer" if with_others else reason
+    return language.some(shown, _MOST_ANSWERS_SHOWN)

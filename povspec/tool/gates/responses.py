@@ -3,23 +3,22 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from povspec.arrays import Flags
+from povspec.arrays import Flags, Ints
 from povspec.errors import Faults, PovspecError, nearest, some
 from povspec.files.column import Column
 from povspec.files.entries import decode
 from povspec.files.names import Names
 from povspec.files.origin import Origin
 from povspec.questions.question import Question
-from povspec.tool.gates import reasons as wording
-
-ColumnsRead = str | tuple[str, ...] | None
-Plan = Mapping[str, ColumnsRead]  # by question: see `sources`
+from povspec.tool.gates.reasons import Cause, Kind, as_quoted
+from povspec.tool.tracing import ColumnsRead, Plan, Tracing
+from povspec.translation import ENGLISH, Language
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,11 +26,28 @@ class Responses:
     """Some households' answers. One that is refused is stored as a blank."""
 
     answers: dict[str, Any]
-    reasons: pa.Array  # why a household is not scored, or a remark on its score; otherwise null
-    causes: dict[str, str]  # for each reason, its cause: the reason without any quoted answer
+    said: "_Reasons"
     unscored: Flags
+    only_blanks: Flags  # unscored for no cause but blanks where the survey had none
+    tracing: Tracing
     refused: dict[str, Flags]  # for each question with any unknown or impossible answer
     columns: dict[str, Column]  # what each question's answers were read from
+
+    @property
+    def reasons(self) -> pa.Array:
+        """Why each household is not scored, or a remark on its score; otherwise null."""
+        return decode(self.said.index, pa.array(self.said.texts, pa.string()))
+
+    def new_blanks(self) -> dict[str, Flags]:
+        """The blanks of each asked question that the score needs and the survey never had blank."""
+        return _new_blanks(self.tracing, self.answers)
+
+    def settled(self, rows: Flags) -> "Responses":
+        """With the reason that these households' blanks cannot change their decision."""
+        said = self.said.without(rows)
+        for name, blank in self.new_blanks().items():
+            said.add(rows & blank, Cause("settled", self.tracing.questions[name]))
+        return replace(self, said=said)
 
     def unscored_by_cause(self, quoted_from: float = math.inf) -> Counter[str]:
         """How many households are not scored, for each cause.
@@ -45,7 +61,7 @@ class Responses:
             return counts
         by_reason = Counter(self.reasons.filter(self.unscored).to_pylist())
         for reason, households in by_reason.items():
-            label = reason if households >= quoted_from else self.causes[reason]
+            label = reason if households >= quoted_from else self.said.causes[reason]
             counts[label] += households
         return counts
 
@@ -133,12 +149,13 @@ def read_responses(
     plan: Plan,
     column_of: Callable[[str], Column],
     origin: Origin,
+    language: Language = ENGLISH,
 ) -> Responses:
-    """Read each question in `plan`. export/program.py makes the same checks in the same order."""
+    """Read each question in `plan`. export/reading.py makes the same checks in the same order."""
     answers: dict[str, Any] = {}
     columns: dict[str, Column] = {}
     refused: dict[str, Flags] = {}
-    reasons = _Reasons(len(origin.rows))
+    said = _Reasons(np.full(len(origin.rows), -1, np.int32), [], {}, language)
     for name, source in plan.items():
         question = questions[name]
         if source is None:
@@ -151,7 +168,7 @@ def read_responses(
         answers[name], impossible = question.read(columns[name])
         if impossible is not None:
             refused[name] = impossible
-            reasons.add_quoting(impossible, columns[name], wording.refused_answer(question))
+            said.add_quoting(impossible, columns[name], Cause("refused", question))
 
     for name in plan:
         question = questions[name]
@@ -160,40 +177,60 @@ def read_responses(
         broken = question.breaks_rule(questions, answers, origin)
         if broken.any():
             refused[name] = broken | refused.get(name, False)
-            reasons.add_quoting(broken, columns[name], wording.broken_rule(question))
+            said.add_quoting(broken, columns[name], Cause("broken_rule", question))
 
-    blank = {name: questions[name].is_blank(answers[name]) for name in scored}
-    for name in scored:
-        if not questions[name].blanks:
-            reason = wording.unexpected_blank(questions[name], is_derived=not plan[name])
-            reasons.add(blank[name], reason)
-    gaps = [blank[name] for name in counted if questions[name].blanks]
-    if gaps:
-        reasons.add(2 * np.sum(gaps, axis=0) > len(counted), wording.TOO_MANY_BLANKS)
-    unscored = reasons.index >= 0
-
-    _note_pooled_answers(reasons, [questions[name] for name in plan], answers)
-    texts = pa.array(reasons.texts, pa.string())
+    tracing = Tracing(questions, scored, plan)
+    has_other_fault = said.index >= 0
+    has_other_fault |= _note_blanks(said, tracing, counted, answers)
+    unscored = said.index >= 0
+    _note_pooled_answers(said, [questions[name] for name in plan], answers)
     return Responses(
         answers=answers,
-        reasons=decode(reasons.index, texts),
-        causes=reasons.causes,
+        said=said,
         unscored=unscored,
+        only_blanks=unscored & ~has_other_fault,
+        tracing=tracing,
         refused=refused,
         columns=columns,
     )
 
 
+def _new_blanks(tracing: Tracing, answers: Mapping[str, Any]) -> dict[str, Flags]:
+    roots = tracing.never_blank(tracing.scored)
+    return {name: tracing.questions[name].is_blank(answers[name]) for name in roots}
+
+
+def _note_blanks(
+    said: "_Reasons", tracing: Tracing, counted: Collection[str], answers: Mapping[str, Any]
+) -> Flags:
+    """Give the reasons that blanks cause. Returns the rows where no new answer would mend that."""
+    questions = tracing.questions
+    blank = {name: questions[name].is_blank(answers[name]) for name in tracing.scored}
+    beyond_mending = np.zeros(len(said.index), bool)
+    for name in tracing.scored:
+        if not questions[name].blanks and blank[name].any():
+            kind: Kind = "blank" if tracing.plan[name] else "undefined"
+            said.add(blank[name], Cause(kind, questions[name]))
+            roots = [questions[r].is_blank(answers[r]) for r in tracing.never_blank([name])]
+            beyond_mending |= blank[name] & ~np.any(roots, axis=0)
+    gaps = [blank[name] for name in counted if questions[name].blanks]
+    if gaps:
+        too_many = 2 * np.sum(gaps, axis=0) > len(counted)
+        said.add(too_many, Cause("too_many_blanks"))
+        beyond_mending |= too_many
+    return beyond_mending
+
+
 def _note_pooled_answers(
-    reasons: "_Reasons", questions: list[Question], answers: Mapping[str, Any]
+    said: "_Reasons", questions: list[Question], answers: Mapping[str, Any]
 ) -> None:
     """Remark on each household that is scored with the pooled effect of rare answers."""
     pooling = [question for question in questions if question.withheld is not None]
     pooled = [answers[question.name] == question.withheld for question in pooling]
     several = np.sum(pooled, axis=0) > 1
     for question, rows in zip(pooling, pooled, strict=True):
-        reasons.add(rows & several, wording.pooled_answer(question, with_others=True))
-        reasons.add(rows, wording.pooled_answer(question, with_others=False))
+        said.add(rows & several, Cause("pooled_with_others", question))
+        said.add(rows, Cause("pooled", question))
 
 
 def cell_texts(column: Column, entries: Collection[int]) -> list[str]:
@@ -202,26 +239,33 @@ def cell_texts(column: Column, entries: Collection[int]) -> list[str]:
     return [column.labels.get(cells.codes[entry]) or cells.spellings[entry] for entry in entries]
 
 
+@dataclass(frozen=True, eq=False)
 class _Reasons:
     """The first reason found for each row."""
 
-    def __init__(self, size: int) -> None:
-        self.index = np.full(size, -1, np.int32)
-        self.texts: list[str] = []
-        self.causes: dict[str, str] = {}  # by text
+    index: Ints  # of each row's reason among the texts; -1 for none
+    texts: list[str]
+    causes: dict[str, str]  # each text without any quoted answer
+    language: Language
 
-    def add(self, rows: Flags, reason: str) -> None:
+    def without(self, rows: Flags) -> "_Reasons":
+        index = np.where(rows, -1, self.index)
+        return _Reasons(index, list(self.texts), dict(self.causes), self.language)
+
+    def add(self, rows: Flags, cause: Cause) -> None:
         if rows.any():
+            text = cause.summary(self.language)
             self.index[rows & (self.index < 0)] = len(self.texts)
-            self.texts.append(reason)
-            self.causes[reason] = reason
+            self.texts.append(text)
+            self.causes[text] = text
 
-    def add_quoting(self, rows: Flags, column: Column, reason: wording.QuotingReason) -> None:
+    def add_quoting(self, rows: Flags, column: Column, cause: Cause) -> None:
         """A reason that quotes each row's cell."""
         rows = rows & (self.index < 0)
         different, which = np.unique(column.entries.index[rows], return_inverse=True)
         self.index[rows] = len(self.texts) + which
-        for cell in cell_texts(column, different):
-            text = f"{reason.before}{cell}{reason.after}"
-            self.texts.append(text)
-            self.causes[text] = reason.cause
+        before, after = cause.around_answer(self.language)
+        cells = [as_quoted(cell, self.language) for cell in cell_texts(column, different)]
+        quoting = [f"{before}{cell}{after}" for cell in cells]
+        self.texts.extend(quoting)
+        self.causes.update(dict.fromkeys(quoting, cause.summary(self.language)))
