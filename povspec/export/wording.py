@@ -1,39 +1,56 @@
-"""The words that the forms share."""
+"""The words that cards, calculators, forms and sheets share."""
 
+from povspec.errors import PovspecError
 from povspec.questions.question import Question
 from povspec.tool.tool import Tool
-
-NOT_LISTED = "something else (cannot be scored)"
-OUTPUTS = {
-    "score": "Score (higher is better off)",
-    "probability": "Probability of being poor",
-    "poor": "Selected as poor (1 is yes)",
-    "quintile": "Quintile (1 is poorest)",
-    "class": "Class",
-    "unusual": "Unlike every class (1 is yes)",
-}
+from povspec.translation import Language
 
 
-def title_of(tool: Tool) -> str:
+def languages_for(tool: Tool, option: str) -> list[Language]:
+    """The languages that `--language` lists, or else all of the tool's, with its own first."""
+    names = [name.strip() for name in option.split(",") if name.strip()] or tool.languages
+    return list({language.code: language for language in map(tool.speaking, names)}.values())
+
+
+def one_language(tool: Tool, option: str) -> Language:
+    """The language that `--language` names, or else the tool's own."""
+    if "," in option:
+        raise PovspecError(
+            f"only the forms can switch among languages. Give --language one of {option}"
+        )
+    return tool.speaking(option)
+
+
+def title_of(tool: Tool, language: Language) -> str:
     """A form's title: the survey, a warning if it was simulated, and the tool's name."""
     survey = str(tool.provenance.get("survey", ""))
     if tool.provenance.get("data") == "simulated" and "simulated" not in survey.lower():
-        survey += " (simulated data)"
+        survey = language.say("{survey} (simulated data)", survey=survey)
     return f"{survey}: {tool.name}".removeprefix(": ")
 
 
-def choices_of(question: Question) -> list[str]:
-    """The answers offered, with one for "something else", so that nobody must tick a wrong one."""
-    return question.answer_names() + ([NOT_LISTED] if question.withheld is None else [])
+def listed_answers(question: Question, language: Language) -> dict[int, str]:
+    """A question's answers in their natural order, each under its position."""
+    names = question.answer_names(language)
+    return {position: names[position] for position in question.natural_order}
 
 
-def hint_of(question: Question) -> str:
-    """The help shown under a question: its range, and whether it may be left blank."""
-    sentences = []
-    if question.kind == "number":
-        sentences.append(f"Allowed: {question.allowed}.")
-    for code, label in question.own_answers.items():
-        sentences.append(f'Enter {code:g} for "{label}".')
-    if question.blanks:
-        sentences.append("Leave it blank if there is no answer.")
+def not_listed(language: Language) -> str:
+    """The choice that spares anyone from ticking a wrong answer.
+
+    A question with withheld answers has no need of it, since it lists "any other answer".
+    """
+    return language.say("something else (cannot be scored)")
+
+
+def hint_of(question: Question, language: Language) -> str:
+    """The help shown under a number: its range, and the codes that are answers of their own."""
+    if question.kind != "number":
+        return ""
+    say = language.say
+    sentences = [say("Allowed: {answers}.", answers=question.allowed.in_words(language))]
+    for code, label in question.own_answers_in(language).items():
+        sentences.append(
+            say('Enter {code} for "{label}".', code=language.number(code), label=label)
+        )
     return " ".join(sentences)

@@ -1,168 +1,162 @@
 """The tool as a printable checklist."""
 
+import math
 from dataclasses import dataclass
-from itertools import groupby
 
 import numpy as np
 from scipy.special import logit, ndtri
 
-from povspec.export import wording
-from povspec.export.program import program_of
-from povspec.questions.answers import NO_ANSWER
-from povspec.questions.ranges import Range
+from povspec.errors import PovspecError
+from povspec.export import verdicts, wording
+from povspec.export.asking import check_wording
+from povspec.export.card.items import Item, Items
+from povspec.export.program import tracing_of
 from povspec.report.writers.latex import wrapping
 from povspec.report.writers.templating import Templates
-from povspec.tool.listing import Entry, entries_of, exact, limit_of
+from povspec.tool.listing import exact, limit_of
 from povspec.tool.rule import Additive
 from povspec.tool.tool import Tool
+from povspec.translation import Language
 
-_ROWS_A_COLUMN = 40
-Row = tuple[str, list[str]]  # an answer, and what it adds to each sum
+_TYPE_SIZES = (10, 9.5, 9, 8.5, 8, 7.5, 7)  # in points; the largest that fits one page is used
+_MM_A_POINT = 0.3528
+_PAGE_MM = (188, 275)  # A4, within the margins
+_GRID_COLUMNS = 3
+_TOTALS_ACROSS = 26
 
 
 @dataclass(frozen=True)
-class Item:
-    """One question as the card prints it, with any note on when or how to answer it."""
+class Block:
+    """Totals side by side, and under them the chance of being poor by each poverty line."""
 
-    question: str
-    aside: str
-    rows: list[Row]
+    totals: list[str]
+    lines: list[tuple[str, list[str]]]
 
 
-def card(tool: Tool, suffix: str, *, hide_points: bool = False) -> bytes:
-    """A one-page checklist with points and look-up, as .html or .tex."""
+def card(
+    tool: Tool, suffix: str, *, ask: str = "", hide_points: bool = False, language: str = ""
+) -> bytes:
+    """A checklist with points, a box for the decision and a look-up, as .html or .tex."""
     assert isinstance(tool.rule, Additive)
-    decision, sums = tool.decision, tool.rule.sums
-    items = _blank_items(tool) if hide_points else [_item(entry) for entry in entries_of(tool)]
-    titles = ["Points"]
-    if decision.classes:
-        titles = [f"Class {number}" for number in range(1, len(sums) + 1)]
-    constants = []
-    if not hide_points and any(total.constant for total in sums):
-        constants = [exact(total.constant) for total in sums]
-    rows = sum(len(item.rows) + 1 for item in items)
+    speaking = wording.one_language(tool, language)
+    if suffix == ".tex" and speaking.right_to_left:
+        raise PovspecError("the LaTeX card cannot run from right to left. Write it as .html")
+    tracing = tracing_of(tool, ask, form=True)
+    check_wording([tool.by_name[name] for name, read in tracing.plan.items() if read], [speaking])
+    items = Items(tool, tracing, speaking, hide_points).all()
+    titles = [] if hide_points else _column_titles(tool, speaking)
+    constants = [speaking.numeral(exact(total.constant)) for total in tool.rule.sums]
+    blocks = [] if hide_points else _chances(tool, speaking)
+    columns = 2 if len(titles) < 3 else 1
     templates = Templates(latex=suffix == ".tex")
     templates.environment.filters["wrapping"] = wrapping
     return templates.render(
         "card.tex.j2" if suffix == ".tex" else "card.html.j2",
-        title=wording.title_of(tool),
+        language=speaking,
+        say=speaking.say,
+        title=wording.title_of(tool, speaking),
+        instructions=_instructions(tool, speaking, hide_points),
         items=items,
-        titles=[] if hide_points else titles,
-        constants=constants,
-        instructions=_instructions(tool, hide_points),
-        lookup=None if hide_points else _lookup(tool),
-        points=decision.points,
-        columns=2 if rows > _ROWS_A_COLUMN / 2 and (len(sums) < 3 or hide_points) else 1,
-        dense=rows > 2 * _ROWS_A_COLUMN or len(sums) > 4,
-        wide=len(sums) > 6 and not hide_points,
+        titles=titles,
+        constants=constants if titles and set(constants) != {"0"} else [],
+        choices=_decisions(tool, speaking) if titles else [],
+        blocks=blocks,
+        points=tool.decision.points,
+        columns=columns,
+        grid_columns=_GRID_COLUMNS,
+        size=_type_size(items, blocks, columns, tool.decision.points or hide_points),
+        wide=len(titles) > 6,
     ).encode()
 
 
-def _item(entry: Entry) -> Item:
-    question = entry.question
-    rows = []
-    for answer, points in entry.rows:
-        rows.append((answer, [cell if isinstance(cell, str) else exact(cell) for cell in points]))
-    if question.kind != "number" and len(rows) > 8:  # a long list reads better by its points
-        rows = _merged_by_points(rows)
-    asides = []
-    formula = question.formula
-    if formula and formula != question.text and not formula.startswith("one_of"):
-        asides.append(f"Work it out as {formula}.")
-    if entry.condition.startswith("if"):
-        asides.append(f"Only {entry.condition}.")
-    elif entry.condition:
-        asides.append(entry.condition)
-    return Item(question.text, " ".join(asides), rows)
+def _column_titles(tool: Tool, language: Language) -> list[str]:
+    numbers = range(1, tool.decision.classes + 1)
+    titles = [language.say("Class {number}", number=number) for number in numbers]
+    return titles or [language.say("Points")]
 
 
-def _merged_by_points(rows: list[Row]) -> list[Row]:
-    """One row for all the answers that have the same points, from the lowest points up."""
-    ordered = sorted(rows, key=lambda row: [float(cell) for cell in row[1]])
-    merged = []
-    for points, group in groupby(ordered, key=lambda row: row[1]):
-        merged.append(("; ".join(answer for answer, _ in group), points))
-    return merged
-
-
-def _blank_items(tool: Tool) -> list[Item]:
-    """Bands and merged answers would give the points away, so every answer is asked as it is."""
-    items = []
-    for asked in program_of(tool, form=True).asked:
-        question = asked.question
-        answers = ["the number:"] if question.kind == "number" else question.answer_names()
-        if question.blanks:
-            answers = [*answers, NO_ANSWER]
-        items.append(Item(question.text, aside="", rows=[(answer, []) for answer in answers]))
-    return items
-
-
-def _instructions(tool: Tool, hide_points: bool) -> list[str]:
-    decision = tool.decision
+def _instructions(tool: Tool, language: Language, hide_points: bool) -> list[str]:
+    say = language.say
     if hide_points:
-        ticking = "Tick one answer to each question. If the answer is not listed, write it down."
-        return [ticking, *_possible_answers(tool)]
-    sentences = [
-        "Tick one answer to each question, and add up "
-        + ("each column." if decision.classes else "the points.")
-    ]
-    if decision.classes:
+        return [say("Tick one answer to each question. If it is not listed, write it down.")]
+    sentences = [say("Tick one answer to each question, write its points in the box, and add up.")]
+    if tool.decision.classes:
         sentences.append(
-            "The column with the lowest total is the household's class; in a tie, the first."
-        )
-    if decision.poor_class and decision.classes > 1:
-        sentences.append("Class 1 is selected as poor.")
-    if decision.cut is not None:
-        sentences.append(f"The household is selected as poor if its total is {limit_of(decision)}.")
-    if decision.quintiles:
-        starts = [
-            f"{int(np.ceil(start))}" if decision.points else exact(start)
-            for start in decision.quintiles
-        ]
-        sentences.append(
-            f"Quintiles 2, 3, 4 and 5 start at {', '.join(starts)}; quintile 1 is the poorest."
+            say("The column with the lowest total is the household's class; in a tie, the first.")
         )
     sentences.append(
-        "Do not score the household if an answer is not listed, if a question without a "
-        f'"{NO_ANSWER}" line is unanswered, or if more than half are unanswered.'
+        say(
+            "Do not score the household if an answer is not listed or not allowed, if a question "
+            'without a "no answer" line is unanswered, or if more than half are unanswered.'
+        )
     )
-    return [*sentences, *_possible_answers(tool)]
+    return sentences
 
 
-def _possible_answers(tool: Tool) -> list[str]:
-    """The range of each number that is asked, and each `valid` rule."""
-    questions = [asked.question for asked in program_of(tool, form=True).asked]
-    checks = [
-        f"{question.name}: {question.allowed}"
-        for question in questions
-        if question.allowed != Range()
-    ]
-    checks += [question.valid for question in tool.questions if question.valid]
-    if not checks:
-        return []
-    return [f"Only these answers are possible, and can be scored. {'; '.join(checks)}."]
+def _decisions(tool: Tool, language: Language) -> list[list[str]]:
+    """The choices in the decision box, in sets from each of which one is ticked."""
+    say, decision = language.say, tool.decision
+    sets = []
+    if decision.classes:
+        sets.append([say("Class 1, the worst off"), *_column_titles(tool, language)[1:]])
+    if verdicts.selects(tool) and decision.classes != 1:
+        when = say("Class {number}", number=1)
+        if not decision.classes:
+            when = say("total {limit}", limit=limit_of(decision, language=language))
+        selected = f"{verdicts.selection(tool, True, language)} ({when})"
+        sets.append([selected, verdicts.selection(tool, False, language)])
+    if decision.quintiles:
+        starts = [math.ceil(start) if decision.points else start for start in decision.quintiles]
+        later = [
+            say("Quintile {number}: from {start}", number=n, start=language.numeral(exact(start)))
+            for n, start in enumerate(starts, 2)
+        ]
+        sets.append([say("Quintile 1, the poorest"), *later])
+    return sets
 
 
-def _lookup(tool: Tool) -> dict[str, object] | None:
-    """Blocks of totals side by side, each with its probability of being poor under each line."""
+def _chances(tool: Tool, language: Language) -> list[Block]:
     decision = tool.decision
     if decision.lookups:
-        lines = list(decision.lookups)
         totals = [str(points) for points in range(101)]
-        percents = [[f"{100 * p:.1f}" for p in table] for table in decision.lookups.values()]
+        percents = {
+            line: [language.number(100 * chance, 1) for chance in table]
+            for line, table in decision.lookups.items()
+        }
     elif decision.curve and decision.curve.slope and not decision.classes:
         shares = np.array([99, 95, *range(90, 0, -10), 5, 1]) / 100
         index = ndtri(shares) if decision.curve.link == "probit" else logit(shares)
-        lines = [tool.target]
-        percents = [[f"{100 * share:.0f}" for share in shares]]
         scores = (index - decision.curve.intercept) / decision.curve.slope
-        totals = [f"{score:.3f}" for score in scores]
+        totals = [language.number(score, 3) for score in scores]
+        percents = {tool.target: [language.number(100 * share, 0) for share in shares]}
     else:
-        return None
-    across = 21 if decision.lookups else len(totals)
+        return []
     blocks = []
-    for start in range(0, len(totals), across):
-        block = slice(start, start + across)
-        rows = [(line, row[block]) for line, row in zip(lines, percents, strict=True)]
-        blocks.append({"totals": totals[block], "lines": rows})
-    return {"blocks": blocks, "across": across}
+    for start in range(0, len(totals), _TOTALS_ACROSS):
+        block = slice(start, start + _TOTALS_ACROSS)
+        blocks.append(Block(totals[block], [(line, row[block]) for line, row in percents.items()]))
+    return blocks
+
+
+def _type_size(items: list[Item], blocks: list[Block], columns: int, short_points: bool) -> float:
+    """The largest size at which the card should fit one page, going by its count of letters."""
+    page_width, page_height = _PAGE_MM
+    text_width = page_width / columns - (20 if short_points else 36)
+    lookup_height = sum(3.2 * (1 + len(block.lines)) + 1 for block in blocks)
+    room = page_height - 30 - lookup_height  # less the title, the fields and the instructions
+    for size in _TYPE_SIZES:
+        letters = text_width / (0.54 * size * _MM_A_POINT)
+        lines = [_lines_in(item, letters) for item in items]
+        # An item is not split, so one column may be longer than the other by about half of one.
+        longest_column = sum(lines) / columns + max(lines, default=0) / 2 + 3
+        if longest_column * 1.22 * size * _MM_A_POINT <= room:
+            return size
+    return _TYPE_SIZES[-1]
+
+
+def _lines_in(item: Item, letters_a_line: float) -> float:
+    texts = [item.question, item.aside]
+    for case in item.cases:
+        texts += [case.condition, *(line.answer for line in case.lines)]
+    grids = sum(len(case.grid) for case in item.cases) / _GRID_COLUMNS
+    return sum(math.ceil(len(text) / letters_a_line) for text in texts) + grids + 1

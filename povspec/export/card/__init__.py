@@ -1,0 +1,1 @@
+"""The paper card: its `levels` of answers, their `points`, its numbered `items`, and the `page`."""
