@@ -1,18 +1,21 @@
 """The tool as a workbook with drop-downs and live formulas, for one household and for a list."""
 
 import io
+import re
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from povspec.errors import PovspecError
-from povspec.export import wording
+from povspec.export import verdicts, wording
+from povspec.export.asking import check_wording
 from povspec.export.printing import Dialect
 from povspec.export.program import Program, program_of
 from povspec.questions.question import Question
 from povspec.report.writers.spreadsheet import workbook
 from povspec.tool.tool import Tool
+from povspec.translation import Language
 
 _PATTERNS = {
     "==": "({}={})", "!=": "({}<>{})", "and": "AND({},{})", "or": "OR({},{})",
@@ -30,13 +33,16 @@ def xlsx(
     *,
     ask: str = "",
     hide_points: bool = False,
+    language: str = "",
     rows: Annotated[int, Field(ge=1, le=20_000)] = 1000,
 ) -> bytes:
     """A calculator with drop-downs and live formulas, for one household and a list of `rows`."""
-    program = program_of(tool, ask, form=True, cells="labels")
+    speaking = wording.one_language(tool, language)
+    program = program_of(tool, ask, form=True, cells="labels", drop_down=speaking)
+    check_wording([asked.question for asked in program.asked], [speaking])
     buffer = io.BytesIO()
     with workbook(buffer) as book:
-        calculator = _Calculator(book, tool, program, hide_points)
+        calculator = _Calculator(book, tool, program, speaking, hide_points)
         calculator.write_household_sheet()
         calculator.write_list_sheet(rows)
     return buffer.getvalue()
@@ -56,20 +62,40 @@ def _number(value: float) -> str:
     return repr(float(value)).removesuffix(".0").upper()
 
 
+def _sheet_names(language: Language) -> list[str]:
+    """With only the characters, and no more of them, than a sheet's name may have."""
+    say = language.say
+    names: list[str] = []
+    for name in (say("Household"), say("List"), say("Workings"), say("Tables")):
+        plain = re.sub(r"[][:*?/\\'!{}]", " ", name)[:28].strip()
+        is_new = plain and plain.lower() not in map(str.lower, names)
+        names.append(plain if is_new else f"{plain}{len(names) + 1}")
+    return names
+
+
+def _on(sheet: Any) -> str:
+    """What goes before a cell's address, in a formula on another sheet."""
+    return f"'{sheet.name}'!"
+
+
 class _Calculator:
     """Each household has a row on the Workings sheet, with a column for each step."""
 
-    def __init__(self, book: Any, tool: Tool, program: Program, hide_points: bool) -> None:
+    def __init__(
+        self, book: Any, tool: Tool, program: Program, language: Language, hide_points: bool
+    ) -> None:
         from xlsxwriter.utility import xl_col_to_name
 
         self.letters = xl_col_to_name
         self.book = book
         self.tool = tool
         self.program = program
-        self.household_sheet = book.add_worksheet("Household")
-        self.list_sheet = book.add_worksheet("List")
-        self.workings = book.add_worksheet("Workings")
-        self.tables = book.add_worksheet("Tables")
+        self.language = language
+        sheets = list(map(book.add_worksheet, _sheet_names(language)))
+        self.household_sheet, self.list_sheet, self.workings, self.tables = sheets
+        if language.right_to_left:
+            self.household_sheet.right_to_left()
+            self.list_sheet.right_to_left()
         self.ranges: dict[tuple[str | float, ...], str] = {}  # of the constants written so far
         self.outputs = [
             name
@@ -109,7 +135,7 @@ class _Calculator:
                 else:
                     self.tables.write_number(row, column, cell)
             letters = self.letters(column)
-            self.ranges[key] = f"Tables!${letters}$1:${letters}${len(cells)}"
+            self.ranges[key] = f"{_on(self.tables)}${letters}$1:${letters}${len(cells)}"
         return self.ranges[key]
 
     def _cell(self, function: str, index: int) -> str:
@@ -148,23 +174,22 @@ class _Calculator:
     def _formula_templates(self) -> dict[str, str]:
         """Each formula, with {row} for the household's row and {0}, {1}... for its answers."""
         on_workings = self._dialect("")
-        elsewhere = self._dialect("Workings!")
-        is_filled = "Workings!A{row}"
-        fault = elsewhere.print(self.program.fault)
+        elsewhere = self._dialect(_on(self.workings))
+        is_filled = _on(self.workings) + "A{row}"
         formulas = {
             name: f"=IF(A{{row}},{on_workings.print(tree)},0)"
             for name, tree in self.program.steps.items()
         }
         for name in self.outputs:
+            fault = elsewhere.print(self.program.fault_for(name))
             formulas[name] = (
                 f'=IF(AND({is_filled},{fault}=0),{elsewhere.print(self.program.outputs[name])},"")'
             )
         reasons = self.program.reasons
         which = elsewhere.print(self.program.reason)
-        texts = self._constants([reason.text[:_REASON_CHARACTERS] for reason in reasons] or [""])
-        endings = self._constants(
-            [reason.ending[:_REASON_CHARACTERS] for reason in reasons] or [""]
-        )
+        parts = [reason.texts(self.language) for reason in reasons] or [("", "")]
+        texts = self._constants([before[:_REASON_CHARACTERS] for before, _ in parts])
+        endings = self._constants([after[:_REASON_CHARACTERS] for _, after in parts])
         quoting = self._constants(
             [0 if reason.asked is None else reason.asked + 1 for reason in reasons] or [0]
         )
@@ -201,13 +226,15 @@ class _Calculator:
             "minimum": -1e15 if allowed.low is None else allowed.low,
             "maximum": 1e15 if allowed.high is None else allowed.high,
             "error_type": "warning",
-            "error_message": f"Allowed: {allowed}."[:255],
+            "error_message": wording.hint_of(question, self.language)[:255],
         }
         if question.kind != "number":
-            rule = {
-                "validate": "list",
-                "source": "=" + self._constants(wording.choices_of(question)),
-            }
+            choices = list(wording.listed_answers(question, self.language).values())
+            if question.withheld is None:
+                choices.append(wording.not_listed(self.language))
+            rule = {"validate": "list", "source": "=" + self._constants(choices)}
+        if sheet is self.list_sheet:  # its headings are the columns' names
+            rule["input_message"] = question.text_in(self.language)[:255]
         sheet.data_validation(*cells, rule)
 
     def _entry_format(self, question: Question | None) -> Any:
@@ -217,7 +244,14 @@ class _Calculator:
             {**self.entry, "align": "left", "num_format": "General" if is_number else "@"}
         )
 
+    def _hint(self, question: Question) -> str:
+        sentences = [wording.hint_of(question, self.language)]
+        if question.blanks:
+            sentences.append(self.language.say("Leave it blank if there is no answer."))
+        return " ".join(sentences).strip()
+
     def write_household_sheet(self) -> None:
+        say = self.language.say
         sheet = self.household_sheet
         questions = [asked.question for asked in self.program.asked]
         wrapped = self.book.add_format({"text_wrap": True, "valign": "top"})
@@ -226,40 +260,38 @@ class _Calculator:
         sheet.hide_gridlines(2)
         sheet.fit_to_pages(1, 0)
         sheet.write_string(
-            0, 0, wording.title_of(self.tool), self.book.add_format({"bold": True, "font_size": 14})
+            0,
+            0,
+            wording.title_of(self.tool, self.language),
+            self.book.add_format({"bold": True, "font_size": 14}),
         )
         sheet.write_string(
             1,
             0,
-            "Fill in the shaded cells. The List sheet scores many households.",
+            say("Fill in the shaded cells. The next sheet scores many households."),
             self.book.add_format(),
         )
         for row, question in enumerate(questions, _FIRST_QUESTION_ROW):
-            sheet.write_string(row, 0, question.text)
+            sheet.write_string(row, 0, question.text_in(self.language))
             sheet.write_blank(row, 1, None, self._entry_format(question))
             sheet.write_string(
                 row,
                 2,
-                wording.hint_of(question),
+                self._hint(question),
                 self.book.add_format({"font_color": "#666666", "indent": 1}),
             )
             self._restrict(sheet, (row, 1, row, 1), question)
         answers = [
-            f"Household!$B${row + 1}"
+            f"{_on(sheet)}$B${row + 1}"
             for row in range(_FIRST_QUESTION_ROW, _FIRST_QUESTION_ROW + len(questions))
         ]
         last = _FIRST_QUESTION_ROW + max(len(questions), 1)
-        inputs = f"Household!$B${_FIRST_QUESTION_ROW + 1}:$B${last}"
+        inputs = f"{_on(sheet)}$B${_FIRST_QUESTION_ROW + 1}:$B${last}"
         formula = self._write_workings(0, inputs, answers)
-        for row, name in enumerate(
-            [*self.outputs, "reason"], _FIRST_QUESTION_ROW + len(questions) + 1
-        ):
-            sheet.write_string(
-                row,
-                0,
-                wording.OUTPUTS.get(name, "Reason"),
-                self.book.add_format({"bold": True}),
-            )
+        titles = verdicts.output_titles(self.tool, self.language) | {"reason": say("Reason")}
+        shown = [name for name in (*self.outputs, "reason") if name in titles]
+        for row, name in enumerate(shown, _FIRST_QUESTION_ROW + len(questions) + 1):
+            sheet.write_string(row, 0, titles[name], self.book.add_format({"bold": True}))
             sheet.write_formula(row, 1, formula(name), self.formats.get(name), "")
         sheet.protect("", {"format_columns": True, "format_rows": True})
 
@@ -278,17 +310,19 @@ class _Calculator:
         for column, question in enumerate(questions, 1):
             self._restrict(sheet, (1, column, rows, column), question)
         for row in range(1, rows + 1):
-            answers = [f"List!{self.letters(column)}{row + 1}" for column in range(1, count + 1)]
+            answers = [
+                f"{_on(sheet)}{self.letters(column)}{row + 1}" for column in range(1, count + 1)
+            ]
             formula = self._write_workings(
-                row, f"List!A{row + 1}:{self.letters(count)}{row + 1}", answers
+                row, f"{_on(sheet)}A{row + 1}:{self.letters(count)}{row + 1}", answers
             )
             for column, entry in enumerate(entries):
                 sheet.write_blank(row, column, None, entry)
             for column, name in enumerate([*self.outputs, "reason"], count + 1):
                 sheet.write_formula(row, column, formula(name), self.formats.get(name), "")
-        sheet.write_string(
-            rows + 1,
-            0,
-            f"This list scores {rows:,} households. Export it with --option rows=N for more.",
+        ending = self.language.say(
+            "This list ends after {rows} households. Export it with --option rows=N for more.",
+            rows=rows,
         )
+        sheet.write_string(rows + 1, 0, ending)
         sheet.protect("", {"format_columns": True})

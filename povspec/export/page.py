@@ -9,6 +9,7 @@ from povspec.export.printing import Dialect
 from povspec.export.program import program_of
 from povspec.report.writers.templating import Templates
 from povspec.tool.tool import Tool
+from povspec.translation import ENGLISH
 
 _PATTERNS = {
     "and": "({} && {})", "or": "({} || {})", "ifelse": "({} ? {} : {})", "^": "Math.pow({}, {})",
@@ -33,20 +34,21 @@ def html(tool: Tool, suffix: str, *, ask: str = "", hide_points: bool = False) -
         Markup(f"const {name} = {script.print(tree)};") for name, tree in program.steps.items()
     ]
     results = {**program.outputs, "fault": program.fault, "reason": program.reason}
+    results["undecided"] = program.undecided
     page = Templates().render(
         "form.html.j2",
-        title=wording.title_of(tool),
+        title=wording.title_of(tool, ENGLISH),
         program=program,
         steps=steps,
         results={name: Markup(script.print(tree)) for name, tree in results.items()},
         data={
             "names": [asked.question.name for asked in program.asked],
             "spellings": [asked.spellings for asked in program.asked],
-            "reasons": [vars(reason) for reason in program.reasons],
+            "reasons": [[reason.asked, *reason.texts(ENGLISH)] for reason in program.reasons],
             "points": tool.decision.points,
             "hide": hide_points,
         },
-        hint=wording.hint_of,
-        not_listed=wording.NOT_LISTED,
+        hint=lambda question: wording.hint_of(question, ENGLISH),
+        not_listed=wording.not_listed(ENGLISH),
     )
     return page.encode()

@@ -10,10 +10,14 @@ from povspec.files.names import Names
 from povspec.language.tree import Name, Number, Tree, names
 from povspec.language.words import is_numeral
 from povspec.questions.question import Question
+from povspec.tool.bounds import Contrast, Factor, contrasts_of, threshold_of
 from povspec.tool.decision import TIE, Decision
+from povspec.tool.gates.reasons import Cause
 from povspec.tool.pieces import Bands, Lookup, Piece, codes_of
 from povspec.tool.rule import Additive, Effect
 from povspec.tool.tool import Tool
+from povspec.tool.tracing import Tracing
+from povspec.translation import Language
 
 
 @dataclass(frozen=True)
@@ -22,13 +26,25 @@ class Program:
 
     asked: tuple[Asked, ...]
     steps: Mapping[str, Tree]
-    outputs: Mapping[str, Tree]  # the columns of `povspec score`, valid where `fault` is 0
+    outputs: Mapping[str, Tree]  # the columns of `povspec score`, each valid where it has no fault
     fault: Tree  # which reason leaves the household unscored, from 1; 0 for none
-    reason: Tree  # the same; or, for a household that is scored, which remark applies
+    undecided: Tree  # the same, but 0 too where its blanks cannot change `poor`
+    reason: Tree  # which reason to give, as a fault or as a remark; 0 for none
     reasons: tuple[Reason, ...]
 
+    def fault_for(self, output: str) -> Tree:
+        """What is 0 for the households that have this output."""
+        return self.undecided if output == "poor" else self.fault
 
-def program_of(tool: Tool, ask: str = "", *, form: bool = False, cells: Cells = "codes") -> Program:
+
+def program_of(
+    tool: Tool,
+    ask: str = "",
+    *,
+    form: bool = False,
+    cells: Cells = "codes",
+    drop_down: Language | None = None,
+) -> Program:
     """Translates an additive tool into arithmetic.
 
     Args:
@@ -36,7 +52,14 @@ def program_of(tool: Tool, ask: str = "", *, form: bool = False, cells: Cells = 
         ask: Derived questions, with commas between, to ask and not to work out from their inputs.
         form: Whether to ask a `one_of` family as one question, and not as its dummies.
         cells: What the cells hold, where a question's labels look like its codes.
+        drop_down: The language of the labels, if the cells are chosen from lists of them.
     """
+    reading = Reading(tool, tracing_of(tool, ask, form=form), Steps(), cells, drop_down)
+    return _ProgramBuilder(tool, reading).program()
+
+
+def tracing_of(tool: Tool, ask: str = "", *, form: bool = False) -> Tracing:
+    """Which questions an export asks, and which it works out. See `program_of`."""
     given = [name.strip() for name in ask.split(",") if name.strip()]
     for name in given:
         if name not in tool.by_name:
@@ -52,7 +75,7 @@ def program_of(tool: Tool, ask: str = "", *, form: bool = False, cells: Cells = 
                 f"{name} is a date, which an export cannot take as a number. Fit again with "
                 f"something that can be asked, such as year({name}) or {name} >= 2024-03-01"
             )
-    return _ProgramBuilder(tool, Reading(tool, plan, Steps(), cells)).program()
+    return Tracing(tool.by_name, tool.scored, plan)
 
 
 def _refuse_codes_that_are_one_number(question: Question) -> None:
@@ -79,22 +102,71 @@ class _ProgramBuilder:
         faults, remarks = self.reading.faults, self.reading.remarks
         numbered = [(test, number) for number, (test, _) in enumerate([*faults, *remarks], 1)]
         fault = steps.first(numbered[: len(faults)], 0)
-        reason = fault
-        if remarks:
-            reason = steps.first([(holds(fault), fault), *numbered[len(faults) :]], 0)
         assert isinstance(self.tool.rule, Additive)
         sums = []
         for total in self.tool.rule.sums:
             sums.append(steps.sum([Number(total.constant), *map(self._effect, total.effects)]))
         outputs = self._decide(self.tool.decision, sums)
+        reasons = [reason for _, reason in (*faults, *remarks)]
+        undecided = fault
+        settled_by: list[tuple[Tree, int]] = []
+        threshold = threshold_of(self.tool.decision)
+        roots = self.reading.tracing.never_blank(self.tool.scored)
+        if threshold is not None and roots:
+            is_settled, is_selected = self._settle(self.tool.rule, threshold, fault)
+            outputs["poor"] = steps.let(when(is_settled, flag(is_selected), outputs["poor"]))
+            undecided = steps.let(when(is_settled, 0, fault))
+            for root in roots:
+                reasons.append(Reason(Cause("settled", self.tool.by_name[root])))
+                is_blank = op("==", self.reading.answers[root].known, 0)
+                settled_by.append((op("and", is_settled, is_blank), len(reasons)))
+        reason = steps.first([*settled_by, (holds(fault), fault), *numbered[len(faults) :]], 0)
         return Program(
             asked=tuple(self.reading.asked),
-            steps=_needed(steps.trees, [*outputs.values(), fault, reason]),
+            steps=_needed(steps.trees, [*outputs.values(), fault, undecided, reason]),
             outputs=outputs,
             fault=fault,
+            undecided=undecided,
             reason=reason,
-            reasons=tuple(text for _, text in (*faults, *remarks)),
+            reasons=tuple(reasons),
         )
+
+    def _settle(self, rule: Additive, threshold: float, fault: Tree) -> tuple[Tree, Tree]:
+        """Two tests: that an unscored household's blanks cannot change `poor`, and that it is 1.
+
+        This is tool/bounds.py as arithmetic.
+        """
+        steps = self.steps
+        intervals = list(map(self._interval, contrasts_of(rule, self.reading.tracing)))
+        least = steps.extreme(">", [low for low, _ in intervals])
+        greatest = steps.extreme(">", [high for _, high in intervals])
+        is_selected = op("<", greatest, threshold)
+        other_faults = steps.sum(map(flag, self.reading.other_faults))
+        only_blanks = op("and", holds(fault), op("==", other_faults, 0))
+        is_sure = op("or", is_selected, op(">=", least, threshold))
+        return holds(steps.let(flag(op("and", only_blanks, is_sure)))), is_selected
+
+    def _interval(self, contrast: Contrast) -> tuple[Tree, Tree]:
+        steps = self.steps
+        lows: list[Tree] = [Number(contrast.constant)]
+        highs = list(lows)
+        for first, *others in contrast.terms:
+            low, high = self._factor_interval(first)
+            for ends in map(self._factor_interval, others):
+                pairs = dict.fromkeys((one, other) for one in (low, high) for other in ends)
+                products = [steps.let(op("*", *pair)) for pair in pairs]
+                low, high = steps.extreme("<", products), steps.extreme(">", products)
+            lows.append(low)
+            highs.append(high)
+        return steps.sum(lows), steps.sum(highs)
+
+    def _factor_interval(self, factor: Factor) -> tuple[Tree, Tree]:
+        value = self.steps.sum(map(self._effect, factor.effects))
+        if not factor.roots:
+            return value, value
+        is_known = holds(self.reading.all_answered(factor.roots))
+        least, greatest = factor.extremes
+        return when(is_known, value, least), when(is_known, value, greatest)
 
     def _piece(self, piece: Piece) -> Tree:
         answer = self.reading.answers[piece.question]

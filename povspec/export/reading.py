@@ -3,6 +3,7 @@
 It makes the checks of tool/gates/responses.py, in the same order.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -16,16 +17,15 @@ from povspec.questions.answers import BLANK, UNKNOWN
 from povspec.questions.question import Question
 from povspec.questions.ranges import Range
 from povspec.tables.families import SEVERAL
-from povspec.tool.gates import reasons
 from povspec.tool.gates.labels_or_codes import spellings_of as kinds_of_spelling
-from povspec.tool.gates.responses import Plan
+from povspec.tool.gates.reasons import Cause, Kind, as_quoted
 from povspec.tool.tool import Tool
+from povspec.tool.tracing import Tracing
+from povspec.translation import Language
 
 # What the cells hold, where a question's labels look like its codes. A form gives codes and a
 # drop-down labels. In a table it is either, and each column must show which.
 Cells = Literal["codes", "labels", "either"]
-
-_WORKED_OUT = "as worked out"
 
 
 @dataclass(frozen=True)
@@ -40,15 +40,25 @@ class Asked:
 class Reason:
     """A sentence on why a household was not scored, or a remark on its score."""
 
-    text: str
-    asked: int | None = None  # the question whose cell is quoted after the text
-    ending: str = ""
+    cause: Cause
+    asked: int | None = None  # the question whose cell is quoted
+
+    def texts(self, language: Language) -> tuple[str, str]:
+        """The text before the quoted cell, and the text after. With no cell, the first is all."""
+        before, after = self.cause.around_answer(language)
+        if self.asked is not None or not self.cause.quotes_answer:
+            return before, after
+        answer = language.say("as worked out")
+        if self.cause.question and self.cause.question.is_one_of:
+            answer = as_quoted(SEVERAL, language)
+        return before + answer + after, ""
 
 
-def spellings_of(question: Question) -> dict[str, int]:
+def spellings_of(question: Question, drop_down: Language | None = None) -> dict[str, int]:
     """Each text that is accepted as an answer, with the position of that answer.
 
     Some exports lower-case only ASCII letters, so labels are also listed as they would leave them.
+    `drop_down` is the language of a list from which the answers are chosen.
     """
     positions = {
         text: position
@@ -56,7 +66,7 @@ def spellings_of(question: Question) -> dict[str, int]:
         if not words.is_numeral(text)
     }
     for answer in question.answers:
-        for label in (answer.text, *answer.aliases):
+        for label in answer.wordings:
             position = question.key.accepted.get(words.code(label), UNKNOWN)
             if position >= 0 and not words.is_numeral(label):
                 for variant in (label, label.upper(), label.lower()):
@@ -64,7 +74,10 @@ def spellings_of(question: Question) -> dict[str, int]:
     if question.kind != "number":
         for position, name in enumerate(question.answer_names()):
             if not words.is_numeral(name):
-                positions.setdefault(name.lower(), position)  # as a drop-down gives it
+                positions.setdefault(name.lower(), position)
+        for position, name in enumerate(question.answer_names(drop_down) if drop_down else ()):
+            if not words.is_numeral(name):
+                positions[name.lower()] = position
     return positions
 
 
@@ -73,11 +86,16 @@ def _ascii_lower(text: str) -> str:
 
 
 class Reading:
-    """The steps that read the questions in `plan`, and the tests that give each reason."""
+    """The steps that read the questions of a plan, and the tests that give each reason."""
 
-    def __init__(self, tool: Tool, plan: Plan, steps: Steps, cells: Cells) -> None:
+    def __init__(
+        self, tool: Tool, tracing: Tracing, steps: Steps, cells: Cells, drop_down: Language | None
+    ) -> None:
+        plan = tracing.plan
+        self.tracing = tracing
         self.steps = steps
         self.cells = cells
+        self.drop_down = drop_down
         self.answers: dict[str, Quantity] = {}
         self.asked: list[Asked] = []
         self.faults: list[tuple[Tree, Reason]] = []  # each leaves a household unscored
@@ -91,7 +109,9 @@ class Reading:
         for question in questions:
             if question.valid:
                 self._check_rule(question)
-        self._check_blanks(tool, plan)
+        # The faults that no answer to a blank would mend.
+        self.other_faults = [test for test, _ in self.faults]
+        self._check_blanks(tool)
         self.remarks = self._remarks(questions)
 
     def _remarks(self, questions: list[Question]) -> list[tuple[Tree, Reason]]:
@@ -105,16 +125,16 @@ class Reading:
         several = op(">", self.steps.sum(flag(test) for _, test in pooled), 1)
         remarks = []
         for question, test in pooled[:-1]:
-            reason = Reason(reasons.pooled_answer(question, with_others=True))
+            reason = Reason(Cause("pooled_with_others", question))
             remarks.append((op("and", test, several), reason))
         for question, test in pooled:
-            remarks.append((test, Reason(reasons.pooled_answer(question, with_others=False))))
+            remarks.append((test, Reason(Cause("pooled", question))))
         return remarks
 
     def _read(self, question: Question) -> None:
         steps = self.steps
         index = len(self.asked)
-        spellings = spellings_of(question)
+        spellings = spellings_of(question, self.drop_down)
         self.asked.append(Asked(question, tuple(spellings)))
         spelled = steps.let(op("spelling", index))
         is_number = holds(steps.let(op("is_number", index)))
@@ -158,7 +178,7 @@ class Reading:
         has_labels = self.steps.let(op("in_any_row", is_label))
         has_codes = self.steps.let(op("in_any_row", is_code))
         is_ambiguous = op("and", op("==", has_labels, has_codes), is_among(kinds.unclear))
-        self.faults.append((is_ambiguous, Reason(reasons.label_or_code(question))))
+        self.faults.append((is_ambiguous, Reason(Cause("label_or_code", question))))
         return when(op(">", has_labels, has_codes), by_label, self._position(question, number))
 
     def _derive(self, question: Question) -> None:
@@ -206,7 +226,7 @@ class Reading:
     def _record(self, question: Question, value: Tree, state: Tree) -> None:
         """Keeps an answer for later steps. `state` is negative if it is blank or unknown."""
         if not question.pools_numbers:
-            reason = self._quoting(question, reasons.refused_answer(question))
+            reason = self._quoting("refused", question)
             self.faults.append((op("==", state, UNKNOWN), reason))
         options = None if question.kind == "number" else options_of(question)
         is_answered = op(">=", state, 0)
@@ -216,29 +236,38 @@ class Reading:
             options,
         )
 
-    def _quoting(self, question: Question, reason: reasons.QuotingReason) -> Reason:
-        """A reason with the question's cell between two texts. A derived one has no cell."""
-        for index, asked in enumerate(self.asked):
-            if asked.question.name == question.name:
-                return Reason(reason.before, index, reason.after)
-        answer = SEVERAL if question.is_one_of else _WORKED_OUT
-        return Reason(reason.before + answer + reason.after)
+    def _quoting(self, kind: Kind, question: Question) -> Reason:
+        """A reason that quotes the question's cell. A derived question has none."""
+        names = [asked.question.name for asked in self.asked]
+        index = names.index(question.name) if question.name in names else None
+        return Reason(Cause(kind, question), index)
 
     def _check_rule(self, question: Question) -> None:
         test = self.formulas.test(question.rule)
         is_broken = op("and", holds(test.known), op("==", test.value, 0))
-        self.faults.append((is_broken, self._quoting(question, reasons.broken_rule(question))))
+        self.faults.append((is_broken, self._quoting("broken_rule", question)))
 
-    def _check_blanks(self, tool: Tool, plan: Plan) -> None:
+    def all_answered(self, names: Iterable[str]) -> Tree:
+        """1 if none of these questions is blank, and otherwise 0."""
+        return self.steps.all(self.answers[name].known for name in names)
+
+    def _check_blanks(self, tool: Tool) -> None:
         for question in (tool.by_name[name] for name in tool.scored):
-            if not question.blanks:
-                is_blank = op("==", self.answers[question.name].known, 0)
-                reason = reasons.unexpected_blank(question, is_derived=not plan[question.name])
-                self.faults.append((is_blank, Reason(reason)))
-        if any(tool.by_name[name].blanks for name in tool.counted):
-            answered = self.steps.sum(self.answers[name].known for name in tool.counted)
-            too_few = op("<", answered, len(tool.counted) / 2)
-            self.faults.append((too_few, Reason(reasons.TOO_MANY_BLANKS)))
+            if question.blanks:
+                continue
+            is_blank = op("==", self.answers[question.name].known, 0)
+            is_asked = self.tracing.plan[question.name]
+            cause = Cause("blank" if is_asked else "undefined", question)
+            self.faults.append((is_blank, Reason(cause)))
+            if not is_asked:
+                roots_answered = self.all_answered(self.tracing.never_blank([question.name]))
+                self.other_faults.append(op("and", is_blank, holds(roots_answered)))
+        may_be_blank = [name for name in tool.counted if tool.by_name[name].blanks]
+        if may_be_blank:
+            answered = self.steps.sum(self.answers[name].known for name in may_be_blank)
+            too_few = op("<", answered, len(may_be_blank) - len(tool.counted) / 2)
+            self.faults.append((too_few, Reason(Cause("too_many_blanks"))))
+            self.other_faults.append(too_few)
 
 
 def _impossible(allowed: Range, number: Tree) -> list[Tree]:

@@ -10,8 +10,10 @@ from povspec.export.databases import DATABASES
 from povspec.export.databases.standard import Database
 from povspec.export.printing import Dialect
 from povspec.export.program import Program, program_of
+from povspec.export.wording import one_language
 from povspec.language.tree import names
 from povspec.tool.tool import Tool
+from povspec.translation import Language
 
 Engine = Literal["sqlite", "duckdb", "postgresql", "postgres", "mysql", "mariadb"]
 _PATTERNS = {
@@ -30,6 +32,7 @@ def sql(
     dialect: Engine = "sqlite",
     id: str | None = None,
     ask: str = "",
+    language: str = "",
 ) -> bytes:
     """One SELECT that gives the id and the columns of `povspec score`."""
     program = program_of(tool, ask, cells="either")
@@ -42,13 +45,13 @@ def sql(
     if id_column:
         is_taken = id_column.lower() in (*program.outputs, "reason")
         columns.append(f"id AS {database.name(f'id_{id_column}' if is_taken else id_column)}")
-    fault = printer.print(program.fault)
     for name, tree in program.outputs.items():
-        value = printer.print(tree)
+        value, fault = printer.print(tree), printer.print(program.fault_for(name))
         if name not in ("score", "probability"):
             value = f"CAST({value} AS {database.integer})"
         columns.append(f"CASE WHEN {fault} = 0 THEN {value} END AS {database.name(name)}")
-    columns.append(f"{_reason(program, printer, database)} AS reason")
+    reason = _reason(program, printer, database, one_language(tool, language))
+    columns.append(f"{reason} AS reason")
     query = f"SELECT\n  {_list(columns)}\nFROM ({_chained(stages, database)}) AS scored;\n"
     return query.encode()
 
@@ -104,14 +107,15 @@ def _computing_stages(program: Program, printer: Dialect, kept: list[str]) -> li
     return stages
 
 
-def _reason(program: Program, printer: Dialect, database: Database) -> str:
+def _reason(program: Program, printer: Dialect, database: Database, language: Language) -> str:
     if not program.reasons:
         return "NULL"
     cases = ""
     for number, reason in enumerate(program.reasons, 1):
-        text = database.text(reason.text)
+        before, after = reason.texts(language)
+        text = database.text(before)
         if reason.asked is not None:
-            text = database.joined([text, f"t{reason.asked}", database.text(reason.ending)])
+            text = database.joined([text, f"t{reason.asked}", database.text(after)])
         cases += f"\n    WHEN {number} THEN {text}"
     return f"CASE {printer.print(program.reason)}{cases} END"
 
@@ -130,7 +134,7 @@ def _levels(program: Program) -> list[tuple[list[str], list[str]]]:
         for used in names(tree):
             last_use[used] = max(last_use.get(used, 0), depth[name])
         by_depth[depth[name]].append(name)
-    for result in (*program.outputs.values(), program.fault, program.reason):
+    for result in (*program.outputs.values(), program.fault, program.undecided, program.reason):
         last_use |= dict.fromkeys(names(result), float("inf"))
     levels = []
     for level in sorted(by_depth):

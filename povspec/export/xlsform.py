@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from povspec.export import wording
+from povspec.export import verdicts, wording
 from povspec.export.printing import Dialect, positional
 from povspec.export.program import Program, program_of
 from povspec.export.reading import Asked
@@ -14,6 +14,7 @@ from povspec.questions.ranges import Range
 from povspec.report.writers.page import slug_of
 from povspec.report.writers.spreadsheet import workbook
 from povspec.tool.tool import Tool
+from povspec.translation import ENGLISH
 
 _PATTERNS = {
     "/": "({} div {})", "==": "({} = {})", "ifelse": "if({}, {}, {})", "^": "pow({}, {})",
@@ -47,13 +48,15 @@ def xlsform(tool: Tool, suffix: str, *, ask: str = "", hide_points: bool = False
     for asked, name, choice_names in zip(program.asked, names, choices, strict=True):
         survey.append(_question(asked, name))
         if choice_names:
-            labels = wording.choices_of(asked.question)
+            labels = asked.question.answer_names()
+            if asked.question.withheld is None:
+                labels.append(wording.not_listed(ENGLISH))
             for choice, label in zip([*choice_names, _OTHER], labels, strict=False):
                 options.append({"list_name": name, "name": choice, "label": _label(label)})
     survey += _calculations(program, names, _xpath(program, names, choices))
     if not hide_points:
-        survey += _notes(program)
-    title = wording.title_of(tool)
+        survey += _notes(tool, program)
+    title = wording.title_of(tool, ENGLISH)
     version = hashlib.sha256(repr(survey).encode()).hexdigest()[:10]
     settings = {
         "form_title": title.replace("${", "$\u2060{"),
@@ -117,7 +120,10 @@ def _label(text: str) -> str:
 def _question(asked: Asked, name: str) -> Row:
     question = asked.question
     row = {"type": f"select_one {name}", "name": name, "label": _label(question.text)}
-    row |= {"hint": wording.hint_of(question), "required": "no" if question.blanks else "yes"}
+    row |= {
+        "hint": wording.hint_of(question, ENGLISH),
+        "required": "no" if question.blanks else "yes",
+    }
     if question.kind == "number":
         row["type"] = "integer" if question.allowed.whole else "decimal"
         tests = _constraints(question.allowed)
@@ -185,18 +191,19 @@ def _reason(program: Program, names: list[str], xpath: Dialect) -> str:
     which = xpath.print(program.reason)
     cases = []
     for number, reason in enumerate(program.reasons, 1):
+        before, after = reason.texts(ENGLISH)
         rest = "''"
         if reason.asked is not None:
-            rest = f"{_reference(names[reason.asked])}, {_quoted(reason.ending)}"
-        cases.append(f"if({which} = {number}, concat({_quoted(reason.text)}, {rest}), '')")
+            rest = f"{_reference(names[reason.asked])}, {_quoted(after)}"
+        cases.append(f"if({which} = {number}, concat({_quoted(before)}, {rest}), '')")
     arguments = ", ".join([*cases, "''"])
     return f"concat({arguments})"
 
 
 def _calculations(program: Program, names: list[str], xpath: Dialect) -> list[Row]:
     formulas = {f"povspec_{name}": xpath.print(tree) for name, tree in program.steps.items()}
-    fault = xpath.print(program.fault)
     for name, tree in program.outputs.items():
+        fault = xpath.print(program.fault_for(name))
         formulas[name] = f"if({fault} = 0, {xpath.print(tree)}, '')"
     formulas["reason"] = _reason(program, names, xpath)
     if "probability" in formulas:
@@ -208,10 +215,11 @@ def _calculations(program: Program, names: list[str], xpath: Dialect) -> list[Ro
     ]
 
 
-def _notes(program: Program) -> list[Row]:
+def _notes(tool: Tool, program: Program) -> list[Row]:
     shown = {"score": "${povspec_rounded}", "probability": "${povspec_percent}%"}
     lines = [
-        f"{wording.OUTPUTS[name]}: {shown.get(name, _reference(name))}" for name in program.outputs
+        f"{title}: {shown.get(name, _reference(name))}"
+        for name, title in verdicts.output_titles(tool, ENGLISH).items()
     ]
     return [
         {
