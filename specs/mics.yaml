@@ -14,7 +14,31 @@ indicators:
   tv, fridge, HC10E, HC11, HC12, HC13, HC19: {yes: 1, missing: [9], sign: +}
   HC7A, HC7B, HC10A, HC10B, HC10C, HC15: {yes: 1, missing: [9]}
   crowding: {question: Members for each sleeping room, sign: "-"}
-  HC3: {missing: [99]}
+  HC3: {question: "How many rooms are used for sleeping?", missing: [99], candidate: false}
+  HH48: {question: "How many people usually live here?", candidate: false}
+  HH6: {question: "Is this an urban or a rural area?", candidate: false}
+  HC9A: {question: "Does the household have a television?", candidate: false}
+  HC9B: {question: "Does the household have a refrigerator?", candidate: false}
+  WS1: Where does the drinking water mostly come from?
+  WS11: What kind of toilet is usually used?
+  HC4: What is the floor mostly made of?
+  HC5: What is the roof mostly made of?
+  HC6: What are the outer walls mostly made of?
+  EU1: What kind of stove is mostly used for cooking?
+  HC8: Does the household have electricity?
+  tv: Does the household have a television?
+  fridge: Does the household have a refrigerator?
+  HC7A: Does the household have a fixed telephone?
+  HC7B: Does the household have a radio?
+  HC10A: Does any member own a watch?
+  HC10B: Does any member own a bicycle?
+  HC10C: Does any member own a motorcycle or scooter?
+  HC10E: Does any member own a car, truck or van?
+  HC11: Does any member own a computer or tablet?
+  HC12: Does any member own a mobile phone?
+  HC13: Does the household have internet at home?
+  HC15: Does any member own land for farming?
+  HC19: Does any member have a bank account?
 models:
-  wealth: ~ . - HC3, method=pca, by=HH6, weighted=false
+  wealth: ~ ., method=pca, by=HH6, weighted=false
 report: {by: [HH6, HH7]}
