@@ -6,6 +6,7 @@
 import io
 import re
 from collections.abc import Iterator, Mapping
+from functools import cache
 from pathlib import Path
 
 from babel.messages.extract import extract
@@ -26,6 +27,7 @@ _MODEL_TRANSLATED = "# These are model-translated. Have a speaker check them bef
 _HEADER = "Language: {}\nMIME-Version: 1.0\nContent-Type: text/plain; charset=UTF-8\n"
 
 
+@cache
 def messages() -> dict[str, str]:
     """Every message, with the first file that says it."""
     found: dict[str, str] = {}
