@@ -72,6 +72,7 @@ def open_intake(
         plan = tool.sources(known, redefined)
     faults.stop()
 
+    assurances = assurances.with_those_of(source.names, tool.by_name)
     unclear = assurances.unclear_columns(tool.by_name, plan)
     cells = _distinct_cells(unclear, source, derive)
     with located(source.file):

@@ -169,6 +169,7 @@ class Tool(ToolParts):
         """
         source = source_of(households)
         assurances = Assurances.of(self.by_name, accept, labels, codes)
+        assurances = assurances.with_those_of(source.names, self.by_name)
         plan = self.sources(source.names)
         frame = next(source.parts(columns_in(plan)))()
         if not len(frame):

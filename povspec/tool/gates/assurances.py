@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from povspec.errors import Faults, PovspecError, unknown
+from povspec.files.names import Names
 from povspec.language.words import fold
 from povspec.questions.question import Question
 from povspec.tool.gates.labels_or_codes import holds_labels, spellings_of
@@ -11,6 +12,8 @@ from povspec.tool.tracing import Plan
 
 Questions = Mapping[str, Question]
 Columns = str | Iterable[str] | None  # one name, several, or "a,b"
+
+CODES_MARK = "povspec_codes"  # a column by which our phone form says that its file holds codes
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,12 @@ class Assurances:
         if both:
             raise PovspecError(f"{min(both)} holds labels or codes, not both")
         return assurances
+
+    def with_those_of(self, columns: Names, questions: Questions) -> "Assurances":
+        """With what a file says of itself, by its columns. The user's word outranks it."""
+        if CODES_MARK not in columns:
+            return self
+        return replace(self, codes=frozenset(questions) - self.labels)
 
     def unclear_columns(self, questions: Questions, plan: Plan) -> dict[str, str]:
         """By question, the columns whose cells must show whether they are labels or codes."""
