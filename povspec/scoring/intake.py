@@ -9,7 +9,7 @@ from typing import Generic
 import pyarrow as pa
 
 from povspec.errors import PovspecError
-from povspec.files.frame import FrameLoader, Source
+from povspec.files.frame import Frame, FrameLoader, Source
 from povspec.language.tree import Name, Tree
 from povspec.scoring.ids import RepeatedIds, ends_if_ascending, find_repeats, ids_of
 from povspec.scoring.missing_codes import MissingCodes
@@ -18,6 +18,7 @@ from povspec.tables.evaluation import Scope, inputs_of
 from povspec.tool.gates.audit import Audit, audit_of
 from povspec.tool.gates.file_gate import answer_summary, refuse_miscoded_file
 from povspec.tool.gates.responses import Responses, columns_in
+from povspec.tool.submissions.review import Review
 from povspec.tool.tool import Tool
 from povspec.tool.tracing import Plan
 from povspec.translation import ENGLISH, Language
@@ -48,6 +49,7 @@ class Intake:
     untyped: bool = False  # whether the file, as CSV does, stores numbers and text alike
     missing: MissingCodes = field(default_factory=MissingCodes)  # as a spec declares them
     language: Language = ENGLISH  # of the reasons
+    review: str | None = None  # the column that says which submissions were rejected
 
     # Found by the first pass over the file.
     audit: Audit | None = None
@@ -60,7 +62,7 @@ class Intake:
         """
         trees: list[Tree] = [Name(column) for column in columns_in(self.plan)]
         trees += [tree for extra in self.extras.values() for tree in extra]
-        parts = source.parts(inputs_of(trees, self.derive))
+        parts = source.parts(self._columns_for(trees))
         is_first_pass = self.audit is None
         decimal_marks: dict[str, str] = {}
         audit = Audit()
@@ -86,26 +88,42 @@ class Intake:
             return None
         return ids_of(scope.evaluate(self.extras["id"][0]), as_text=self.mixed)
 
+    def review_of(self, frame: Frame) -> Review | None:
+        """Which of a part's rows are rejected submissions, if the file is a server's export."""
+        return Review.of(frame.columns[self.review]) if self.review else None
+
+    def _columns_for(self, trees: list[Tree]) -> list[str]:
+        return inputs_of([*trees, Name(self.review)] if self.review else trees, self.derive)
+
     def _ids_by_part(self, source: Source) -> Iterator[pa.Array]:
-        for part in source.parts(inputs_of(list(self.extras["id"]), self.derive)):
-            yield self.ids(Scope(part(), self.derive))
+        for part in source.parts(self._columns_for(list(self.extras["id"]))):
+            frame = part()
+            review = self.review_of(frame)
+            yield self.ids(Scope(review.standing(frame) if review else frame, self.derive))
+
+    def _responses(self, frame: Frame) -> tuple[Scope, Responses]:
+        scope = Scope(frame, self.derive, declared=self.missing.applied_to)
+        return scope, self.tool.read(self.plan, scope.column, frame.origin, self.language)
 
     def _read(
         self, work: "Work[Result]", with_checks: bool, part: FrameLoader
     ) -> _PartRead[Result]:
         frame = part()
-        scope = Scope(frame, self.derive, declared=self.missing.applied_to)
         decimal_marks = {}
         for name, column in frame.columns.items():
             mark = None if Name(name) in self.extras.get("id", ()) else column.guessed_mark
             if mark:
                 decimal_marks[f"{frame.origin.files[0]}, column {name}"] = mark
-        responses = self.tool.read(self.plan, scope.column, frame.origin, self.language)
+        checked_scope, checked = scope, responses = self._responses(frame)
+        review = self.review_of(frame)
+        if review:
+            checked_scope, checked = self._responses(review.standing(frame))
+            responses = review.applied_to(responses)
         audit = Audit()
         id_ends = []
-        if with_checks and len(frame):
-            audit = audit_of(self.tool.expected, self.plan, responses)
-            ids = self.ids(scope)
+        if with_checks and len(checked_scope.frame):
+            audit = audit_of(self.tool.expected, self.plan, checked)
+            ids = self.ids(checked_scope)
             id_ends = [] if ids is None else [ends_if_ascending(ids)]
         return _PartRead(work(self, scope, responses), decimal_marks, audit, id_ends)
 

@@ -15,11 +15,13 @@ from povspec.plugin.registry import Registry
 from povspec.scoring.intake import Intake
 from povspec.scoring.missing_codes import MissingCodes
 from povspec.tables.database import Database
-from povspec.tables.dataset import open_data
+from povspec.tables.dataset import Opener
 from povspec.tables.evaluation import Scope, inputs_of
 from povspec.tables.outline import derived
 from povspec.tool.gates.assurances import Assurances
 from povspec.tool.gates.labels_or_codes import unlabelled_cells
+from povspec.tool.submissions.exports import HEADER_WORDS, as_households
+from povspec.tool.submissions.review import review_column
 from povspec.tool.tool import Tool
 from povspec.translation import Language
 
@@ -50,17 +52,23 @@ def open_intake(
     asked += [column for question in tool.questions for column in question.read_from]
     for formulas in extras.values():
         asked += formulas
-    words = frozenset(filter(None, asked))
-    source = open_data(document, registry.reader, database, given, words=words, strict=False)
+    words = frozenset(filter(None, asked)) | document.words() | HEADER_WORDS
+    opener = Opener(document, registry.reader, database, words, strict=False)
+    main_file = opener.main_file(given)
+    # A spec that reworks the file's columns has its own idea of what they hold.
+    data = document.spec.data
+    is_reworked = bool(document.spec.derive or data.recode or data.join)
+    households = as_households(main_file, tool, assurances, language, may_guess=not is_reworked)
+    source, assurances = opener.dataset(households.source), households.assurances
     faults = Faults(document.faults)
     derive, known = _derived_columns(tool, document, source.names, faults)
     bound: dict[str, tuple[Tree, ...]] = {}
     for key, formulas in extras.items():
         with faults.collect(key):
             bound[key] = tuple(known.expression(formula) for formula in formulas)
-    if not bound.get("id") and tool.id in known:
+    if not bound.get("id") and households.id in known:
         with located("id"):
-            bound["id"] = (Name(known.resolve(tool.id)),)
+            bound["id"] = (Name(known.resolve(households.id)),)
     # What the spec derives in its own way outranks the tool's formula for it.
     redefined = [
         name
@@ -69,16 +77,15 @@ def open_intake(
         and fold(text(tree)) != fold(tool.by_name[name].formula or tool.by_name[name].reading)
     ]
     with faults.collect():
-        plan = tool.sources(known, redefined)
+        plan = tool.sources(known, [*redefined, *households.headers])
     faults.stop()
 
-    assurances = assurances.with_those_of(source.names, tool.by_name)
     unclear = assurances.unclear_columns(tool.by_name, plan)
     cells = _distinct_cells(unclear, source, derive)
     with located(source.file):
         tool = replace(tool, questions=assurances.as_read(tool.by_name, cells))
     # A join has already given each column one type, and its paths are not the households'.
-    mixed = not document.spec.data.join and len({p.suffix.lower() for p in source.paths}) > 1
+    mixed = not data.join and len({p.suffix.lower() for p in source.paths}) > 1
     is_delimited = any(registry.reader(path).name == "delimited" for path in source.paths[:1])
     missing = MissingCodes.of(document.spec.indicators, known)
     intake = Intake(
@@ -91,6 +98,7 @@ def open_intake(
         untyped=mixed or (is_delimited and given is None),
         missing=missing,
         language=language,
+        review=review_column(source.names),
     )
     return intake, source
 

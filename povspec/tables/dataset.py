@@ -44,24 +44,36 @@ def open_data(
         words: Likely column names, beyond the spec's.
         strict: Whether a text that matches no cell, but nearly does, is a fault.
     """
-    opener = _Opener(document, find, database, words | document.words(), strict)
-    return opener.open(document.spec.data, ("data",), given)
+    opener = Opener(document, find, database, words | document.words(), strict)
+    return opener.dataset(opener.main_file(given))
 
 
 @dataclass(frozen=True)
-class _Opener:
+class Opener:
+    """`open_data` in two steps, for a caller that has work to do between them."""
+
     document: Document
     find: FindReader
     database: Database
     words: frozenset[str]
     strict: bool
 
-    def open(self, options: File, place: Place, given: Source | None = None) -> Source:
+    def main_file(self, given: Source | None = None) -> Source:
+        """The spec's main file, or what stands in for it, after `rename`."""
+        return self._file(self.document.spec.data, ("data",), given)
+
+    def dataset(self, main_file: Source) -> Source:
+        """The main file after the spec's `recode`, joins and `where`."""
+        return self._prepared(main_file, self.document.spec.data, ("data",))
+
+    def _file(self, options: File, place: Place, given: Source | None = None) -> Source:
         with located(self.document.where(*place)):
             folded = frozenset(map(fold, self.words))
             source = given or open_files(options, self.document.folder, folded, self.find)
         with located(self.document.where(*place, "rename")):
-            source = with_new_names(source, options.rename, self.strict)
+            return with_new_names(source, options.rename, self.strict)
+
+    def _prepared(self, source: Source, options: File, place: Place) -> Source:
         source = _respelled(source, self.words)
         if options.dates:
             source = with_date_order(source, options.dates)
@@ -97,7 +109,7 @@ class _Opener:
         return recoded(source, recode, self.database, where, self.strict) if recode else source
 
     def _plan(self, source: Source, join: Join, place: Place) -> JoinPlan:
-        other = self.open(join, place)
+        other = self._prepared(self._file(join, place), join, place)
         faults = Faults()
         left, right, summaries = [], [], {}
         places = {name: self.document.where(*place, "columns", name) for name in join.columns}

@@ -21,7 +21,7 @@ from povspec.files.origin import Origin
 from povspec.tables.evaluation import Scope
 from povspec.tool.bounds import Interval, contrasts_of, score_interval, threshold_of
 from povspec.tool.gates.assurances import Assurances, Columns
-from povspec.tool.gates.audit import audit_of
+from povspec.tool.gates.audit import Audit, audit_of
 from povspec.tool.gates.baseline import Expected
 from povspec.tool.gates.file_gate import refuse_miscoded_file
 from povspec.tool.gates.labels_or_codes import unlabelled_cells
@@ -31,6 +31,8 @@ from povspec.tool.pieces import Answers
 from povspec.tool.rule import Additive, Effect, outputs_of
 from povspec.tool.saved import storage
 from povspec.tool.saved.conversion import Restore
+from povspec.tool.submissions.exports import Households, as_households
+from povspec.tool.submissions.review import Review, review_column
 from povspec.tool.tracing import Plan
 from povspec.translation import ENGLISH, Language, language_named
 
@@ -167,35 +169,31 @@ class Tool(ToolParts):
 
         The keywords are those of `povspec.score`. As there, a miscoded column is a fault.
         """
-        source = source_of(households)
+        speaking = self.speaking(language)
         assurances = Assurances.of(self.by_name, accept, labels, codes)
-        assurances = assurances.with_those_of(source.names, self.by_name)
-        plan = self.sources(source.names)
-        frame = next(source.parts(columns_in(plan)))()
+        opened = as_households(source_of(households), self, assurances, speaking)
+        source, assurances = opened.source, opened.assurances
+        plan = self.sources(source.names, opened.headers)
+        reviewed_in = review_column(source.names)
+        frame = next(source.parts([*columns_in(plan), *filter(None, [reviewed_in])]))()
         if not len(frame):
             raise PovspecError("the data has no rows")
         unclear = assurances.unclear_columns(self.by_name, plan)
         cells = {name: unlabelled_cells(frame.columns[column]) for name, column in unclear.items()}
         tool = replace(self, questions=assurances.as_read(self.by_name, cells))
-        responses = tool.read(plan, Scope(frame).column, frame.origin, self.speaking(language))
-        audit = audit_of(tool.expected, plan, responses)
+        checked = responses = tool.read(plan, Scope(frame).column, frame.origin, speaking)
+        rejected = np.zeros(len(frame), bool)
+        if reviewed_in:
+            review = Review.of(frame.columns[reviewed_in])
+            standing = review.standing(frame)
+            checked = tool.read(plan, Scope(standing).column, standing.origin, speaking)
+            responses, rejected = review.applied_to(responses), review.rejected
+        audit = Audit() if rejected.all() else audit_of(tool.expected, plan, checked)
         refuse_miscoded_file(tool.expected, audit, assurances.accepted, source.file)
         scores = to_pandas(pa.table(tool.table(responses).columns))
         scores.index = households.index
-        self._insert_ids(scores, households)
+        _insert_ids(scores, households, opened, rejected)
         return scores
-
-    def _insert_ids(self, scores: "pd.DataFrame", households: "pd.DataFrame") -> None:
-        """Put the households' ids first, if they have any, and warn of repeated ones."""
-        columns = Names(map(str, households.columns))
-        if self.id not in columns:
-            return
-        ids = households.rename(columns=str)[columns.resolve(self.id)]
-        scores.insert(0, self.id, ids.array, allow_duplicates=True)
-        repeated = int(ids.duplicated(keep=False).sum())
-        if repeated:
-            text = f"{repeated:,} rows have an id that is repeated"
-            warnings.warn(text, RepeatedIdsWarning, stacklevel=3)
 
     def save(self, path: str | Path) -> None:
         """Write the tool as JSON, whole or not at all."""
@@ -206,6 +204,22 @@ class Tool(ToolParts):
         return (
             f"<Tool {self.name}: {self.model}\n  asks {', '.join(self.indicators)}; gives {gives}>"
         )
+
+
+def _insert_ids(
+    scores: "pd.DataFrame", households: "pd.DataFrame", opened: Households, rejected: Flags
+) -> None:
+    """Put the households' ids first, if they have any, and warn of repeated ones."""
+    columns = Names(map(str, households.columns))
+    header = opened.headers.get(opened.id, opened.id)
+    if opened.id not in opened.source.names or header not in columns:
+        return
+    ids = households.rename(columns=str)[columns.resolve(header)]
+    scores.insert(0, opened.id, ids.array, allow_duplicates=True)
+    repeated = int(ids[~rejected].duplicated(keep=False).sum())
+    if repeated:
+        text = f"{repeated:,} rows have an id that is repeated"
+        warnings.warn(text, RepeatedIdsWarning, stacklevel=3)
 
 
 def _masked(values: NDArray[Any], empty: Flags) -> pa.Array:

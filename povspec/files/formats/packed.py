@@ -6,6 +6,7 @@ import io
 import lzma
 import zipfile
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -17,6 +18,7 @@ _COMPRESSED: dict[str, Callable[[Path], io.BufferedIOBase]] = {
     ".bz2": bz2.BZ2File,
     ".xz": lzma.LZMAFile,
 }
+_CENTRAL_HEADER = b"SubmissionDate,"
 
 
 def allowed_bytes(path: Path, ceiling: int) -> int:
@@ -60,12 +62,21 @@ def _table_in(archive: zipfile.ZipFile, file: str) -> zipfile.ZipInfo:
     tables = tables or [
         member for member in members if Path(member.filename).suffix.lower() == ".txt"
     ]
+    if len(tables) > 1:
+        tables = [member for member in tables if _holds_submissions(archive, member)]
     if len(tables) != 1:
         held = some([member.filename for member in members], 6) or "nothing"
         raise PovspecError(f"{file}: a zip must hold one CSV or TSV table, not {held}. Unpack it")
     if tables[0].flag_bits & 1:
         raise PovspecError(f"{file}: the zip is locked with a password. Unpack it")
     return tables[0]
+
+
+def _holds_submissions(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bool:
+    """Whether this is ODK Central's main table, which it packs beside repeats and audit logs."""
+    with suppress(RuntimeError), archive.open(member) as stream:  # locked, or oddly packed
+        return stream.read(len(_CENTRAL_HEADER)) == _CENTRAL_HEADER
+    return False
 
 
 def too_large(file: str, allowed: int) -> PovspecError:
