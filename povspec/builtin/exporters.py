@@ -1,8 +1,9 @@
 """Registers the built-in exports."""
 
 import povspec.plugin as pp
-from povspec.export import calculator, page, sql, xlsform
+from povspec.export import calculator, page, sql
 from povspec.export.card.page import card
+from povspec.export.xlsform.form import xlsform
 
 
 @pp.hookimpl
@@ -11,7 +12,7 @@ def povspec_exporters() -> list[pp.Exporter]:
     return [
         pp.Exporter("card", card, (".html", ".tex")),
         pp.Exporter("xlsx", calculator.xlsx, (".xlsx",)),
-        pp.Exporter("xlsform", xlsform.xlsform, (".xlsx",)),
+        pp.Exporter("xlsform", xlsform, (".xlsx",)),
         pp.Exporter("sql", sql.sql, (".sql", ".txt")),
         pp.Exporter("html", page.html, (".html",)),
     ]

@@ -1,0 +1,64 @@
+"""The whole XLSForm: its survey, its choices, and the settings by which a server knows it."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+
+from povspec.export import wording
+from povspec.export.asking import check_wording
+from povspec.export.program import program_of, tracing_of
+from povspec.export.xlsform import xpath
+from povspec.export.xlsform.constraints import Constraints
+from povspec.export.xlsform.questions import choice_rows, id_row, question_rows
+from povspec.export.xlsform.results import calculation_rows, result_rows
+from povspec.export.xlsform.rows import Row, Translator, as_workbook, language_name
+from povspec.report.writers.page import slug_of
+from povspec.tool.submissions import naming
+from povspec.tool.tool import Tool
+from povspec.translation import ENGLISH
+
+_LONGEST_ID = 64  # Central's limit
+
+
+def xlsform(
+    tool: Tool, suffix: str, *, ask: str = "", hide_points: bool = False, language: str = ""
+) -> bytes:
+    """An XLSForm for ODK and KoboToolbox, with constraints, and scored on the device."""
+    languages = wording.languages_for(tool, language)
+    translator = Translator(languages)
+    program = program_of(tool, ask, form=True)
+    questions = [asked.question for asked in program.asked]
+    check_wording(questions, languages)
+    constraints = Constraints(tool, tracing_of(tool, ask, form=True))
+    form_id = _form_id(tool)
+
+    survey = [id_row(tool, translator)]
+    for question in questions:
+        survey += question_rows(tool, question, constraints, translator)
+    survey.append({"type": "calculate", "name": naming.FORM_MARK, "calculation": f"'{form_id}'"})
+    survey += calculation_rows(program, languages[0])
+    if not hide_points:
+        survey += result_rows(tool, program, translator)
+    choices = [row for question in questions for row in choice_rows(question, translator)]
+    settings = {
+        "form_title": wording.title_of(tool, languages[0]).replace("${", "$\u2060{"),
+        "form_id": form_id,
+        "default_language": language_name(languages[0]),
+        "instance_name": xpath.answer_to(naming.id_column(tool)),
+    }
+    sheets = {"survey": survey, "choices": choices, "settings": [settings]}
+    settings["version"] = _version(sheets)
+    return as_workbook({name: rows for name, rows in sheets.items() if rows})
+
+
+def _form_id(tool: Tool) -> str:
+    """The title, for people, and the start of the tool's hash, so that no two tools share it."""
+    ending = f"-{tool.fingerprint[:12]}"
+    start = f"povspec-{slug_of(wording.title_of(tool, ENGLISH))}"
+    return start[: _LONGEST_ID - len(ending)].rstrip("-") + ending
+
+
+def _version(sheets: Mapping[str, Sequence[Row]]) -> str:
+    """Nine digits from a hash of the form, which fit wherever a version is a 32-bit integer."""
+    digest = hashlib.sha256(json.dumps(sheets).encode()).hexdigest()
+    return str(10**8 + int(digest, 16) % (9 * 10**8))
