@@ -8,17 +8,19 @@ from povspec.errors import PovspecError
 if TYPE_CHECKING:
     from povspec.api.countries import run_countries
     from povspec.api.fitting import check, fit, run
-    from povspec.api.tools import estimate, export_tool, load, score
+    from povspec.api.lists import explain, score
+    from povspec.api.tools import estimate, export_tool, load
 
 __all__ = [
-    "PovspecError", "check", "estimate", "export_tool", "fit", "load", "run", "run_countries",
-    "score",
+    "PovspecError", "check", "estimate", "explain", "export_tool", "fit", "load", "run",
+    "run_countries", "score",
 ]  # fmt: skip
 
 _HOMES = {
     "run_countries": "countries",
     **dict.fromkeys(("check", "fit", "run"), "fitting"),
-    **dict.fromkeys(("estimate", "export_tool", "load", "score"), "tools"),
+    **dict.fromkeys(("estimate", "export_tool", "load"), "tools"),
+    **dict.fromkeys(("explain", "score"), "lists"),
 }
 
 

@@ -1,4 +1,4 @@
-"""`povspec.load`, `score`, `estimate` and `export_tool`. These import nothing that only fits."""
+"""`povspec.load`, `estimate` and `export_tool`. These import nothing that only fits."""
 
 import warnings
 from collections.abc import Hashable, Iterable
@@ -10,7 +10,7 @@ import pyarrow as pa
 from povspec.api.inputs import Columns, DataLike, PathName, SpecLike, document_of, listed
 from povspec.errors import PovspecError, RepeatedIdsWarning
 from povspec.files.frame import Source
-from povspec.files.ledger import UNEXPECTED_LOSSES, in_english
+from povspec.files.ledger import in_english
 from povspec.language.document import Document
 from povspec.output import replacing
 from povspec.plugin.options import bind, options_of
@@ -18,12 +18,11 @@ from povspec.plugin.records import Exporter
 from povspec.plugin.registry import Plugin, Registry
 from povspec.scoring.intake import Intake
 from povspec.scoring.opening import open_intake
-from povspec.scoring.scoring import Scoring, Tally
 from povspec.scoring.writers import writer_for
 from povspec.tables.database import private_database
 from povspec.tool.gates.assurances import Assurances
 from povspec.tool.rule import Additive
-from povspec.tool.tool import Tool, to_pandas
+from povspec.tool.tool import Tool
 from povspec.workers import Progress, no_progress, using_workers
 
 if TYPE_CHECKING:
@@ -35,89 +34,32 @@ def load(path: PathName, *, plugins: Iterable[Plugin] = ()) -> Tool:
     return Tool.load(Path(path), Registry(plugins).restore)
 
 
-def _opened(tool: Tool | PathName, registry: Registry) -> tuple[Tool, list[Path]]:
+def opened(tool: Tool | PathName, registry: Registry) -> tuple[Tool, list[Path]]:
     """The tool, and the files that were read to load it."""
     if isinstance(tool, Tool):
         return tool, []
     return Tool.load(Path(tool), registry.restore), [Path(tool), *registry.files]
 
 
-def _households(
+def households_of(
     data: DataLike | None, spec: SpecLike | None, data_dir: PathName | None
 ) -> tuple[Document, Source | None]:
+    """The spec through which the households are read, and their source if they are a frame."""
     if data is None and spec is None:
         raise PovspecError("name the households: a data file, or --spec to read through a spec")
     return document_of({} if spec is None else spec, data, data_dir)
 
 
-def _files_read(document: Document, source: Source) -> list[Path]:
+def files_read(document: Document, source: Source) -> list[Path]:
+    """The data's files and the spec's, which no output may replace."""
     return [*source.paths, *filter(None, [document.path])]
 
 
-def score(
-    tool: Tool | PathName,
-    data: DataLike | None = None,
-    out: PathName | None = None,
-    *,
-    spec: SpecLike | None = None,
-    data_dir: PathName | None = None,
-    id: str | None = None,
-    explain: bool = False,
-    quota: float | None = None,
-    seed: int = 1,
-    accept: Columns = None,
-    labels: Columns = None,
-    codes: Columns = None,
-    language: str | None = None,
-    plugins: Iterable[Plugin] = (),
-    scheduler: str | None = None,
-    progress: Progress = no_progress,
-) -> "pd.DataFrame | Tally":
-    """Score households: as a frame, or streamed to the file `out`, which gives a Tally.
-
-    Args:
-        spec: A spec through whose `data` the households are read.
-        explain: Whether to add each question's contribution to the score.
-        quota: The share of households to select, poorest first.
-        seed: Seeds the lottery among households that tie for the quota's last places.
-        accept: Columns to score although they look miscoded, which is otherwise a fault.
-        labels: Columns that hold labels, where a question's labels look like its codes.
-        codes: Columns that hold codes, in the same case.
-        language: That of the reasons, as a code or a .po file; by default the tool's own.
-    """
-    registry = Registry(plugins)
-    tally = Tally()
-    tool, inputs = _opened(tool, registry)
-    document, frame_source = _households(data, spec, data_dir)
-    write = writer_for(Path(out)) if out is not None else None
-    id = id or document.spec.survey.id
-    ids = {"id": [id] if id else []}
-    assurances = Assurances.of(tool.by_name, accept, labels, codes)
-    speaking = tool.speaking(language)
-    with using_workers(scheduler), private_database() as database:
-        intake, source = open_intake(
-            tool, document, registry, database, frame_source, ids, assurances, speaking
-        )
-        tables = Scoring(intake, source, database, explain, quota, seed).tables(tally, progress)
-        if write and out is not None:
-            with replacing(Path(out), inputs + _files_read(document, source)) as draft:
-                write(tables, draft)
-            return tally
-        scores = to_pandas(pa.concat_tables(tables))
-    for entry, count in tally.ledger.items():
-        if entry.id in (*UNEXPECTED_LOSSES, "ledger.no_match"):
-            warnings.warn(f"{count:,} {entry}", stacklevel=2)
-    if frame_source is not None and spec is None:
-        scores.index = data.index  # type: ignore[union-attr, assignment]
-    scores.attrs = {"ledger": in_english(tally.ledger), **_findings(intake)}
-    return scores
-
-
-def _findings(intake: Intake) -> dict[Hashable, Any]:
+def findings(intake: Intake, stacklevel: int = 3) -> dict[Hashable, Any]:
     """What was found of the file's ids and answers, for a frame's `attrs`."""
     repeated = str(intake.repeated_ids or "")
     if repeated:
-        warnings.warn(repeated, RepeatedIdsWarning, stacklevel=3)
+        warnings.warn(repeated, RepeatedIdsWarning, stacklevel=stacklevel)
     counts = intake.audit.counts if intake.audit else {}
     answers = {
         name: {"blank": each.blank, "refused": each.refused, "pooled": each.pooled}
@@ -155,8 +97,8 @@ def estimate(
     from povspec.scoring.estimating import estimate_rates
 
     registry = Registry(plugins)
-    tool, inputs = _opened(tool, registry)
-    document, frame_source = _households(data, spec, data_dir)
+    tool, inputs = opened(tool, registry)
+    document, frame_source = households_of(data, spec, data_dir)
     design = document.spec.survey
     write = writer_for(Path(out)) if out is not None else None
     weight = weight or design.weight
@@ -176,12 +118,12 @@ def estimate(
         )
         table, ledger = estimate_rates(intake, source, database, census, progress)
     if write and out is not None:
-        with replacing(Path(out), inputs + _files_read(document, source)) as draft:
+        with replacing(Path(out), inputs + files_read(document, source)) as draft:
             plain = table.astype({"by": object, "group": object})
             write(iter([pa.Table.from_pandas(plain, preserve_index=False)]), draft)
     table.attrs = {
         "ledger": in_english(ledger),
-        **_findings(intake),
+        **findings(intake),
         "counts": "people" if size else "households",
         "fitted_on": tool.provenance.get("counts", "households"),
         "weighted": bool(extras["weight"]),
@@ -196,7 +138,7 @@ def export_tool(
     """Write a field tool: `card`, `xlsx`, `xlsform`, `sql`, `html`, or any plugin's."""
     registry = Registry(plugins)
     path = Path(out)
-    tool, inputs = _opened(tool, registry)
+    tool, inputs = opened(tool, registry)
     exporter = registry.get(Exporter, to)
     if exporter.additive and not isinstance(tool.rule, Additive):
         raise PovspecError(

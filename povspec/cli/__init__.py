@@ -11,7 +11,7 @@ from typing import NoReturn
 
 import typer
 
-from povspec.cli import authoring, fitting, tools
+from povspec.cli import authoring, fitting, lists, tools
 from povspec.cli.console import DEBUG_HINT, Settings, traceback_lines, wording_notes
 from povspec.cli.paths import with_home
 from povspec.errors import PovspecError, one_line, printable
@@ -26,7 +26,7 @@ app = typer.Typer(
 )
 for command in (
     fitting.run, fitting.fit, fitting.check, authoring.init,
-    tools.score, tools.estimate, tools.export,
+    lists.score, lists.explain, tools.estimate, tools.export,
     authoring.methods, authoring.examples, authoring.schema, authoring.new_plugin,
     authoring.new_language,
 ):  # fmt: skip

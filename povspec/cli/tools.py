@@ -1,7 +1,6 @@
-"""score, estimate and export."""
+"""estimate and export."""
 
 import warnings
-from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,123 +8,25 @@ import typer
 
 import povspec
 from povspec.cli import console
+from povspec.cli.households import (
+    Accept,
+    Codes,
+    Data,
+    Labels,
+    Out,
+    Reading,
+    Rename,
+    Spec,
+    Tool,
+    data_options,
+    finding_notes,
+    ledger_notes,
+)
 from povspec.errors import RepeatedIdsWarning
 from povspec.exhibits import Cell, Figure, Note, Table
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from povspec.scoring.scoring import Tally
-
-Tool = Annotated[Path, typer.Argument(help="A saved tool, from tools/.")]
-Data = Annotated[str | None, typer.Argument(help="A file, or a folder or pattern of parts.")]
-Spec = Annotated[Path | None, typer.Option(help="Read the households through this spec's data.")]
-Out = Annotated[Path, typer.Option("--out", "-o", help="The file; its suffix picks the format.")]
-Reading = Annotated[
-    str | None, typer.Option(help="As under a spec's data.", rich_help_panel="Reading")
-]
-Rename = Annotated[
-    list[str] | None,
-    typer.Option(help="A column's two names, as FILE_NAME=TOOL_NAME.", rich_help_panel="Reading"),
-]
-Accept = Annotated[list[str] | None, typer.Option(help="Go on, though this column looks miscoded.")]
-Labels = Annotated[
-    list[str] | None,
-    typer.Option(help="This column holds labels that look like codes.", rich_help_panel="Reading"),
-]
-Codes = Annotated[
-    list[str] | None,
-    typer.Option(help="This column holds codes that look like labels.", rich_help_panel="Reading"),
-]
-
-
-def _new_names(pairs: list[str] | None) -> dict[str, str]:
-    names = {}
-    for pair in pairs or ():
-        old, _, new = (name.strip() for name in pair.partition("="))
-        if not (old and new):
-            raise povspec.PovspecError(f'write --rename "FILE_NAME=TOOL_NAME", not "{pair}"')
-        names[old] = new
-    return names
-
-
-def _data(path: str | None, **options: object) -> Any:
-    if path is None and any(options.values()):
-        raise povspec.PovspecError("with --spec, give sheet, encoding and the like under its data")
-    if not path:
-        return path
-    return {"path": path, **options}
-
-
-def _ledger(entries: Mapping[Any, int]) -> list[Note]:
-    sentences = [f"{what}: {rows:,}." for what, rows in entries.items()]
-    return [Note(sentence[0].upper() + sentence[1:]) for sentence in sentences]
-
-
-def _findings(repeated_ids: object, summary: list[str]) -> list[Note]:
-    notes = [Note(sentence) for sentence in summary]
-    if repeated_ids:
-        notes.insert(0, Note(f"{repeated_ids}. Each row counts as a household.", "warning"))
-    return notes
-
-
-def score(
-    tool: Tool,
-    out: Out,
-    data: Data = None,
-    spec: Spec = None,
-    data_dir: console.DataDir = None,
-    id: console.Id = None,
-    explain: Annotated[bool, typer.Option("--explain", help="Add each question's part.")] = False,
-    quota: Annotated[float | None, typer.Option(help="Select this share, poorest first.")] = None,
-    seed: Annotated[int, typer.Option(help="Seeds the lottery among ties under --quota.")] = 1,
-    accept: Accept = None,
-    labels: Labels = None,
-    codes: Codes = None,
-    language: console.Language = None,
-    sheet: Reading = None,
-    encoding: Reading = None,
-    separator: Reading = None,
-    decimal: Reading = None,
-    dates: Reading = None,
-    missing: Reading = None,
-    rename: Rename = None,
-    plugins: console.Plugins = None,
-    scheduler: console.Scheduler = None,
-    debug: console.Debug = False,
-) -> None:
-    """Score new households: one row out for each row in."""
-    households = _data(
-        data, sheet=sheet, encoding=encoding, separator=separator, decimal=decimal, dates=dates,
-        missing=missing.split(",") if missing else None, rename=_new_names(rename),
-    )  # fmt: skip
-    with console.progress() as progress:
-        tally: Any = povspec.score(
-            tool, households, out, spec=spec, data_dir=data_dir, id=id, explain=explain,
-            quota=quota, seed=seed, accept=accept, labels=labels, codes=codes, language=language,
-            plugins=plugins or (), scheduler=scheduler, progress=progress,
-        )  # fmt: skip
-    console.show(_score_notes(tally, out, seed), to_stderr=True)
-
-
-def _score_notes(tally: "Tally", out: Path, seed: int) -> list[Note]:
-    """How many households were scored and selected, and why the others were not scored."""
-    selected = "" if tally.selected is None else f"; {tally.selected:,} are selected"
-    scored = tally.rows - tally.unscored.total()
-    notes = [Note(f"Scored {scored:,} of {tally.rows:,} households{selected}. Written to {out}")]
-    if tally.quota:
-        notes.append(
-            Note(
-                f"The tie rule: {tally.quota.tied:,} household(s) have the score at the margin, "
-                f"and a lottery with seed {seed} gives {tally.quota.places:,} of them a place."
-            )
-        )
-    notes += [
-        Note(f"{count:,} not scored: {why}.", "warning")
-        for why, count in tally.unscored.most_common()
-    ]
-    notes += [*(Note(str(note)) for note in tally.notes), *_ledger(tally.ledger)]
-    return [*notes, *_findings(tally.repeated_ids, tally.summary)]
 
 
 def estimate(
@@ -156,22 +57,22 @@ def estimate(
     debug: console.Debug = False,
 ) -> None:
     """The poverty rate of a group, with its interval."""
-    households = _data(
-        data, sheet=sheet, encoding=encoding, separator=separator, decimal=decimal, dates=dates,
-        missing=missing.split(",") if missing else None, rename=_new_names(rename),
+    source = data_options(
+        data, missing, rename, sheet=sheet, encoding=encoding, separator=separator,
+        decimal=decimal, dates=dates,
     )  # fmt: skip
     with (
         console.progress() as progress,
         warnings.catch_warnings(action="ignore", category=RepeatedIdsWarning),
     ):
         table = povspec.estimate(
-            tool, households, out, spec=spec, data_dir=data_dir, weight=weight, size=size,
+            tool, source, out, spec=spec, data_dir=data_dir, weight=weight, size=size,
             strata=strata, cluster=cluster, by=console.columns(by), census=census, accept=accept,
             labels=labels, codes=codes, language=language, plugins=plugins or (),
             scheduler=scheduler, progress=progress,
         )  # fmt: skip
-    findings = _findings(table.attrs["repeated_ids"], table.attrs["summary"])
-    console.show([_rate_table(table), *_ledger(table.attrs["ledger"]), *findings])
+    findings = finding_notes(table.attrs["repeated_ids"], table.attrs["summary"])
+    console.show([_rate_table(table), *ledger_notes(table.attrs["ledger"]), *findings])
 
 
 def _rate_table(table: "pd.DataFrame") -> Table:

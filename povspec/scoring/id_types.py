@@ -9,7 +9,9 @@ from itertools import chain
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from povspec.files.frame import as_doubles
 from povspec.language.words import BLANKS
+from povspec.tables.identifiers import composed, spelled
 
 _STORED = b"povspec.id"
 _UNTYPED, _SINGLE, _AS_TYPED = b"untyped", b"single", b"typed"
@@ -59,3 +61,20 @@ def with_ids_as_imported(tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
         if pc.count_distinct(numbers) == pc.count_distinct(texts):  # 7 and 7.0 must stay two
             table = table.set_column(0, table.field(0).with_type(pa.float64()), numbers)
     return (pa.Table.from_batches([batch]) for batch in table.to_batches())
+
+
+def match_keys(ids: pa.Array) -> pa.Array:
+    """Ids as text that is the same in the input and in an output of any format.
+
+    It undoes what the writers do: the apostrophe of a CSV, the number that stands for 7.0 or 1e+05,
+    and the further digits of a single-precision id.
+    """
+    if pa.types.is_floating(ids.type):
+        singles = ids.cast(pa.float32())
+        ids = pc.if_else(pc.equal(singles.cast(pa.float64()), ids), as_doubles(singles), ids)
+    if not pa.types.is_string(ids.type):
+        return spelled(ids)
+    texts = pc.utf8_trim_whitespace(pc.replace_substring_regex(ids, r"^\s*'([=+\-@\t\r])", r"\1"))
+    is_whole = pc.match_substring_regex(texts, _WHOLE_NUMBER)
+    numbers = pc.if_else(is_whole, texts, None).cast(pa.float64())
+    return composed(pc.if_else(is_whole, spelled(numbers), texts))

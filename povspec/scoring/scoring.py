@@ -1,24 +1,33 @@
-"""`povspec score`: one row out for each row in, in order."""
+"""`povspec score`: one row out for each row in, in order.
 
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+A quota, ranks and `--previous` need all the households at once. A first pass then gives DuckDB what
+it must sort and join, and a second writes the rows.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from povspec.errors import PovspecError
 from povspec.files.frame import Source
-from povspec.files.ledger import Ledger
 from povspec.language.tree import name_of
 from povspec.messages import Message, message
+from povspec.scoring.claims import Claims, sizes_of
+from povspec.scoring.deciding import decided
 from povspec.scoring.explaining import contributions
+from povspec.scoring.groups import Groups
 from povspec.scoring.id_types import id_field
-from povspec.scoring.ids import RepeatedIds, as_compared
 from povspec.scoring.intake import Intake
-from povspec.scoring.quota import Chunk, Quota, find_quota
+from povspec.scoring.keeping import Kept
+from povspec.scoring.lineup import Lineup, entries_of
+from povspec.scoring.places import QuotaTable, shares_of
+from povspec.scoring.previous import EarlierList, keys_of
+from povspec.scoring.quota import Quota
+from povspec.scoring.selection import Selection
+from povspec.scoring.tally import Tally, tally_of
 from povspec.tables.database import Database
 from povspec.tables.evaluation import Scope
 from povspec.tables.identifiers import spelled
@@ -27,79 +36,113 @@ from povspec.tool.gates.responses import Responses
 from povspec.tool.rule import Additive
 from povspec.workers import Progress
 
-_ORDER = ("score", "probability", "poor", "quintile", "class", "unusual", "reason")
-
-
-@dataclass
-class Tally:
-    """The counts and notes of a run, filled in as its tables are produced."""
-
-    rows: int = 0
-    selected: int | None = None
-    unscored: Counter[str] = field(default_factory=Counter)  # by the question at fault
-    summary: list[str] = field(default_factory=list)  # of each question's answers
-    repeated_ids: RepeatedIds | None = None
-    ledger: Ledger = field(default_factory=Counter)
-    quota: Quota | None = None
-    notes: list[Message] = field(default_factory=list)
-
 
 @dataclass(frozen=True)
 class Scoring:
-    """A request to score a file.
-
-    `explain` adds each question's contribution. `share` selects that share of the households in
-    place of the tool's cut-off, and `seed` draws the lottery among ties.
-    """
+    """A request to score a file. The intake's tool is the one that `selection` was applied to."""
 
     intake: Intake
     source: Source
     database: Database
-    explain: bool = False
-    share: float | None = None
-    seed: int = 1
+    selection: Selection
+    quotas: QuotaTable | None = None
+    explain: bool = False  # whether to add each question's contribution
+    rank: bool = False
+    kept: Sequence[Kept] = ()
+    earlier: EarlierList | None = None
+
+    @property
+    def id_name(self) -> str:
+        """The id's name in the file's own letter case, which Stata needs for a merge."""
+        name = "".join(map(name_of, self.intake.extras.get("id", ())))
+        return self.source.file_names.get(name, name)
 
     def tables(self, tally: Tally, progress: Progress) -> Iterator[pa.Table]:
         """The scores, as a table for each part of the data. `tally` is complete after the last."""
         tool = self.intake.tool
         if self.explain and not isinstance(tool.rule, Additive):
             raise PovspecError(f"--explain needs an additive score, and {tool.method}'s is not")
-        if self.share is not None:
-            if not 0 < self.share <= 1:
-                raise PovspecError(f"--quota is a share above 0 and up to 1, not {self.share:g}")
-            tally.quota = find_quota(self.database, self._scores_for_quota, self.share, self.seed)
-        tally.notes += self.source.notes
-        if not self.intake.extras.get("id"):
-            tally.notes.append(_without_id(tool.id))
+        tally.selection, tally.decision = self.selection, tool.decision
+        tally.notes += self._notes()
+        lineup = self.first_pass(tally, progress)
+        ranks = lineup.ranks() if self.rank else None
         schema = None
-        work = partial(_table, id_name=self._id_name, explain=self.explain, quota=tally.quota)
-        for table, ledger, causes in self.intake.map(work, self.source, self.database):
-            tally.ledger += ledger
+        work = _Rows(self.id_name, self.explain, self.kept, self.selection.cut, tally.quota)
+        for table, counts in self.intake.map(work, self.source, self.database):
+            span = slice(tally.rows, tally.rows + counts.rows)
+            tally.add(counts)
             if table is not None:
-                tally.rows += table.num_rows
-                tally.unscored += causes
-                if "poor" in table.column_names:
-                    tally.selected = (tally.selected or 0) + (pc.sum(table["poor"]).as_py() or 0)
+                table = self._with_standing(table, span, ranks)
                 progress("Scoring", tally.rows, self.source.rows)
                 schema = schema or table.schema
                 yield _cast_to_schema(table, schema)
         if not tally.rows:
             raise no_rows(self.source)
         tally.summary, tally.repeated_ids = self.intake.summary(), self.intake.repeated_ids
+        if self.earlier:
+            tally.changes = self.earlier.finish()
+            tally.ledger += self.earlier.ledger
 
-    @property
-    def _id_name(self) -> str:
-        """The id's name in the file's own letter case, which Stata needs for a merge."""
-        name = "".join(map(name_of, self.intake.extras.get("id", ())))
-        return self.source.file_names.get(name, name)
-
-    def _scores_for_quota(self) -> Iterator[Chunk]:
-        yield from self.intake.map(_scores, self.source, self.database)
+    def first_pass(self, tally: Tally, progress: Progress) -> Lineup:
+        """Read the data ahead, if anything needs that, and put any quota in `tally`."""
+        lineup = Lineup(self.database, self.selection)
+        needs_order = self.selection.has_quota or self.rank
+        if not (needs_order or self.earlier):
+            return lineup
+        work = partial(_preview, self.selection if needs_order else None, bool(self.earlier))
+        rows = 0
+        for part in self.intake.map(work, self.source, self.database):
+            rows += part.rows
+            if part.entries and part.groups:
+                lineup.add(part.entries, lineup.groups.add(part.groups))
+            if self.earlier and part.keys is not None:
+                self.earlier.add(part.keys)
+            progress("Reading", rows, self.source.rows)
+        if not rows:
+            raise no_rows(self.source)
         if self.intake.repeated_ids:
             raise PovspecError(
-                f"{self.source.file}: {self.intake.repeated_ids}. --quota gives each household "
-                "one place and draws lots by id. Remove the copies, or mend the ids"
+                f"{self.source.file}: {self.intake.repeated_ids}. A quota, --rank and --previous "
+                "give each household one place, and know it by its id. Remove the copies, or mend "
+                "the ids"
             )
+        if self.earlier:
+            self.earlier.match(self.source.file)
+        if self.selection.has_quota:
+            tally.quota = self._filled(lineup, tally)
+        return lineup
+
+    def _filled(self, lineup: Lineup, tally: Tally) -> Quota:
+        if self.quotas:
+            places, tally.spare_quotas = self.quotas.matched(lineup.groups)
+            return lineup.fill(places)
+        if self.selection.share is not None:
+            return lineup.fill(shares_of(lineup.scored_by_group(), self.selection.share))
+        return lineup.fill(dict.fromkeys(lineup.groups.numbers, self.selection.households))
+
+    def _with_standing(self, table: pa.Table, span: slice, ranks: str | None) -> pa.Table:
+        """These rows of the scores, with their ranks and their `change` put before `reason`."""
+        columns = {}
+        if ranks:
+            names = "rank, group_rank" if self.selection.by else "rank"
+            found = self.database.rows(ranks, names, span)
+            columns = dict(zip(found.column_names, found.columns, strict=True))
+        if self.earlier:
+            columns["change"] = self.earlier.change(span, table["poor"])
+        for name, cells in columns.items():
+            table = table.add_column(table.column_names.index("reason"), name, cells)
+        return table
+
+    def _notes(self) -> list[Message]:
+        notes = list(self.source.notes)
+        if not self.id_name:
+            notes.append(_without_id(self.intake.tool.id))
+        template = "The kept column {column} is written as {name}, since its own name is taken."
+        return notes + [
+            message("score.kept_renamed", template, column=kept.name_in_file, name=kept.name)
+            for kept in self.kept
+            if kept.name != kept.name_in_file
+        ]
 
 
 def _without_id(column: str) -> Message:
@@ -127,52 +170,58 @@ def _cast_to_schema(table: pa.Table, schema: pa.Schema) -> pa.Table:
         ) from None
 
 
-def _lottery_keys(intake: Intake, scope: Scope) -> pa.Array:
-    """What a lottery ticket is drawn from: the id, or without one the file and row."""
-    ids = intake.ids(scope)
-    origin = scope.frame.origin
-    if ids is None:
-        return pc.binary_join_element_wise(
-            origin.files[0], pa.array(origin.rows).cast(pa.string()), ":"
-        )
-    return as_compared(ids)
+@dataclass(frozen=True, eq=False)
+class _Preview:
+    """What the first pass takes from one part of the data."""
+
+    rows: int
+    entries: dict[str, np.ndarray] | None = None  # for the lineup
+    groups: Groups | None = None
+    keys: pa.Array | None = None  # for the earlier list
 
 
-def _scores(intake: Intake, scope: Scope, responses: Responses) -> Chunk:
-    size = len(scope.frame)
-    score = intake.tool.apply(responses.answers, size)["score"] if size else np.zeros(0)
-    return np.where(responses.unscored, np.nan, score), _lottery_keys(intake, scope)
+def _preview(
+    selection: Selection | None, with_keys: bool, intake: Intake, scope: Scope, responses: Responses
+) -> _Preview:
+    rows = len(scope.frame)
+    keys = keys_of(intake.ids(scope), scope.frame) if with_keys and rows else None
+    if selection is None or not rows:
+        return _Preview(rows, keys=keys)
+    score = intake.tool.apply(responses.answers, rows)["score"]
+    claims = Claims.of(intake, scope, responses, score)
+    return _Preview(rows, entries_of(claims, selection), claims.groups, keys)
 
 
-def _table(
-    intake: Intake,
-    scope: Scope,
-    responses: Responses,
-    id_name: str,
-    explain: bool,
-    quota: Quota | None,
-) -> tuple[pa.Table | None, Ledger, Counter[str]]:
-    tool = intake.tool
-    ledger = scope.frame.ledger + scope.ledger
-    if not len(scope.frame):
-        return None, ledger, Counter()
-    scores = tool.table(responses)
-    columns = scores.columns
-    mask = responses.unscored
-    if quota:
-        selected = quota.selects(
-            columns["score"].to_numpy(zero_copy_only=False), _lottery_keys(intake, scope)
-        )
-        columns["poor"] = pa.array(selected.view(np.int8), mask=mask)
-        columns["reason"] = responses.reasons
-        columns = {name: columns[name] for name in _ORDER if name in columns}
-    if explain and isinstance(tool.rule, Additive):
-        parts = contributions(tool.rule, responses.answers, len(mask))
-        columns |= {name: pa.array(values, mask=mask) for name, values in parts.items()}
-    table = pa.table(columns)
-    ids = intake.ids(scope)
-    if ids is not None:
-        name = f"id_{id_name}" if id_name in columns else id_name
-        is_single = scope.evaluate(intake.extras["id"][0]).is_single
-        table = table.add_column(0, id_field(name, ids.type, intake.untyped, is_single), ids)
-    return table, ledger, (responses if quota else scores.responses).unscored_by_cause()
+@dataclass(frozen=True)
+class _Rows:
+    """Makes the rows and the counts for one part of the data. It travels to the workers."""
+
+    id_name: str
+    explain: bool
+    kept: Sequence[Kept]
+    cut: float | None
+    quota: Quota | None
+
+    def __call__(
+        self, intake: Intake, scope: Scope, responses: Responses
+    ) -> tuple[pa.Table | None, Tally]:
+        if not len(scope.frame):
+            return None, Tally(ledger=scope.frame.ledger + scope.ledger)
+        part = decided(intake, scope, responses, self.quota)
+        columns = dict(part.columns)
+        if self.explain and isinstance(intake.tool.rule, Additive):
+            mask = responses.unscored
+            added = contributions(intake.tool.rule, responses.answers, len(mask))
+            columns |= {name: pa.array(values, mask=mask) for name, values in added.items()}
+        table = pa.table(columns)
+        for position, kept in enumerate(self.kept):
+            table = table.add_column(position, *kept.copied(scope, intake.untyped))
+        ids = intake.ids(scope)
+        if ids is not None:
+            is_taken = self.id_name in (*columns, "rank", "group_rank", "change")
+            name = f"id_{self.id_name}" if is_taken else self.id_name
+            is_single = scope.evaluate(intake.extras["id"][0]).is_single
+            table = table.add_column(0, id_field(name, ids.type, intake.untyped, is_single), ids)
+        counts = tally_of(part, sizes_of(intake, scope), self.cut)
+        counts.ledger = scope.frame.ledger + scope.ledger
+        return table, counts

@@ -13,7 +13,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from povspec.errors import PovspecError, one_line
+from povspec.language.words import is_numeral
 from povspec.scoring.id_types import has_ids, with_ids_as_imported, with_ids_as_stored
+from povspec.scoring.keeping import is_kept, value_labels, with_kept_as_imported
 
 _LARGEST_LONG = 2_147_483_620  # Stata's; the larger 32-bit integers are its missing values
 _LABEL_BYTES = 80
@@ -89,12 +91,20 @@ def _first_bytes(text: str, size: int) -> str:
     return text.encode()[:size].decode(errors="ignore")
 
 
-def _storable(cells: pa.ChunkedArray, is_id: bool) -> pa.ChunkedArray:
+def _labels_by_number(field: pa.Field, program: Program) -> dict[float, str]:
+    """A kept column's value labels. Stata has them only for whole numbers."""
+    labels = {float(code): text for code, text in value_labels(field).items() if is_numeral(code)}
+    if program == STATA:
+        return {int(c): text for c, text in labels.items() if not c % 1 and abs(c) <= _LARGEST_LONG}
+    return labels
+
+
+def _storable(cells: pa.ChunkedArray, is_copied: bool) -> pa.ChunkedArray:
     """Cells as text, doubles or 32-bit integers. An id too long for a double becomes text."""
-    if pa.types.is_integer(cells.type) or (is_id and _are_whole(cells)):
+    if pa.types.is_integer(cells.type) or (is_copied and _are_whole(cells)):
         largest = max(abs(end.as_py() or 0) for end in pc.min_max(cells).values())
         if largest <= _LARGEST_LONG:
-            return cells.cast(pa.int32()) if is_id and not cells.null_count else cells
+            return cells.cast(pa.int32()) if is_copied and not cells.null_count else cells
         cells = cells.cast(pa.float64() if largest < 2**53 else pa.string())
     if pa.types.is_dictionary(cells.type) or pa.types.is_string(cells.type):
         return cells.cast(pa.string()).fill_null("")
@@ -103,7 +113,7 @@ def _storable(cells: pa.ChunkedArray, is_id: bool) -> pa.ChunkedArray:
 
 def _are_whole(cells: pa.ChunkedArray) -> bool:
     if pa.types.is_floating(cells.type):
-        return bool(pc.all(pc.equal(cells, pc.floor(cells))).as_py())
+        return bool(pc.all(pc.equal(pc.subtract(cells, pc.floor(cells)), 0)).as_py())
     return bool(pa.types.is_integer(cells.type))
 
 
@@ -113,20 +123,33 @@ def write_dataset(
     """Write the tables as one file. A column whose name had to change keeps it as its label."""
     import pyreadstat
 
-    table = pa.concat_tables(map(with_ids_as_stored, with_ids_as_imported(tables)))
+    imported = with_kept_as_imported(with_ids_as_imported(tables))
+    table = pa.concat_tables(map(with_ids_as_stored, imported))
     has_id = has_ids(table)
     names = variable_names(schema.names, program, has_id)
-    columns = [_storable(cells, has_id and i == 0) for i, cells in enumerate(table.columns)]
+    is_copied = [is_kept(field) or (has_id and not i) for i, field in enumerate(schema)]
+    columns = list(map(_storable, table.columns, is_copied))
     frame = pa.table(columns, names).to_pandas()
     labels = {
         name: _first_bytes(original, _LABEL_BYTES)
         for name, original in zip(names, schema.names, strict=True)
         if name != original
     }
-    formats = {}
-    if has_id and _are_whole(columns[0]):  # or a long id is shown, and exported, as 1.235e+11
-        formats[names[0]] = "%16.0f" if program == STATA else "F16.0"
-    options = {"column_labels": labels, "variable_format": formats}
+    formats = {  # or a long id is shown, and exported, as 1.235e+11
+        name: "%16.0f" if program == STATA else "F16.0"
+        for name, cells, copied in zip(names, columns, is_copied, strict=True)
+        if copied and _are_whole(cells)
+    }
+    by_code = {
+        name: _labels_by_number(field, program)
+        for name, field, cells in zip(names, schema, columns, strict=True)
+        if cells.type != pa.string()
+    }
+    options = {
+        "column_labels": labels,
+        "variable_format": formats,
+        "variable_value_labels": {name: texts for name, texts in by_code.items() if texts},
+    }
     path.touch()  # or ReadStat makes it, and denies the folder's group the right to write
     try:
         if program == STATA:

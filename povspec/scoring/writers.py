@@ -19,6 +19,7 @@ from povspec.errors import PovspecError
 from povspec.language.words import NUMERAL
 from povspec.report.writers.spreadsheet import workbook
 from povspec.scoring.id_types import has_ids, with_ids_as_imported, with_ids_as_stored
+from povspec.scoring.keeping import is_kept, with_kept_as_imported
 from povspec.scoring.stata_spss import SPSS, STATA, write_dataset
 from povspec.tables.identifiers import spelled
 
@@ -40,6 +41,17 @@ def writer_for(path: Path) -> Callable[[Iterator[pa.Table], Path], None]:
         writer(first.schema, chain([first], tables), draft)
 
     return write
+
+
+def holds_value_labels(path: Path) -> bool:
+    """Whether this path's format stores codes with their labels beside them."""
+    return path.suffix.lower() in (STATA.suffix, SPSS.suffix)
+
+
+def beside(path: Path, ending: str) -> Path:
+    """The path with this ending in place of its format's suffix."""
+    suffix = next(suffix for suffix in _WRITERS if path.name.lower().endswith(suffix))
+    return path.with_name(path.name[: -len(suffix)] + ending)
 
 
 @contextmanager
@@ -101,16 +113,25 @@ def _write_delimited(
         stream.write((separator.join(quoted) + "\n").encode())
         for table in tables:
             columns = list(map(_escape_formulas, table.columns))
-            if has_ids(table) and pa.types.is_floating(table[0].type):
-                columns[0] = _without_exponents(table[0].combine_chunks())
+            for position in _copied_columns(table):
+                if pa.types.is_floating(table[position].type):
+                    columns[position] = _without_exponents(table[position].combine_chunks())
             is_ascii = is_ascii and all(map(_is_ascii, columns))
             pyarrow.csv.write_csv(pa.table(columns, names), stream, options)
 
 
-def _without_exponents(ids: pa.Array) -> pa.Array:
+def _copied_columns(table: pa.Table) -> list[int]:
+    """The positions of the ids and the kept columns, whose every digit may matter."""
+    kept = [position for position, field in enumerate(table.schema) if is_kept(field)]
+    return [0, *kept] if has_ids(table) else kept
+
+
+def _without_exponents(numbers: pa.Array) -> pa.Array:
     """Arrow would write a double of eleven digits as 1.2345678901e+10."""
-    is_whole = pc.all(pc.equal(ids, pc.floor(ids))).as_py()
-    return ids.cast(pa.int64()) if is_whole else spelled(ids)
+    try:
+        return numbers.cast(pa.int64())
+    except pa.ArrowInvalid:  # some have a fraction
+        return spelled(numbers)
 
 
 def _is_ascii(cells: pa.ChunkedArray) -> bool:
@@ -121,7 +142,9 @@ def _write_parquet(schema: pa.Schema, tables: Iterator[pa.Table], path: Path) ->
     import pyarrow.parquet
 
     repeating = [
-        field.name for field in schema if field.name == "reason" or field.type == pa.int8()
+        field.name
+        for field in schema
+        if field.name in ("reason", "change") or field.type == pa.int8() or is_kept(field)
     ]
     options = {"use_dictionary": repeating, "store_schema": False, "write_statistics": False}
     with (
@@ -141,7 +164,8 @@ def _write_workbook(schema: pa.Schema, tables: Iterator[pa.Table], path: Path) -
         row = 0
         for index, name in enumerate(schema.names):
             sheet.write_string(0, index, name)
-        for table in with_ids_as_imported(_within_a_sheet(tables)):
+        for table in with_kept_as_imported(with_ids_as_imported(_within_a_sheet(tables))):
+            copied = _copied_columns(table)
             for cells in zip(*(column.to_pylist() for column in table.columns), strict=True):
                 row += 1
                 for index, cell in enumerate(cells):
@@ -149,7 +173,9 @@ def _write_workbook(schema: pa.Schema, tables: Iterator[pa.Table], path: Path) -
                         sheet.write_string(row, index, cell)
                     elif cell is None or math.isnan(cell):
                         continue
-                    elif index or cell % 1:
+                    elif math.isinf(cell):
+                        sheet.write_string(row, index, str(cell))
+                    elif index not in copied or cell % 1:
                         sheet.write_number(row, index, cell)
                     elif abs(cell) < _EXACT_IN_EXCEL:
                         sheet.write_number(row, index, cell, all_digits)

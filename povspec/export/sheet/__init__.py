@@ -1,0 +1,1 @@
+"""The appeal sheet: one printable page that shows how one household was decided."""
