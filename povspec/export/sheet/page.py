@@ -21,7 +21,7 @@ from povspec.translation import Language
 _TYPE_SIZES = (10.5, 10, 9.5, 9, 8.5, 8, 7.5, 7, 6.5, 6)  # in points; the largest that fits is used
 _MM_A_POINT = 0.3528
 _QUESTION_MM, _ANSWER_MM = 80, 42  # the widths of their columns
-_ROOM_MM = 200  # an A4 page, less its margins, the heading and the space to write in
+_ROOM_MM = 215  # an A4 page, less its margins, the heading and the space to write in
 _UNBOUNDED = 1e9  # a score beyond it comes of a number that has no range
 
 
@@ -191,6 +191,8 @@ def _quota(standing: Standing, language: Language) -> list[str]:
             )
         )
     sentences.append(say("The places go to the lowest totals, and equal totals draw lots."))
+    if standing.cut == math.inf:
+        sentences.append(say("There was a place for every household."))
     if not standing.by_lottery:
         return [" ".join(sentences)]
     lottery = say(
@@ -218,7 +220,7 @@ def _type_size(rows: Sequence[Row], notes: Sequence[str]) -> float:
         em = size * _MM_A_POINT
 
         def lines(text: str, width_mm: float, em: float = em) -> int:
-            return math.ceil(len(text) * 0.6 * em / width_mm)
+            return math.ceil(len(text) * 0.54 * em / width_mm)
 
         height = sum(lines(note, 180) + 0.3 for note in notes) + 6
         for row in rows:

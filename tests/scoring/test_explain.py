@@ -1,0 +1,140 @@
+"""The appeal sheet."""
+
+import hashlib
+import html
+import re
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+from pytest import approx
+
+import povspec
+from registries import by_eye, lined_up, registry
+from support import DESIGN, country, fit, write
+
+DATA = country(400)
+LINE = "poor ~ hhsize + tv + roof"
+
+
+def text_of(page):
+    body = re.sub(r"<[^>]*>|[\u2066\u2069]", " ", page.partition("<body>")[2])
+    return " ".join(html.unescape(body).split())
+
+
+def sheet(data, household, **options):
+    return text_of(povspec.explain(by_eye(), data, household=household, **options))
+
+
+def points_in(page):
+    """The points of each row that has any, and last the total."""
+    cells = re.findall(r'<td class="points"[^>]*><span dir="ltr">([^<]+)', page)
+    return [Decimal(cell.replace(",", ".")) for cell in cells]
+
+
+def test_the_sheet_has_the_answers_points_cut_margin_and_hash(cli):
+    by_eye().save("tool.json")
+    write("tool.json", Path("tool.json").read_text() + "\n")
+    registry([3, 7], 1).assign(hhid=["<b>007", "other"]).to_csv("in.csv", index=False)
+    cli("explain", "tool.json", "in.csv", "--household", "<b>007", "-o", "sheet.html")
+    page = Path("sheet.html").read_text(encoding="utf-8")
+    said = text_of(page)
+    assert "Household <b>007" in said
+    assert "1. How many rooms? 3 30 2. Is there a television? yes 4 Total 34" in said
+    assert "Not selected Cut-off: total below 30 Margin: 4 above the cut-off" in said
+    assert hashlib.sha256(Path("tool.json").read_bytes()).hexdigest() in said
+    assert "other" not in page
+    assert by_eye().fingerprint in sheet(registry([3]), "A", cut=35)
+    assert "Margin: exactly at the cut-off" in sheet(registry([3]), "A")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        LINE + " + head_age + head_age^2 + tv:urban + crowding, method=probit",
+        LINE + ", method=ols, by=urban",
+        LINE + ", method=pmt, card=true",
+        LINE + ", method=cluster, k=3",
+        "~ tv + fan + hhsize, method=pca",
+    ],
+)
+def test_the_points_add_up_as_printed_to_the_lists_score(line):
+    tool = fit(line, DATA, **DESIGN, derive={"crowding": "hhsize / (earners + 1)"}).tool
+    for row in povspec.score(tool, DATA)[::80].to_dict("records"):
+        page = povspec.explain(tool, DATA, household=row["hhid"])
+        *points, total = points_in(page)
+        assert sum(points) == total
+        assert float(total) == approx(row["score"], abs=0.005)
+        said = text_of(page)
+        if "poor" in row:
+            assert ("Selected as poor" in said) == ("below the cut" in said) == row["poor"]
+        else:
+            assert f"Decision: Quintile {row['quintile']}" in said
+        assert "^" not in said
+        assert ("Points together with answer" in said) == ("urban" in line)
+
+
+def test_a_near_miss_shows_enough_decimals():
+    said = sheet(registry([3]), "A", cut=30.000004)
+    assert "Total 30.000000" in said
+    assert "0.000004 below the cut-off" in said
+
+
+def test_under_a_quota_the_sheet_agrees_with_the_list():
+    data = registry([1, 2, 2, 2, 3, 8], region=[*"nnnnns"])
+    winners = {*lined_up(data[:5], seed=3)["hhid"][:2], "F"}
+    for household in data["hhid"]:
+        said = sheet(data, household, households=2, quota_by="region", seed=3)
+        assert ("Selected as poor" in said) == (household in winners)
+        assert ("It gave a place to 1 of 3" in said) == (household in "BCD")
+        assert ("total 20 or less" in said) == ("Group: n." in said) == (household != "F")
+
+
+def test_an_unscored_household_gets_its_reason():
+    data = registry([1, 3, 77], [None, None, 0])
+    settled, undecided, refused = (sheet(data, household, cut=32) for household in "ABC")
+    assert "Selected as poor Total: from 10 to 14" in settled
+    assert '"Is there a television?": no answer, but every possible answer gives' in settled
+    assert "No decision" in undecided
+    assert '"77" (cannot be scored)' in refused
+    assert "No decision" in refused
+
+
+@pytest.mark.parametrize("options", [{}, {"households": 1}])
+@pytest.mark.parametrize("household", "AB")
+def test_hidden_points_leave_no_trace(household, options):
+    data = registry([7, 6], [1, None])
+    page = povspec.explain(by_eye(), data, household=household, hide_points=True, **options)
+    body = text_of(page).replace(by_eye().fingerprint, "").replace("SHA-256", "")
+    assert not re.search(r"\d\d|Points|Total|Cut-off|Margin", body)
+    assert "How many rooms?" in body
+    assert re.search("Selected as poor|Not selected", body)
+
+
+def test_a_tool_that_is_not_additive_gives_answers_and_the_decision():
+    pytest.importorskip("lightgbm")
+    tool = fit(LINE + ", method=boost", DATA, **DESIGN).tool
+    page = povspec.explain(tool, DATA, household=1)
+    assert not points_in(page)
+    assert DATA["roof"][0] in page
+    assert ("Selected as poor" in page) == tool.score(DATA)["poor"][0]
+
+
+@pytest.mark.parametrize(
+    ("ids", "fault"),
+    [(["a", "B"], 'no household has hhid "A"'), (["A", "A "], "row 1, the data, row 2")],
+)
+def test_an_absent_or_repeated_id_is_a_fault(ids, fault):
+    with pytest.raises(povspec.PovspecError, match=fault):
+        povspec.explain(by_eye(), registry([1, 2]).assign(hhid=ids), "a.html", household="A")
+    assert not Path("a.html").exists()
+
+
+@pytest.mark.parametrize("language", ["es", "ar.po"])
+def test_the_sheet_prints_on_one_page_in_any_direction(browser, language):
+    write("ar.po", 'msgid "Household"\nmsgstr "الأسرة"\n')
+    tool = fit(LINE + " + fan + bank + head_age + land, method=ols, by=urban", DATA, **DESIGN).tool
+    povspec.explain(tool, DATA, "sheet.html", household=3, quota=0.2, language=language)
+    browser.goto(Path("sheet.html").resolve().as_uri())
+    assert browser.evaluate("document.dir") == ("ltr" if language == "es" else "rtl")
+    assert len(re.findall(rb"/Type\s*/Page\b", browser.pdf(prefer_css_page_size=True))) == 1
