@@ -9,6 +9,7 @@ from contextlib import contextmanager
 import pytest
 from hypothesis import settings
 
+from browsers import QUIET_CHROMIUM
 from povspec import limits
 from povspec.cli import main
 from povspec.tables import database
@@ -60,9 +61,8 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     path, trouble = program("chromium"), []
-    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=path, args=quiet).new_page()
+        page = playwright.chromium.launch(executable_path=path, args=QUIET_CHROMIUM).new_page()
         page.on("pageerror", trouble.append)
         page.on("dialog", trouble.append)
         page.on("request", lambda r: r.url.startswith(("file:", "data:")) or trouble.append(r.url))
