@@ -137,9 +137,14 @@ def catalogues_of(code: str) -> list[Path]:
     return [path for each in wanted for path in files if standard_code(path.stem) == each]
 
 
-def _known_languages() -> str:
+def known_codes() -> list[str]:
+    """English, and each language that has a catalogue."""
     codes = {standard_code(path.stem) for folder in _folders() for path in folder.glob("*.po")}
-    return f"There are: {some(sorted({ENGLISH.code, *codes}), 20)}"
+    return sorted({ENGLISH.code, *codes})
+
+
+def _known_languages() -> str:
+    return f"There are: {some(known_codes(), 20)}"
 
 
 def _merged(paths: list[Path]) -> dict[str, str]:

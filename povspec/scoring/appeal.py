@@ -22,13 +22,14 @@ from povspec.tables.identifiers import spelled
 from povspec.tool.gates.responses import Responses, cell_texts
 from povspec.workers import Progress
 
-_MOST_MATCHES = 5  # kept from one part; more than one is a fault anyway
+_MOST_MATCHES = 20  # kept from one part; more than one is a fault, unless the rest are rejected
 
 
 @dataclass(frozen=True)
 class _Match:
     place: str  # the file and the row
     outcome: Outcome
+    is_rejected: bool
 
 
 def outcome_for(scoring: Scoring, household: object, progress: Progress) -> Outcome:
@@ -46,6 +47,7 @@ def outcome_for(scoring: Scoring, household: object, progress: Progress) -> Outc
     # The id is also found as an output spells it, unless some household has it exactly.
     text = as_compared(spelled(wanted))[0].as_py()
     matches = [match for match in matches if match.outcome.id == text] or matches
+    matches = [match for match in matches if not match.is_rejected] or matches[-1:]
     if not matches:
         raise PovspecError(
             f'{source.file}: no household has {scoring.id_name} "{text}". '
@@ -86,7 +88,8 @@ def _matches(
             bounds=(float(least[row]), float(greatest[row])),
             standing=_standing(intake, quota, part.claims, row) if quota and part.claims else None,
         )
-        matches.append(_Match(scope.frame.origin.cite(np.arange(len(ids)) == row), outcome))
+        place = scope.frame.origin.cite(np.arange(len(ids)) == row)
+        matches.append(_Match(place, outcome, bool(intake.rejected(scope.frame)[row])))
     return matches
 
 

@@ -6,8 +6,10 @@ from functools import partial
 from itertools import pairwise
 from typing import Generic
 
+import numpy as np
 import pyarrow as pa
 
+from povspec.arrays import Flags
 from povspec.errors import PovspecError
 from povspec.files.frame import Frame, FrameLoader, Source
 from povspec.language.tree import Name, Tree
@@ -23,6 +25,8 @@ from povspec.tool.tool import Tool
 from povspec.tool.tracing import Plan
 from povspec.translation import ENGLISH, Language
 from povspec.workers import Result, current_workers
+
+_LABELS = ("id", "--keep", "--quota-by")  # the extras that are copied or compared, and never summed
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,8 +92,12 @@ class Intake:
             return None
         return ids_of(scope.evaluate(self.extras["id"][0]), as_text=self.mixed)
 
-    def review_of(self, frame: Frame) -> Review | None:
-        """Which of a part's rows are rejected submissions, if the file is a server's export."""
+    def rejected(self, frame: Frame) -> Flags:
+        """Which of a part's rows are submissions that a reviewer rejected."""
+        review = self._review_of(frame)
+        return review.rejected if review else np.zeros(len(frame), bool)
+
+    def _review_of(self, frame: Frame) -> Review | None:
         return Review.of(frame.columns[self.review]) if self.review else None
 
     def _columns_for(self, trees: list[Tree]) -> list[str]:
@@ -98,7 +106,7 @@ class Intake:
     def _ids_by_part(self, source: Source) -> Iterator[pa.Array]:
         for part in source.parts(self._columns_for(list(self.extras["id"]))):
             frame = part()
-            review = self.review_of(frame)
+            review = self._review_of(frame)
             yield self.ids(Scope(review.standing(frame) if review else frame, self.derive))
 
     def _responses(self, frame: Frame) -> tuple[Scope, Responses]:
@@ -110,12 +118,14 @@ class Intake:
     ) -> _PartRead[Result]:
         frame = part()
         decimal_marks = {}
+        labels = [tree for role in _LABELS for tree in self.extras.get(role, ())]
         for name, column in frame.columns.items():
-            mark = None if Name(name) in self.extras.get("id", ()) else column.guessed_mark
+            is_label = Name(name) in labels and name not in columns_in(self.plan)
+            mark = None if is_label else column.guessed_mark
             if mark:
                 decimal_marks[f"{frame.origin.files[0]}, column {name}"] = mark
         checked_scope, checked = scope, responses = self._responses(frame)
-        review = self.review_of(frame)
+        review = self._review_of(frame)
         if review:
             checked_scope, checked = self._responses(review.standing(frame))
             responses = review.applied_to(responses)

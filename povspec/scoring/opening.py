@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from povspec.errors import Faults, PovspecError, located
 from povspec.files.frame import Source
@@ -12,6 +13,7 @@ from povspec.language.expressions import parse
 from povspec.language.tree import Name, Tree, names, text
 from povspec.language.words import fold
 from povspec.plugin.registry import Registry
+from povspec.scoring.field_files import households_in
 from povspec.scoring.intake import Intake
 from povspec.scoring.missing_codes import MissingCodes
 from povspec.tables.database import Database
@@ -58,7 +60,14 @@ def open_intake(
     # A spec that reworks the file's columns has its own idea of what they hold.
     data = document.spec.data
     is_reworked = bool(document.spec.derive or data.recode or data.join)
-    households = as_households(main_file, tool, assurances, language, may_guess=not is_reworked)
+    read = partial(
+        as_households,
+        tool=tool,
+        assurances=assurances,
+        language=language,
+        may_guess=not is_reworked,
+    )
+    households = households_in(main_file, opener.one_part, read)
     source, assurances = opener.dataset(households.source), households.assurances
     faults = Faults(document.faults)
     derive, known = _derived_columns(tool, document, source.names, faults)

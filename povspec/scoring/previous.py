@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from povspec.arrays import Flags, Floats
 from povspec.errors import PovspecError, some
 from povspec.files.frame import Frame, Source
 from povspec.files.ledger import UNEXPECTED_LOSSES, Ledger
@@ -59,8 +60,10 @@ class EarlierList:
             frame = part()
             self.ledger.update({e: n for e, n in frame.ledger.items() if e.id in UNEXPECTED_LOSSES})
             if len(frame):
-                keys = keys_of(ids_of(frame.columns[column], as_text=False), frame)
-                self.database.append(self._then, {"id": keys, "listed": _listed(frame, poor)})
+                decisions = _decisions(frame, poor)
+                ids = ids_of(frame.columns[column], as_text=False)
+                keys = keys_of(ids, frame, ignored=np.isnan(decisions))
+                self.database.append(self._then, {"id": keys, "listed": decisions == 1})
                 rows += len(frame)
         if not rows:
             raise PovspecError(f"{source.file}: the earlier list has no rows")
@@ -68,7 +71,7 @@ class EarlierList:
 
     def _refuse_repeats(self, table: str, file: str) -> None:
         repeated = self.database.fetch(
-            f"SELECT id FROM {table} GROUP BY id HAVING count(*) > 1 ORDER BY id LIMIT 3"
+            f"SELECT id FROM {table} GROUP BY id HAVING count(id) > 1 ORDER BY id LIMIT 3"
         )["id"].to_pylist()
         if repeated:
             raise PovspecError(
@@ -135,16 +138,19 @@ class EarlierList:
             yield batch.rename_columns([self.id_name, "change"])
 
 
-def keys_of(ids: pa.Array, frame: Frame) -> pa.Array:
-    """The frame's ids as they are matched. A household without one is a fault."""
+def keys_of(ids: pa.Array, frame: Frame, ignored: Flags) -> pa.Array:
+    """The frame's ids as they are matched. A household without one is a fault.
+
+    An `ignored` row matches none. So a rejected submission may share its id with a new interview.
+    """
     keys = match_keys(ids).fill_null("")
-    is_blank = np.asarray(pc.equal(keys, ""))
+    is_blank = np.asarray(pc.equal(keys, "")) & ~ignored
     if is_blank.any():
         raise PovspecError(
             f"{frame.origin.cite(is_blank)}: the id is blank, and --previous matches households "
             "by id"
         )
-    return keys
+    return pc.if_else(ignored, None, keys)
 
 
 def _id_column(source: Source, id_name: str) -> str:
@@ -161,8 +167,8 @@ def _id_column(source: Source, id_name: str) -> str:
     )
 
 
-def _listed(frame: Frame, poor: str) -> np.ndarray:
-    """Whether each household of the earlier list was selected."""
+def _decisions(frame: Frame, poor: str) -> Floats:
+    """For each household of the earlier list: 1 if it was selected, 0 if not, NaN if undecided."""
     column = frame.columns[poor]
     values = column.numbers()
     is_odd = ~np.isin(values, (0, 1)) & ~np.isnan(values)
@@ -171,4 +177,4 @@ def _listed(frame: Frame, poor: str) -> np.ndarray:
             f"{frame.origin.cite(is_odd)}: poor is {values[is_odd][0]:g}, and in an output of "
             "`povspec score` it is 1, 0 or blank"
         )
-    return values == 1
+    return values

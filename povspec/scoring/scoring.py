@@ -184,7 +184,9 @@ def _preview(
     selection: Selection | None, with_keys: bool, intake: Intake, scope: Scope, responses: Responses
 ) -> _Preview:
     rows = len(scope.frame)
-    keys = keys_of(intake.ids(scope), scope.frame) if with_keys and rows else None
+    keys = None
+    if with_keys and rows:
+        keys = keys_of(intake.ids(scope), scope.frame, ignored=intake.rejected(scope.frame))
     if selection is None or not rows:
         return _Preview(rows, keys=keys)
     score = intake.tool.apply(responses.answers, rows)["score"]

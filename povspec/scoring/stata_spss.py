@@ -91,10 +91,10 @@ def _first_bytes(text: str, size: int) -> str:
     return text.encode()[:size].decode(errors="ignore")
 
 
-def _labels_by_number(field: pa.Field, program: Program) -> dict[float, str]:
-    """A kept column's value labels. Stata has them only for whole numbers."""
+def _labels_by_number(field: pa.Field, program: Program, is_integer: bool) -> dict[float, str]:
+    """A kept column's value labels. In Stata or an integer column, only whole numbers have any."""
     labels = {float(code): text for code, text in value_labels(field).items() if is_numeral(code)}
-    if program == STATA:
+    if program == STATA or is_integer:
         return {int(c): text for c, text in labels.items() if not c % 1 and abs(c) <= _LARGEST_LONG}
     return labels
 
@@ -141,7 +141,7 @@ def write_dataset(
         if copied and _are_whole(cells)
     }
     by_code = {
-        name: _labels_by_number(field, program)
+        name: _labels_by_number(field, program, frame[name].dtype.kind in "iu")
         for name, field, cells in zip(names, schema, columns, strict=True)
         if cells.type != pa.string()
     }

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
 from povspec.errors import Faults, PovspecError, located
 from povspec.files.frame import Frame, FrameLoader, Source
@@ -61,6 +62,11 @@ class Opener:
     def main_file(self, given: Source | None = None) -> Source:
         """The spec's main file, or what stands in for it, after `rename`."""
         return self._file(self.document.spec.data, ("data",), given)
+
+    def one_part(self, path: Path) -> Source:
+        """One file of a main table that has several, opened in the same way but by itself."""
+        options = self.document.spec.data.model_copy(update={"path": str(path.absolute())})
+        return self._file(options, ("data",))
 
     def dataset(self, main_file: Source) -> Source:
         """The main file after the spec's `recode`, joins and `where`."""

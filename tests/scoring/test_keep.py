@@ -62,6 +62,10 @@ def test_labels_go_beside_their_codes_or_else_in_their_place(suffix):
     found, about = getattr(pyreadstat, f"read_{suffix}")(f"out.{suffix}")
     assert found["zone"].fillna(0).tolist() == [2, 1, 3, 0]
     assert about.variable_value_labels == labels
+    pyreadstat.write_sav(data[:3], "full.sav", variable_value_labels=labels)  # so whole numbers
+    score("full.sav", f"full-out.{suffix}", keep="zone")
+    _, about = getattr(pyreadstat, f"read_{suffix}")(f"full-out.{suffix}")
+    assert about.variable_value_labels == labels
     score("in.sav", "out.csv", keep="zone,phone")
     found = pd.read_csv("out.csv", dtype=str, keep_default_na=False)
     assert found["zone"].tolist() == ["South", "North", "3", ""]

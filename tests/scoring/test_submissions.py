@@ -1,5 +1,7 @@
 """Exports of our form, from Central and Kobo, score as the same answers do in a plain file."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -168,3 +170,24 @@ def test_another_forms_export_is_an_ordinary_file():
     with pytest.raises(povspec.PovspecError, match="label of one answer and the code of another"):
         tool().score(data)
     assert_same(tool().score(data, codes="beds"), data)
+
+
+def test_a_folder_of_every_kind_is_one_list_and_no_rejection_is_missed():
+    data, form = households(), form_of()
+    Path("field").mkdir()
+    data[:20].assign(povspec_codes=1).to_csv("field/1 phone.csv", index=False)
+    export(data[20:60], kobo, "field/2.xlsx", form, labels="ar", group="home")
+    export(data[59:], central, "field/3.zip", form, reviews=["rejected", *[""] * 60])
+    scores = povspec.score(tool(), "field", rank=True)
+    assert scores["reason"][60] == "the submission was rejected in review"
+    assert_same(scores.drop(index=60), data)
+    assert "rejected" not in povspec.explain(tool(), "field", household="00059")
+    again = povspec.score(tool(), "field", previous=scores)["change"]
+    assert again.value_counts()["stays"] == scores["poor"].sum()
+    assert "enters" not in again.tolist()
+
+
+def test_any_other_answer_is_not_one_and_the_same_unknown_answer():
+    data = households(1200, 3)
+    data.loc[:39, "roof"] = "(withheld)"
+    assert povspec.score(tool(), export(data))["score"][:40].notna().all()

@@ -124,7 +124,11 @@ def test_a_tool_scores_a_list_that_its_survey_never_had():
     results.tool.save("tool.json")
     registry = pd.DataFrame({"assets": ["fan radio tv", "dk"]})
     assert povspec.score("tool.json", registry)["score"].tolist() == approx([3, NAN], nan_ok=True)
-    povspec.export_tool("tool.json", "html", "form.html")
+    with pytest.raises(PovspecError, match="is a formula, which nobody can be asked"):
+        povspec.export_tool("tool.json", "html", "form.html")
+    worded = {'has(assets, "tv")': "A TV?", 'has(assets, "radio")': "A radio?"}
+    tool = fit(line, {"path": "s.csv", "missing": "dk"}, indicators=worded).tool
+    povspec.export_tool(tool, "html", "form.html")
 
 
 def test_a_list_with_an_unknown_word_is_not_taken_for_a_no():

@@ -109,7 +109,7 @@ class PointTables:
         for level in (*spans, *levels.listed()):
             if level.values is not None:
                 alike[level.values].append(level)
-        conditions = []
+        conditions: list[tuple[str, Answers]] = []
         for group in alike.values():
             names = self.language.either(f'"{level.name}"' for level in group)
             words = self.language.say("{one} is {other}", one=self.refer(other), other=names)

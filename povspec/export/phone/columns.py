@@ -9,12 +9,6 @@ from povspec.questions.question import Question
 from povspec.tool.tool import Tool
 
 
-def id_column(tool: Tool, asked: Sequence[Question]) -> str:
-    """The tool's name for the id, or else `id`, unless a question has that name."""
-    name = tool.id or "id"
-    return "povspec_id" if name in Names(question.name for question in asked) else name
-
-
 def not_listed_code(question: Question) -> str:
     """The code for "something else", which must not be one of the question's own."""
     code = "not_listed"

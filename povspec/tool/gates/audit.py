@@ -10,6 +10,7 @@ import numpy as np
 from povspec.arrays import Flags, Floats
 from povspec.files.column import Column
 from povspec.messages import Message
+from povspec.questions.answers import WITHHELD
 from povspec.questions.question import Question
 from povspec.tool.gates.baseline import Distribution, Expected, Signals
 from povspec.tool.gates.number_counts import NumberCounts, count_numbers
@@ -118,6 +119,8 @@ def _counts(
         pooled = stored == question.withheld
         pooled_count = int(pooled.sum())
         unknown_cells += _commonest_cells(responses.columns[question.name], pooled)
+        for chosen in WITHHELD.code, WITHHELD.label:  # a form offers it, so it is no one answer
+            del unknown_cells[chosen]
     known: Any = 0
     if distribution:
         positions = distribution.positions(question, stored[::step])

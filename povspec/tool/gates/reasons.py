@@ -18,6 +18,8 @@ Kind = Literal[
     "blank",  # where the survey had none
     "undefined",  # the same, for a question that the tool works out
     "too_many_blanks",
+    "rejected",  # a submission, by its reviewer on a server
+    "doubted",  # a remark on one that the reviewer has marked
     "settled",  # a blank that leaves no score, but cannot change the decision
     "pooled",  # a remark on a score
     "pooled_with_others",  # the same, where later answers are pooled too
@@ -29,7 +31,7 @@ class Cause:
     """Why a household is not scored, or a remark on its score, in no language yet."""
 
     kind: Kind
-    question: Question | None = None  # None only for too many blanks
+    question: Question | None = None  # None for a cause that lies in no one question
 
     @property
     def quotes_answer(self) -> bool:
@@ -39,7 +41,12 @@ class Cause:
     def summary(self, language: Language) -> str:
         """The reason without any quoted answer, so that households can be counted by it."""
         if self.question is None:
-            return language.say("no answer to more than half of the questions")
+            say = language.say
+            return {
+                "too_many_blanks": say("no answer to more than half of the questions"),
+                "rejected": say("the submission was rejected in review"),
+                "doubted": say("the submission is on hold, or has issues, in review"),
+            }[self.kind]
         return f"{self.question.name}: {self._what_happened(self.question, language)}"
 
     def around_answer(self, language: Language) -> tuple[str, str]:

@@ -43,6 +43,12 @@ class Recoding:
         )
 
 
+def value_labels(question: Question) -> dict[str, str]:
+    """The label of each code, as the survey's file had them; none if it had only codes."""
+    is_labelled = any(answer.label for answer in question.answers)
+    return {answer.code: answer.text for answer in question.answers} if is_labelled else {}
+
+
 def cells_in(column: Column) -> set[str]:
     """A column's different cells, except blanks. As ever, a value label outranks its code."""
     used = np.flatnonzero((column.entries.counts > 0) & ~column.declared_blank)
@@ -97,9 +103,7 @@ class Choices:
                 (codes[cell],) = meant
             else:
                 self._refuse_pooling(cell)
-        answers = self.question.answers
-        is_labelled = any(answer.label for answer in answers)
-        return Recoding(codes, {a.code: a.text for a in answers} if is_labelled else {})
+        return Recoding(codes, value_labels(self.question))
 
     def _two_meanings(self, cell: str, meanings: set[tuple[Style, str]]) -> PovspecError:
         name = self.question.name

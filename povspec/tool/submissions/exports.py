@@ -1,24 +1,21 @@
 """An export of our XLSForm's submissions, read as a table with the tool's names and codes."""
 
-import os
 import warnings
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path
 
 from povspec.errors import Faults, PovspecError, WordingWarning
 from povspec.files.frame import Frame, FrameLoader, Source, renamed
 from povspec.files.names import Names
 from povspec.messages import message
-from povspec.resources import resource_dir
-from povspec.tool.gates.assurances import Assurances
+from povspec.tool.gates.assurances import CODES_MARK, Assurances
 from povspec.tool.gates.responses import sources
 from povspec.tool.parts import ToolParts
 from povspec.tool.submissions import naming
-from povspec.tool.submissions.choices import Choices, Recoding, cells_in
+from povspec.tool.submissions.choices import Choices, Recoding, cells_in, value_labels
 from povspec.tool.submissions.headers import (
     NAMES,
     Header,
@@ -29,7 +26,7 @@ from povspec.tool.submissions.headers import (
     only_header,
 )
 from povspec.tool.submissions.review import KOBO_COLUMN
-from povspec.translation import ENGLISH, FOLDER_VARIABLE, Language, language_named
+from povspec.translation import Language, known_codes, language_named
 
 _KOBO_COLUMNS = ("_uuid", "_submission_time", KOBO_COLUMN)
 # By these a reader finds the header and the separator, where every question is headed by its text.
@@ -45,6 +42,16 @@ class Households:
     id: str  # the name of the column that should hold the ids
     # The file's column for each field of the form. A question that was asked is not worked out.
     headers: Mapping[str, str] = field(default_factory=dict)
+
+
+def is_from_a_form(names: Names) -> bool:
+    """Whether these are the columns of a server's export, or of our phone form's CSV."""
+    is_marked = CODES_MARK in names or bool(columns_named(naming.FORM_MARK, names))
+    return is_marked or _is_from_a_server(names)
+
+
+def _is_from_a_server(names: Names) -> bool:
+    return is_from_central(names) or any(name in names for name in _KOBO_COLUMNS)
 
 
 def as_households(
@@ -64,10 +71,11 @@ def as_households(
         may_guess: Whether to know an export by its questions, if the form's mark was left out.
     """
     names = source.names
-    as_it_is = Households(source, assurances.with_those_of(names, tool.by_name), tool.id)
+    if CODES_MARK in names:
+        return _from_the_phone(source, tool, assurances.with_those_of(names, tool.by_name))
+    as_it_is = Households(source, assurances, tool.id)
     is_marked = bool(columns_named(naming.FORM_MARK, names))
-    is_from_server = is_from_central(names) or any(name in names for name in _KOBO_COLUMNS)
-    if not (is_marked or (is_from_server and may_guess)):
+    if not (is_marked or (_is_from_a_server(names) and may_guess)):
         return as_it_is
 
     languages = _possible_languages(tool, language)
@@ -99,14 +107,26 @@ def as_households(
     )
 
 
+def _from_the_phone(source: Source, tool: ToolParts, assurances: Assurances) -> Households:
+    """The phone form's CSV has the tool's names and codes already. It lacks only their labels."""
+    recodings = {
+        name: Recoding({}, value_labels(question))
+        for name, question in tool.by_name.items()
+        if question.kind != "number" and name in assurances.codes
+    }
+
+    def parts(wanted: Sequence[str]) -> Iterator[FrameLoader]:
+        for part in source.parts(wanted):
+            yield partial(_load, part, {name: name for name in wanted}, recodings)
+
+    return Households(replace(source, parts=parts), assurances, naming.id_column(tool))
+
+
 def _possible_languages(tool: ToolParts, given: Language) -> list[Language]:
     """Any with a catalogue, since a form's `--language` need not be one of the tool's."""
-    users_folder = os.environ.get(FOLDER_VARIABLE)
-    folders = [resource_dir("translations"), *([Path(users_folder)] if users_folder else [])]
-    catalogued = sorted(path.stem for folder in folders for path in folder.glob("*.po"))
     languages = [given]
     with warnings.catch_warnings(action="ignore", category=WordingWarning):
-        for code in dict.fromkeys([*tool.languages, ENGLISH.code, *catalogued]):
+        for code in dict.fromkeys([*tool.languages, *known_codes()]):
             with suppress(PovspecError):  # a broken catalogue cannot have made a form
                 languages.append(language_named(code, tool.languages))
     return languages

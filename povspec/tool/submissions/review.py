@@ -10,11 +10,13 @@ from povspec.files.column import Column
 from povspec.files.frame import Frame
 from povspec.files.names import Names
 from povspec.language import words
+from povspec.tool.gates.reasons import Cause
 from povspec.tool.gates.responses import Responses
 from povspec.tool.submissions import naming
 from povspec.tool.submissions.headers import columns_named, is_from_central
 
 KOBO_COLUMN = "_validation_status"
+REVIEW_COLUMN = "povspec_review"  # stands for either server's, in a table of several files
 _REJECTED = ("rejected", "not approved")
 _DOUBTED = ("hasissues", "on hold")
 _IN_ORDER = ("approved", "edited", "received", *words.BLANKS)
@@ -22,8 +24,9 @@ _IN_ORDER = ("approved", "edited", "received", *words.BLANKS)
 
 def review_column(names: Names) -> str | None:
     """The column in which a server gives each submission's review, if the file has one."""
-    if KOBO_COLUMN in names:
-        return names.resolve(KOBO_COLUMN)
+    for name in (REVIEW_COLUMN, KOBO_COLUMN):
+        if name in names:
+            return names.resolve(name)
     is_export = is_from_central(names) or columns_named(naming.FORM_MARK, names)
     return names.resolve("ReviewState") if is_export and "ReviewState" in names else None
 
@@ -60,14 +63,8 @@ class Review:
     def applied_to(self, responses: Responses) -> Responses:
         """With rejected submissions unscored and undecided, and a remark on those in doubt."""
         said = responses.said.without(self.rejected)
-        say = said.language.say
-        for rows, text in (
-            (self.rejected, say("the submission was rejected in review")),
-            (self.doubted, say("the submission is on hold, or has issues, in review")),
-        ):
-            said.index[rows & (said.index < 0)] = len(said.texts)
-            said.texts.append(text)
-            said.causes[text] = text
+        said.add(self.rejected, Cause("rejected"))
+        said.add(self.doubted, Cause("doubted"))
         return replace(
             responses,
             said=said,
