@@ -72,7 +72,7 @@ def test_no_word_of_a_card_or_a_calculator_bypasses_the_catalogue():
     sheet = openpyxl.load_workbook("c.xlsx").worksheets[0]
     cells = [cell for row in sheet.values for cell in row if cell and not cell.startswith("=")]
     shown = re.sub(r"<[^>]*>", " ", card(language="xx.po").partition("</h1>")[2])
-    own = "How many Hectares Walls Mud Wood Brick Account poor"
+    own = "How many Hectares Walls Mud Wood Brick Account"
     assert set(re.findall(r"[A-Za-z]+", " ".join([shown, *cells[1:]]))) == set(own.split())
 
 

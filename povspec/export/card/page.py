@@ -131,6 +131,9 @@ def _chances(tool: Tool, language: Language) -> list[Block]:
         percents = {tool.target: [language.number(100 * share, 0) for share in shares]}
     else:
         return []
+    if len(percents) == 1:  # its name is the spec's, and tells a worker nothing
+        (row,) = percents.values()
+        percents = {"%": row}
     blocks = []
     for start in range(0, len(totals), _TOTALS_ACROSS):
         block = slice(start, start + _TOTALS_ACROSS)
