@@ -122,9 +122,20 @@ class AnswerKey:
         if label and words.means_no_answer(label) and code not in known:
             return BLANK
         position = known.get(code, known.get(words.gist(code), self.nearly(code)))
+        if position == UNKNOWN:
+            position = self._position_with_code(code)
         if self.kind == "binary" and position >= 0 and truth == (not self.answers[position].value):
             return UNKNOWN  # the survey's code for yes is labelled no here, or the reverse
         return position
+
+    def _position_with_code(self, text: str) -> int:
+        """A form in any language may show an answer with its code, as in "non (2)"."""
+        label, _, code = text.removesuffix(")").rpartition(" (")
+        for position, answer in enumerate(self.answers):
+            is_truth = self.kind == "binary" and words.truth(label) == bool(answer.value)
+            if answer.code == code and (is_truth or label in map(words.fold, answer.wordings)):
+                return position
+        return UNKNOWN
 
     def _position_by_label(self, code: str, label: str) -> int:
         """As `position`, where both the survey and the file in hand have labels."""

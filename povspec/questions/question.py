@@ -1,5 +1,6 @@
 """A question as the survey knows it, and how a column of any file is read as its answers."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -26,6 +27,7 @@ from povspec.tables.families import one_of_answers
 from povspec.tables.lists import words_in
 from povspec.translation import ENGLISH, Language, Translations
 
+_EXPLAINS_CODES = re.compile(r"\b[01] ?=|= ?[01]\b")  # as "Sex: 1=M, 0=F" does
 _WITHHELD_AMONG_NUMBERS = "-999999999.5"  # what a formula sees, where the other codes are numbers
 
 
@@ -287,13 +289,16 @@ class Question:
         texts = [answer.text_in(language) if language else answer.text for answer in self.answers]
         if self.kind == "binary" and all(map(words.is_numeral, texts)):
             meanings = [say("yes") if answer.value else say("no") for answer in self.answers]
-            if all(answer.text == f"{answer.value:g}" for answer in self.answers):
+            is_dummy = all(answer.text == f"{answer.value:g}" for answer in self.answers)
+            if is_dummy and not _EXPLAINS_CODES.search(self.wording):
                 texts = meanings
             else:
                 texts = [f"{word} ({text})" for word, text in zip(meanings, texts, strict=True)]
-        times = Counter([say("no answer"), *texts])
-        pairs = zip(texts, self.answers, strict=True)
-        return [text if times[text] == 1 else f"{text} ({answer.code})" for text, answer in pairs]
+        times = Counter(map(words.code, [say("no answer"), *texts]))  # by which "+3" is "3"
+        return [
+            text if times[words.code(text)] == 1 else f"{text} ({answer.code})"
+            for text, answer in zip(texts, self.answers, strict=True)
+        ]
 
     def as_column(self, stored: Any, origin: Origin) -> Column:
         """Stored answers in the survey's own codes and labels, for a formula to read."""

@@ -29,8 +29,9 @@ def spellings_of(question: Question) -> Spellings:
     by_code = {answer.code: answer for answer in question.answers}
     by_label = {words.code(answer.text): answer for answer in question.answers}
     both = by_code.keys() & by_label.keys()
+    labels = [(words.code(answer.text), answer) for answer in question.answers]
     return Spellings(
-        unclear=frozenset(text for text in both if by_code[text] != by_label[text]),
+        unclear=frozenset(text for text, answer in labels if by_code.get(text, answer) != answer),
         only_labels=frozenset(by_label.keys() - both),
         only_codes=frozenset(by_code.keys() - both),
     )
