@@ -76,8 +76,7 @@ def spellings_of(question: Question, drop_down: Language | None = None) -> dict[
             if not words.is_numeral(name):
                 positions.setdefault(name.lower(), position)
         for position, name in enumerate(question.answer_names(drop_down) if drop_down else ()):
-            if not words.is_numeral(name):
-                positions[name.lower()] = position
+            positions[name.lower()] = position  # even "+6", which a calculator takes for text
     return positions
 
 
@@ -256,18 +255,20 @@ class Reading:
             if question.blanks:
                 continue
             is_blank = op("==", self.answers[question.name].known, 0)
-            is_asked = self.tracing.plan[question.name]
-            cause = Cause("blank" if is_asked else "undefined", question)
-            self.faults.append((is_blank, Reason(cause)))
-            if not is_asked:
-                roots_answered = self.all_answered(self.tracing.never_blank([question.name]))
-                self.other_faults.append(op("and", is_blank, holds(roots_answered)))
-        may_be_blank = [name for name in tool.counted if tool.by_name[name].blanks]
-        if may_be_blank:
-            answered = self.steps.sum(self.answers[name].known for name in may_be_blank)
-            too_few = op("<", answered, len(may_be_blank) - len(tool.counted) / 2)
+            if self.tracing.plan[question.name]:
+                self.faults.append((is_blank, Reason(Cause("blank", question))))
+                continue
+            roots = self.tracing.never_blank([question.name])
+            for root in roots:
+                lacks_input = op("and", is_blank, op("==", self.answers[root].known, 0))
+                self.faults.append((lacks_input, Reason(Cause("blank_input", tool.by_name[root]))))
+            self.faults.append((is_blank, Reason(Cause("undefined", question))))
+            self.other_faults.append(op("and", is_blank, holds(self.all_answered(roots))))
+        answered = self.steps.sum(self.answers[name].known for name in tool.counted)
+        too_few = op("<", answered, len(tool.counted) / 2)
+        self.other_faults.append(too_few)
+        if any(tool.by_name[name].blanks for name in tool.counted):  # or a blank is the reason
             self.faults.append((too_few, Reason(Cause("too_many_blanks"))))
-            self.other_faults.append(too_few)
 
 
 def _impossible(allowed: Range, number: Tree) -> list[Tree]:

@@ -2,7 +2,8 @@
 
 The score is split into terms, and each term that a blank touches is put at its least and at its
 greatest. With one table to a question, as on a card, these bounds are reached. Where two terms
-share a question, as in an interaction, they may be wider than any answer would give.
+share a question, as in an interaction, they may be wider than any answer would give. A blank of a
+kind that the survey had is taken as open too, with its own points as one possibility.
 """
 
 from collections import defaultdict
@@ -35,7 +36,7 @@ class Factor:
     @cached_property
     def roots(self) -> tuple[str, ...]:
         """The asked questions whose blank leaves this factor unknown."""
-        return self.tracing.never_blank(piece.question for piece in self.pieces)
+        return self.tracing.roots_of(piece.question for piece in self.pieces)
 
     @cached_property
     def extremes(self) -> tuple[float, float]:

@@ -128,7 +128,7 @@ class Tool(ToolParts):
         least, greatest = np.full((2, len(rows)), np.nan)
         if rows.any() and isinstance(self.rule, Additive):
             answers = {name: stored[rows] for name, stored in responses.answers.items()}
-            blanks = {name: blank[rows] for name, blank in responses.new_blanks().items()}
+            blanks = {name: blank[rows] for name, blank in responses.blanks().items()}
             contrasts = contrasts_of(self.rule, responses.tracing)
             least[rows], greatest[rows] = score_interval(contrasts, answers, blanks, rows.sum())
         return least, greatest

@@ -52,10 +52,14 @@ class Tracing:
             bases[name] = of_inputs.pop() if len(of_inputs) == 1 else name
         return bases
 
-    def never_blank(self, names: Iterable[str]) -> tuple[str, ...]:
-        """The roots of these questions for which the survey had no blanks, in the plan's order."""
+    def roots_of(self, names: Iterable[str]) -> tuple[str, ...]:
+        """The roots of these questions, in the plan's order."""
         roots = {root for name in names for root in self.roots[name]}
-        return tuple(r for r in self.plan if r in roots and not self.questions[r].blanks)
+        return tuple(name for name in self.plan if name in roots)
+
+    def never_blank(self, names: Iterable[str]) -> tuple[str, ...]:
+        """Those of their roots for which the survey had no blanks."""
+        return tuple(root for root in self.roots_of(names) if not self.questions[root].blanks)
 
     def worked_out(self, base: str, stored: Any) -> tuple[dict[str, Any], Flags]:
         """For these answers to a base: those to each function of it, and which can be scored."""

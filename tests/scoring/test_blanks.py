@@ -19,14 +19,14 @@ POSSIBLE = {
 
 
 def test_by_hand():
-    """A TV is worth 10, a fan 3 and a fridge 20, and under 12 is poor."""
+    """A TV is worth 10, a fan 3 and a fridge 20, and under 12 is poor. The last is mostly blank."""
     line = "poor ~ 10*tv + 3*fan + 20*fridge, method=fixed, cutoff=below(12)"
     households = pd.DataFrame(
-        [[0, None, 0], [1, None, 0], [None, None, 1], [None, 0, 0], [None, 7, 1]],
+        [[0, None, 0], [1, None, 0], [None, 1, 1], [None, 0, 0], [None, 7, 1], [None, None, 1]],
         columns=["tv", "fan", "fridge"],
     )
     scored = fit(line, DATA, **DESIGN).tool.score(households)
-    np.testing.assert_array_equal(scored["poor"], [1, np.nan, 0, 1, np.nan])
+    np.testing.assert_array_equal(scored["poor"], [1, np.nan, 0, 1, np.nan, np.nan])
     assert scored[["score", "probability"]].isna().all(axis=None)
     assert scored["reason"].tolist()[:4] == [
         f"fan: {SETTLED}",
@@ -82,3 +82,16 @@ def test_a_division_by_zero_is_not_mended_by_any_answer():
     line = "poor ~ 0.01*I(hhsize / earners) + 50*tv + 1*fan, method=fixed, cutoff=below(20)"
     household = pd.DataFrame({"hhsize": [4], "earners": [0], "tv": [1], "fan": [None]})
     assert fit(line, data, **DESIGN).tool.score(household)["poor"].isna().all()
+
+
+def test_a_blank_that_has_its_own_points_is_left_open_too():
+    """With no account the total is 0 or 1, but a blank one counts as the mean, over 30."""
+    line = "poor ~ 100*bank + 1*tv + 1*fan + 1*fridge, method=fixed, cutoff=below(10)"
+    household = pd.DataFrame({"bank": [None], "tv": [None], "fan": [0], "fridge": [0]})
+    assert fit(line, DATA, **DESIGN).tool.score(household)["poor"].isna().all()
+
+
+def test_the_reason_names_the_blank_and_not_the_term_that_needs_it():
+    tool = fit("poor ~ log(hhsize) + tv, method=ols", DATA, **DESIGN).tool
+    reason = tool.score(pd.DataFrame({"hhsize": [None], "tv": [0]}))["reason"][0]
+    assert reason == "hhsize: no answer, and the survey had no blanks here"

@@ -16,7 +16,8 @@ Kind = Literal[
     "broken_rule",  # an answer that fails the question's `valid` rule
     "label_or_code",  # a cell that could be either. Only SQL gives it; `score` stops and asks
     "blank",  # where the survey had none
-    "undefined",  # the same, for a question that the tool works out
+    "blank_input",  # the same, where it leaves a derived question without a value
+    "undefined",  # a derived question that has no value for some other cause
     "too_many_blanks",
     "rejected",  # a submission, by its reviewer on a server
     "doubted",  # a remark on one that the reviewer has marked
@@ -68,7 +69,7 @@ class Cause:
                 return say("impossible answer")
             case "label_or_code":
                 return say("the column does not show whether it holds labels or codes")
-            case "blank":
+            case "blank" | "blank_input":
                 return say("no answer, and the survey had no blanks here")
             case "undefined":
                 return say(

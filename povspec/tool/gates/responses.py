@@ -16,7 +16,7 @@ from povspec.files.entries import decode
 from povspec.files.names import Names
 from povspec.files.origin import Origin
 from povspec.questions.question import Question
-from povspec.tool.gates.reasons import Cause, Kind, as_quoted
+from povspec.tool.gates.reasons import Cause, as_quoted
 from povspec.tool.tracing import ColumnsRead, Plan, Tracing
 from povspec.translation import ENGLISH, Language
 
@@ -38,15 +38,17 @@ class Responses:
         """Why each household is not scored, or a remark on its score; otherwise null."""
         return decode(self.said.index, pa.array(self.said.texts, pa.string()))
 
-    def new_blanks(self) -> dict[str, Flags]:
-        """The blanks of each asked question that the score needs and the survey never had blank."""
-        return _new_blanks(self.tracing, self.answers)
+    def blanks(self) -> dict[str, Flags]:
+        """The blanks of each asked question that the score needs."""
+        questions, roots = self.tracing.questions, self.tracing.roots_of(self.tracing.scored)
+        return {name: questions[name].is_blank(self.answers[name]) for name in roots}
 
     def settled(self, rows: Flags) -> "Responses":
         """With the reason that these households' blanks cannot change their decision."""
         said = self.said.without(rows)
-        for name, blank in self.new_blanks().items():
-            said.add(rows & blank, Cause("settled", self.tracing.questions[name]))
+        blanks = self.blanks()
+        for name in self.tracing.never_blank(self.tracing.scored):
+            said.add(rows & blanks[name], Cause("settled", self.tracing.questions[name]))
         return replace(self, said=said)
 
     def unscored_by_cause(self, quoted_from: float = math.inf) -> Counter[str]:
@@ -195,11 +197,6 @@ def read_responses(
     )
 
 
-def _new_blanks(tracing: Tracing, answers: Mapping[str, Any]) -> dict[str, Flags]:
-    roots = tracing.never_blank(tracing.scored)
-    return {name: tracing.questions[name].is_blank(answers[name]) for name in roots}
-
-
 def _note_blanks(
     said: "_Reasons", tracing: Tracing, counted: Collection[str], answers: Mapping[str, Any]
 ) -> Flags:
@@ -208,13 +205,20 @@ def _note_blanks(
     blank = {name: questions[name].is_blank(answers[name]) for name in tracing.scored}
     beyond_mending = np.zeros(len(said.index), bool)
     for name in tracing.scored:
-        if not questions[name].blanks and blank[name].any():
-            kind: Kind = "blank" if tracing.plan[name] else "undefined"
-            said.add(blank[name], Cause(kind, questions[name]))
-            roots = [questions[r].is_blank(answers[r]) for r in tracing.never_blank([name])]
-            beyond_mending |= blank[name] & ~np.any(roots, axis=0)
-    gaps = [blank[name] for name in counted if questions[name].blanks]
-    if gaps:
+        if questions[name].blanks or not blank[name].any():
+            continue
+        if tracing.plan[name]:
+            said.add(blank[name], Cause("blank", questions[name]))
+            continue
+        undefined = blank[name].copy()
+        for root in (questions[each] for each in tracing.never_blank([name])):
+            is_blank = root.is_blank(answers[root.name])
+            said.add(blank[name] & is_blank, Cause("blank_input", root))
+            undefined &= ~is_blank
+        said.add(undefined, Cause("undefined", questions[name]))
+        beyond_mending |= undefined
+    gaps = [blank[name] for name in counted if blank[name].any()]
+    if 2 * len(gaps) > len(counted):
         too_many = 2 * np.sum(gaps, axis=0) > len(counted)
         said.add(too_many, Cause("too_many_blanks"))
         beyond_mending |= too_many
