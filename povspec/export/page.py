@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from povspec.export import verdicts, wording
 from povspec.export.asking import check_wording
-from povspec.export.phone.checks import Checks
+from povspec.export.checks import Checks
 from povspec.export.phone.columns import refuse_asking_twice
 from povspec.export.phone.script import function_of
 from povspec.export.phone.words import choices_of, words_of
@@ -20,6 +20,7 @@ from povspec.language.words import BLANKS
 from povspec.questions.question import Question
 from povspec.report.writers.templating import Templates
 from povspec.resources import resource_dir
+from povspec.tool.submissions.codebook import codebook_of
 from povspec.tool.submissions.naming import id_column
 from povspec.tool.tool import Tool
 from povspec.translation import ENGLISH
@@ -45,6 +46,7 @@ def html(
         "name": tool.name,
         "key": _storage_key(tool, asked),
         "idColumn": id_column(tool),
+        "codebook": codebook_of(asked),
         "blanks": sorted(BLANKS),
         "shown": _shown_outputs(tool, hide_points),
         "scoreDecimals": 0 if tool.decision.points else 3,

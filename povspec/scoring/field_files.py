@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from povspec.errors import located
 from povspec.files.column import Column
 from povspec.files.frame import Frame, FrameLoader, Source, renamed
 from povspec.tool.submissions.exports import Households, is_from_a_form
@@ -56,7 +57,8 @@ def households_in(
 
 
 def _parts_of(file: Source, wanted: Sequence[str]) -> Iterator[FrameLoader]:
-    columns = {name: file.names.resolve(name) for name in wanted if name != REVIEW_COLUMN}
+    with located(f"{file.file}, which must be from the same form as the other files"):
+        columns = {name: file.names.resolve(name) for name in wanted if name != REVIEW_COLUMN}
     review = review_column(file.names)
     if review:
         columns[REVIEW_COLUMN] = review

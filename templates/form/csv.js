@@ -1,7 +1,7 @@
 // Finished interviews as the CSV that `povspec score` reads.
 
 function csvCell(text) {
-  if (/^(-?\d+(\.\d+)?(e[+-]?\d+)?|\w*)$/.test(text)) return text;
+  if (/^(-?\d+(\.\d+)?(e[+-]?\d+)?|\w[\w:+-]*|)$/.test(text)) return text;
   // After a no-break space no spreadsheet runs it as a formula, and `score` ignores the space.
   const safe = /^\s*[=+\-@]/.test(text) ? `\u00a0${text}` : text;
   return `"${safe.replace(/"/g, '""')}"`;
@@ -15,12 +15,14 @@ function csvOf(form, wording, interviews) {
     ...form.questions.map((question) => question.name),
     ...form.shown.map((name) => `povspec_${name}`),
     "povspec_reason",
+    "povspec_codebook",
     "povspec_codes",
   ];
   const rows = interviews.map(({ id, time, answers }) => {
     const assessment = assess(form, answers);
     const outputs = form.shown.map((name) => String(assessment.outputs[name] ?? ""));
-    return [time, id, ...assessment.cells, ...outputs, wording.reasons(assessment).join(" "), "1"];
+    const reason = wording.reasons(assessment).join(" ");
+    return [time, id, ...assessment.cells, ...outputs, reason, form.codebook, "1"];
   });
   return "\ufeff" + [header, ...rows].map((row) => row.map(csvCell).join(",") + "\r\n").join("");
 }

@@ -365,7 +365,13 @@ class TestInEachBrowser:
         assert form.texts("#result p") == ["Not selected"]
         assert form.finish()[1:] == ["Not selected"]
         added = set(read(form.save())) - {"folio", *HOUSEHOLD}
-        assert added == {"povspec_time", "povspec_poor", "povspec_reason", "povspec_codes"}
+        assert added == {
+            "povspec_time",
+            "povspec_poor",
+            "povspec_reason",
+            "povspec_codebook",
+            "povspec_codes",
+        }
         assert SCORE not in form.texts("#list")[0]
 
 

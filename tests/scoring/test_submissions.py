@@ -191,3 +191,19 @@ def test_any_other_answer_is_not_one_and_the_same_unknown_answer():
     data = households(1200, 3)
     data.loc[:39, "roof"] = "(withheld)"
     assert povspec.score(tool(), export(data))["score"][:40].notna().all()
+
+
+def test_a_form_whose_codes_meant_something_else_is_refused():
+    def fitted(labels, line="poor ~ floor + tv, method=ols"):
+        data = country().assign(floor=lambda d: 1 + (d["floor"] != "Earth"))
+        return fit(line, data, **DESIGN, indicators={"floor": {"labels": labels}}).tool
+
+    povspec.export_tool(fitted({1: "Earth", 2: "Tile"}), "xlsform", "old.xlsx")
+    form = Form("old.xlsx")
+    path = central(form, form.taps(pd.DataFrame({"hhid": [1], "floor": [1], "tv": [0]})), "e.csv")
+    swapped = fitted({1: "Tile", 2: "Earth"})
+    with pytest.raises(povspec.PovspecError, match=r"with other answers to floor\. Score it"):
+        povspec.score(swapped, path)
+    assert povspec.score(swapped, path, accept="floor")["score"].notna().all()
+    refitted = fitted({1: "Earth", 2: "Tile"}, "poor ~ floor, method=probit")
+    assert povspec.score(refitted, path)["score"].notna().all()

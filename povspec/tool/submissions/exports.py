@@ -16,6 +16,7 @@ from povspec.tool.gates.responses import sources
 from povspec.tool.parts import ToolParts
 from povspec.tool.submissions import naming
 from povspec.tool.submissions.choices import Choices, Recoding, cells_in, value_labels
+from povspec.tool.submissions.codebook import CODEBOOK_COLUMN, refuse_other_codes
 from povspec.tool.submissions.headers import (
     NAMES,
     Header,
@@ -72,6 +73,7 @@ def as_households(
     """
     names = source.names
     if CODES_MARK in names:
+        _check_codebook(source, tool, names, assurances)
         return _from_the_phone(source, tool, assurances.with_those_of(names, tool.by_name))
     as_it_is = Households(source, assurances, tool.id)
     is_marked = bool(columns_named(naming.FORM_MARK, names))
@@ -92,6 +94,13 @@ def as_households(
         return as_it_is  # another form's, or one that needs nothing from us
 
     headers = {name: only_header(name, each, source.file) for name, each in found.items()}
+    _check_codebook(source, tool, Names(headers), assurances)
+    if is_marked and naming.id_column(tool) not in headers:
+        raise PovspecError(
+            f"{source.file} is from a form of povspec's, but its column of ids is not found. "
+            "If the form used a catalogue of your own, give that to --language. Or else name "
+            f'the column, with --rename "ITS NAME={naming.id_column(tool)}"'
+        )
     styles = _styles_of_file(headers.values(), choices, cells, is_marked or has_our_names)
     recodings = _recodings(choices, cells, styles, assurances, source.file)
     asked = tuple(name for name in headers if name in tool.by_name)
@@ -105,6 +114,12 @@ def as_households(
         id=naming.id_column(tool),
         headers={name: header.text for name, header in headers.items()},
     )
+
+
+def _check_codebook(source: Source, tool: ToolParts, fields: Names, assurances: Assurances) -> None:
+    read = [q for q in tool.questions if q.name in fields and q.name not in assurances.accepted]
+    for column in columns_named(CODEBOOK_COLUMN, source.names):
+        refuse_other_codes(_distinct_cells(source, {column: column})[column], read, source.file)
 
 
 def _from_the_phone(source: Source, tool: ToolParts, assurances: Assurances) -> Households:
