@@ -35,7 +35,7 @@ def random_registry(size=300, seed=0):
             "hhid": [f"H{number}" for number in random.permutation(size)],
             "rooms": random.integers(1, 10, size),
             "tv": random.integers(0, 2, size),
-            "region": random.choice(["01", "1", "north", "North"], size),
+            "region": random.choice(["01", "1", "n1", "N1"], size),
             "members": random.integers(1, 9, size),
         }
     )

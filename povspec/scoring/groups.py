@@ -1,5 +1,6 @@
 """The groups that have a quota each. They are labels, told apart as ids are."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -62,6 +63,19 @@ class GroupRegister:
                 )
         numbers = [self.numbers.setdefault(code, len(self.numbers)) for code in groups.codes]
         return np.array([*numbers, NO_GROUP])[groups.index]
+
+    def refuse_misspellings(self) -> None:
+        """A slip such as n.c.r. for NCR would get its own quota, and select the well off."""
+        spellings: dict[str, str] = {}
+        for code in in_order(self.numbers):
+            letters = re.sub(r"[\s.,'_-]", "", words.unaccented(code))
+            other = spellings.setdefault(letters, code)
+            if other != code and not re.search(r"\d", code):  # codes such as a1 and A1 are ids
+                raise PovspecError(
+                    f'{self.column} has the groups "{other}" and "{code}", and each would get a '
+                    "quota. If they are one, spell them alike. If they are two, give each its "
+                    "places with --quotas"
+                )
 
     def names(self) -> dict[str, str]:
         """Each group's label or else its code, in order. Two that read the same get their codes."""

@@ -25,6 +25,7 @@ def entries_of(claims: Claims, selection: Selection) -> dict[str, np.ndarray]:
         "score": claims.greatest,
         "ticket": claims.tickets(np.ones(len(queues), bool), selection.seed),
         "is_scored": claims.is_scored,
+        "size": np.where(claims.competes, claims.size, 0).astype(np.int8),
         "needs": np.where(queues, claims.size, 0).astype(np.int8),  # 0 if it takes no place
     }
 
@@ -56,10 +57,14 @@ class Lineup:
             batch = self.database.rows(self._sorted, "*", span)
             yield {name: batch[name].to_numpy() for name in batch.column_names}
 
-    def scored_by_group(self) -> dict[str, int]:
-        """The scored households that compete in each group, or under `--size` their people."""
+    def competitors(self, *, with_blanks: bool) -> dict[str, int]:
+        """The scored households that compete in each group, or under `--size` their people.
+
+        `with_blanks` adds those that are unscored only for blanks.
+        """
         totals = self.database.fetch(
-            f"SELECT grp, sum(needs)::BIGINT AS total FROM {self._table} WHERE is_scored GROUP BY 1"
+            f"SELECT grp, sum(size)::BIGINT AS total FROM {self._table} "
+            f"WHERE is_scored OR {with_blanks} GROUP BY 1"
         ).to_pydict()
         by_number = dict(zip(totals["grp"], totals["total"], strict=True))
         return {code: by_number.get(number, 0) for code, number in self.groups.numbers.items()}

@@ -15,6 +15,7 @@ from povspec.files.ledger import UNEXPECTED_LOSSES, Ledger
 from povspec.scoring.id_types import match_keys
 from povspec.scoring.ids import ids_of
 from povspec.scoring.stata_spss import SPSS, STATA, variable_names
+from povspec.tables.comparison import is_answer
 from povspec.tables.database import Database
 
 # The values of `change`: for a household that was not on the earlier list, then for one that was,
@@ -56,11 +57,15 @@ class EarlierList:
             )
         poor = source.names.resolve("poor")
         rows = 0
-        for part in source.parts([column, poor]):
+        change = [source.names.resolve("change")] if "change" in source.names else []
+        for part in source.parts([column, poor, *change]):
             frame = part()
             self.ledger.update({e: n for e, n in frame.ledger.items() if e.id in UNEXPECTED_LOSSES})
             if len(frame):
                 decisions = _decisions(frame, poor)
+                for name in change:  # a household stays on the list until it has a decision
+                    is_unresolved = is_answer(frame.columns[name], UNRESOLVED) == 1
+                    decisions = np.where(is_unresolved & np.isnan(decisions), 1, decisions)
                 ids = ids_of(frame.columns[column], as_text=False)
                 keys = keys_of(ids, frame, ignored=np.isnan(decisions))
                 self.database.append(self._then, {"id": keys, "listed": decisions == 1})

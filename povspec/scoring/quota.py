@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from povspec.arrays import Flags
+from povspec.arrays import Flags, Floats
 from povspec.scoring.claims import Claims
 
 
@@ -43,6 +43,8 @@ class Quota:
 
     margins: Mapping[str, Margin]
     seed: int
+    # Under a share, the margins if every household with a blank were counted, and so added places.
+    widest: Mapping[str, Margin] | None = None
 
     def decide(self, claims: Claims) -> tuple[Flags, Flags]:
         """Which households are selected, and which are turned away. Any other is undecided.
@@ -53,15 +55,27 @@ class Quota:
         competes = claims.competes
         if not competes.any():
             return competes, competes
-        margins = [self.margins[code] for code in claims.groups.codes]
+        is_within, _ = self._against(self.margins, claims, claims.greatest)
+        selected = competes & is_within
+        could_be_within, might_fit = self._against(
+            self.widest or self.margins, claims, claims.least
+        )
+        is_beyond = claims.is_scored | ~(could_be_within | might_fit)
+        return selected, competes & ~selected & is_beyond
+
+    def _against(
+        self, by_code: Mapping[str, Margin], claims: Claims, score: Floats
+    ) -> tuple[Flags, Flags]:
+        """Which scores are within their margin, and which might take places that were left over."""
+        margins = [by_code[code] for code in claims.groups.codes]
         cut, next_score, unfilled, takes_everyone = np.array(
             [(m.cut, m.next_score, m.unfilled, m.takes_everyone) for m in margins]
         )[claims.groups.index].T
-        selected = competes & ((claims.greatest < cut) | (takes_everyone == 1))
-        tied = competes & (claims.greatest == cut)
+        is_within = (score < cut) | (takes_everyone == 1)
+        tied = claims.competes & (score == cut)
         last_tickets = np.array([margin.last_ticket for margin in margins], np.uint64)
-        selected[tied] |= claims.tickets(tied, self.seed) <= last_tickets[claims.groups.index[tied]]
+        is_within[tied] |= (
+            claims.tickets(tied, self.seed) <= last_tickets[claims.groups.index[tied]]
+        )
         # Places that were too few for the next household might do for a smaller one ahead of it.
-        might_fit = (claims.size <= unfilled) & (claims.least <= next_score)
-        is_beyond = (claims.least > cut) & ~might_fit
-        return selected, competes & ~selected & (claims.is_scored | is_beyond)
+        return is_within, (claims.size <= unfilled) & (score <= next_score)

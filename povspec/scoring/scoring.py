@@ -5,7 +5,7 @@ it must sort and join, and a second writes the rows.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -103,8 +103,8 @@ class Scoring:
         if self.intake.repeated_ids:
             raise PovspecError(
                 f"{self.source.file}: {self.intake.repeated_ids}. A quota, --rank and --previous "
-                "give each household one place, and know it by its id. Remove the copies, or mend "
-                "the ids"
+                "give each household one place, and know it by its id. Remove any copies, and mend "
+                "or fill in the ids"
             )
         if self.earlier:
             self.earlier.match(self.source.file)
@@ -114,11 +114,18 @@ class Scoring:
 
     def _filled(self, lineup: Lineup, tally: Tally) -> Quota:
         if self.quotas:
-            places, tally.spare_quotas = self.quotas.matched(lineup.groups)
-            return lineup.fill(places)
-        if self.selection.share is not None:
-            return lineup.fill(shares_of(lineup.scored_by_group(), self.selection.share))
-        return lineup.fill(dict.fromkeys(lineup.groups.numbers, self.selection.households))
+            listed, tally.spare_quotas = self.quotas.matched(lineup.groups)
+            return lineup.fill(listed)
+        lineup.groups.refuse_misspellings()
+        share = self.selection.share
+        if share is None:
+            return lineup.fill(dict.fromkeys(lineup.groups.numbers, self.selection.households))
+        places = shares_of(lineup.competitors(with_blanks=False), share)
+        most_places = shares_of(lineup.competitors(with_blanks=True), share)
+        quota = lineup.fill(places)
+        if most_places == places:
+            return quota
+        return replace(quota, widest=lineup.fill(most_places).margins)
 
     def _with_standing(self, table: pa.Table, span: slice, ranks: str | None) -> pa.Table:
         """These rows of the scores, with their ranks and their `change` put before `reason`."""

@@ -86,7 +86,7 @@ def _margins(tally: Tally, quota: Quota) -> list[Exhibit]:
         return [_group_table(tally, quota)]
     (margin,) = quota.margins.values()
     text = f"The cut: {_cut_of(margin)}."
-    if margin.tied:
+    if margin.tied and not margin.takes_everyone:
         text += (
             f" The tie rule: {margin.tied:,} household(s) have the score at the margin, "
             f"and a lottery with seed {quota.seed} gives {margin.winners:,} of them a place."

@@ -92,3 +92,10 @@ def test_lists_that_cannot_be_matched_are_refused(earlier, ids, fault):
     with pytest.raises(povspec.PovspecError, match=fault):
         score(registry([1, 2]).assign(hhid=[*ids]), "new.csv", previous=write("old.csv", earlier))
     assert not list(Path().glob("new*"))
+
+
+def test_an_unresolved_household_is_followed_up_until_it_has_a_decision():
+    now = registry([None, 5])
+    second = score(now, previous=score(registry([1, 5])))
+    assert score(now, previous=second).attrs["follow_up"] == {"A": "unresolved"}
+    assert score(registry([5, 5]), previous=second)["change"].tolist() == ["leaves", "stays_out"]

@@ -101,7 +101,10 @@ def test_no_household_is_split_or_passed_over(command):
 def test_a_household_with_a_blank_competes_at_its_highest_score():
     # The last three could score 10 to 14, 30 to 34 and 40 to 44.
     data = registry([2, 3, 5, 6, 1, 3, 4], [0, 0, 0, 0, None, None, None])
-    found = score(data, households=3, rank=True)
+    tie = data.loc[[1, 5]].fillna(0)  # at 30, between B and F
+    seed_for = {lined_up(tie, seed)["hhid"].iloc[0]: seed for seed in range(9)}
+    assert decisions(score(data, households=3, seed=seed_for["B"])) == "1100100"
+    found = score(data, households=3, rank=True, seed=seed_for["F"])
     assert decisions(found) == "11001?0"
     assert found["rank"].isna().tolist() == [False] * 4 + [True] * 3
     assert found["reason"][4:].str.contains("same decision").tolist() == [True, False, True]
@@ -206,3 +209,29 @@ def test_options_that_make_no_sense_are_refused(options, fault):
 def test_repeated_ids_stop_ranks(command):
     assert "1 id is repeated" in command(registry([1, 2]).assign(hhid="A"), "--rank", status=2)
     assert not Path("out.csv").exists()
+
+
+def test_a_blank_is_not_turned_away_for_want_of_the_place_that_it_would_add():
+    """A fifth of four is no place, and a fifth of five is one."""
+    assert decisions(score(registry([5, 6, 7, 8, 1], [0, 0, 0, 0, None]), quota=0.2)) == "0000?"
+    assert decisions(score(registry([5, 6, 7, 8, 9], [0, 0, 0, 0, None]), quota=0.2)) == "00000"
+
+
+@pytest.mark.parametrize("size", [None, "members"])
+@pytest.mark.parametrize("seed", range(5))
+def test_no_answers_would_select_a_household_that_a_share_turns_away(seed, size):
+    full = random_registry(40, seed)
+    blank = full.index % 5 == 0
+    options = {"quota": 0.3, "quota_by": "region", "size": size, "accept": "tv"}
+    turned_away = blank & (score(full.assign(tv=full["tv"].mask(blank)), **options)["poor"] == 0)
+    assert turned_away.any()
+    for row in full.index[turned_away]:
+        best_case = full.assign(tv=full["tv"].mask(blank, 1).mask(full.index == row, 0))
+        assert score(best_case, **options)["poor"][row] == 0
+
+
+def test_a_misspelt_group_gets_no_quota_of_its_own():
+    data = registry([1, 2, 9], region=["NCR", "NCR", "n.c.r."])
+    with pytest.raises(povspec.PovspecError, match=r'the groups "n\.c\.r\." and "NCR"'):
+        score(data, households=1, quota_by="region")
+    assert decisions(score(data, quotas={"NCR": 1, "n.c.r.": 0}, quota_by="region")) == "100"
