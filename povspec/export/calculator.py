@@ -10,8 +10,9 @@ from pydantic import Field
 from povspec.errors import PovspecError
 from povspec.export import verdicts, wording
 from povspec.export.asking import check_wording
+from povspec.export.checks import Checks
 from povspec.export.printing import Dialect
-from povspec.export.program import Program, program_of
+from povspec.export.program import Program, program_of, tracing_of
 from povspec.questions.question import Question
 from povspec.report.writers.spreadsheet import workbook
 from povspec.tool.tool import Tool
@@ -43,7 +44,8 @@ def xlsx(
     buffer = io.BytesIO()
     with workbook(buffer) as book:
         calculator = _Calculator(book, tool, program, speaking, hide_points)
-        calculator.write_household_sheet()
+        checks = Checks(tool, tracing_of(tool, ask, form=True), numbered=False)
+        calculator.write_household_sheet(checks)
         calculator.write_list_sheet(rows)
     return buffer.getvalue()
 
@@ -250,7 +252,14 @@ class _Calculator:
             sentences.append(self.language.say("Leave it blank if there is no answer."))
         return " ".join(sentences).strip()
 
-    def write_household_sheet(self) -> None:
+    def _reason_in_words(self, checks: Checks) -> str:
+        """The formula for the one household's reason, with questions in place of column names."""
+        sentences = [checks.sentence(each.cause, self.language) for each in self.program.reasons]
+        texts = self._constants(["", *(text[:_REASON_CHARACTERS] for text in sentences)])
+        which = self._dialect(_on(self.workings)).print(self.program.reason).format(row=1)
+        return f'=IF({which}>0,INDEX({texts},{which}+1),"")'
+
+    def write_household_sheet(self, checks: Checks) -> None:
         say = self.language.say
         sheet = self.household_sheet
         questions = [asked.question for asked in self.program.asked]
@@ -292,7 +301,8 @@ class _Calculator:
         shown = [name for name in (*self.outputs, "reason") if name in titles]
         for row, name in enumerate(shown, _FIRST_QUESTION_ROW + len(questions) + 1):
             sheet.write_string(row, 0, titles[name], self.book.add_format({"bold": True}))
-            sheet.write_formula(row, 1, formula(name), self.formats.get(name), "")
+            result = self._reason_in_words(checks) if name == "reason" else formula(name)
+            sheet.write_formula(row, 1, result, self.formats.get(name), "")
         sheet.protect("", {"format_columns": True, "format_rows": True})
 
     def write_list_sheet(self, rows: int) -> None:

@@ -7,7 +7,7 @@ of them, each beside its question, while the household can still be asked.
 from dataclasses import dataclass
 
 from povspec.export import wording
-from povspec.export.arithmetic import Steps
+from povspec.export.arithmetic import ZERO, Steps
 from povspec.export.formula_words import FormulaWords, is_by_hand, written_out
 from povspec.export.reading import Reading
 from povspec.language.tree import Name, Tree
@@ -16,6 +16,8 @@ from povspec.tool.gates.reasons import Cause
 from povspec.tool.tool import Tool
 from povspec.tool.tracing import Tracing
 from povspec.translation import Language
+
+_REPEATS = ("blank_input", "pooled_with_others")  # which other checks cover, when all are shown
 
 
 @dataclass(frozen=True)
@@ -29,9 +31,13 @@ class Check:
 
 
 class Checks:
-    """A tool's checks, and the steps that their tests read."""
+    """A tool's checks, and the steps that their tests read.
 
-    def __init__(self, tool: Tool, tracing: Tracing) -> None:
+    Their words refer to a question by its number, if the form is `numbered`, or else by its text.
+    """
+
+    def __init__(self, tool: Tool, tracing: Tracing, numbered: bool = True) -> None:
+        self.numbered = numbered
         reading = Reading(tool, tracing, Steps(), "codes", None)
         self.questions = tool.by_name
         self.tracing = tracing
@@ -40,7 +46,7 @@ class Checks:
         self.all = [
             self._check(test, reason.cause)
             for test, reason in (*reading.faults, *reading.remarks)
-            if reason.cause.kind != "pooled_with_others"  # each has its own remark here
+            if reason.cause.kind not in _REPEATS
         ]
 
     def _check(self, test: Tree, cause: Cause) -> Check:
@@ -60,17 +66,27 @@ class Checks:
         roots = {root for name in names for root in self.tracing.roots[name]}
         return [position for position, name in enumerate(self.asked) if name in roots]
 
+    def sentence(self, cause: Cause, language: Language) -> str:
+        """A reason for a form that gives only the first, away from its question."""
+        words = self.in_words(self._check(ZERO, cause), language)
+        if cause.question is None or cause.question.name not in self.asked:
+            return words
+        subject = self._refer(self.asked.index(cause.question.name), language)
+        return language.say("{title}: {value}", title=subject, value=words)
+
     def in_words(self, check: Check, language: Language) -> str:
         """What is wrong and what is allowed, with no column's name and no formula."""
         say = language.say
         question = check.cause.question
         if question is None:
             return say("More than half of the questions have no answer.")
-        answers = ", ".join(_refer(position, language) for position in check.reads)
+        answers = ", ".join(self._refer(position, language) for position in check.reads)
         match check.cause.kind:
-            case "blank":
+            case "blank" | "blank_input":
                 return needs_an_answer(language)
-            case "pooled":
+            case "settled":
+                return say("There is no score, but every possible answer gives the same decision.")
+            case "pooled" | "pooled_with_others":
                 return say("This answer is rare, so it is scored like the other rare answers.")
             case "broken_rule":
                 rule = self._plainly(question.rule)
@@ -108,10 +124,15 @@ class Checks:
                 return written
         return None
 
+    def _refer(self, position: int, language: Language) -> str:
+        if self.numbered:
+            return language.say("answer {number}", number=position + 1)
+        return f'"{self.questions[self.asked[position]].text_in(language)}"'
+
     def _words(self, language: Language) -> FormulaWords:
         def refer(name: str) -> str:
             if name in self.asked:
-                return _refer(self.asked.index(name), language)
+                return self._refer(self.asked.index(name), language)
             return f'"{self.questions[name].text_in(language)}"'
 
         return FormulaWords(self.questions, refer, language)
@@ -120,10 +141,6 @@ class Checks:
 def needs_an_answer(language: Language) -> str:
     """What stands beside a blank that leaves the household with no score."""
     return language.say("There is no score without an answer to this question.")
-
-
-def _refer(position: int, language: Language) -> str:
-    return language.say("answer {number}", number=position + 1)
 
 
 def _refusal(question: Question, language: Language) -> str:

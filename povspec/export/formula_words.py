@@ -46,6 +46,15 @@ def used_as_numbers(tree: Tree) -> set[str]:
     return {arg.name for call in calls for arg in call.args if isinstance(arg, Name)}
 
 
+def always_needed(tree: Tree) -> set[str]:
+    """The questions whose blank leaves the formula without a value, whatever the others are."""
+    if not isinstance(tree, Call):
+        return {tree.name} if isinstance(tree, Name) else set()
+    if tree.op in ("coalesce", "missing"):
+        return set()
+    return set().union(*map(always_needed, tree.args[:1] if tree.op == "ifelse" else tree.args))
+
+
 @dataclass(frozen=True)
 class FormulaWords:
     """Puts formulas into words. `refer` gives the words for a question's answer, from its name."""

@@ -243,3 +243,27 @@ validate: {{holdout: null, folds: 0, bootstrap: 0}}
         assert pages_in(browser, "card.html") == 1
     povspec.export_tool(tool, "card", "card.tex", language="fr")
     assert compile_latex("card.tex") == 1
+
+
+def test_a_count_that_may_be_fractional_has_no_gaps():
+    ((_, cases),) = items_of(card_of(tool_for("poor ~ 5 * (head_age >= 60), method=fixed")))
+    assert cases[""] == {"under 60": "0", "60 or more": "5"}
+
+
+def test_the_card_says_what_a_blank_does_to_a_formula():
+    tool = tool_for("poor ~ both, method=ols", derive={"both": "bank and tv"})
+    assert 'If answer 1 is blank, tick "cannot be worked out".' in items_of(card_of(tool))[2][0]
+
+
+def test_answers_that_could_be_confused_show_their_codes():
+    data = DATA.assign(kids=DATA["children"].clip(2, 4).astype(str).replace("4", "4plus"))
+    said = {
+        "kids": {"type": "category", "labels": {2: "2", 3: "3", "4plus": "+3"}},
+        "tv": "Sex of the head: 1=M, 0=F",
+    }
+    tool = tool_for("poor ~ kids + tv, method=ols", data, indicators=said)
+    kids, sex = (list(cases[""]) for _, cases in items_of(card_of(tool)))
+    assert (kids, sex) == (["2", "3 (3)", "+3 (4plus)"], ["no (0)", "yes (1)"])
+    as_shown = tool.score(pd.DataFrame({"kids": kids, "tv": "non (0)"}))["score"]
+    assert as_shown.equals(tool.score(pd.DataFrame({"kids": [2, 3, "4plus"], "tv": 0}))["score"])
+    assert as_shown.nunique() == 3

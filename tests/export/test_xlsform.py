@@ -66,12 +66,13 @@ def test_the_result_is_in_words_and_in_the_language_chosen():
     write(
         "fr.po",
         'msgid "Selected as poor"\nmsgstr "Retenu"\n\nmsgid "Not selected"\nmsgstr "Non retenu"\n\n'
-        'msgid "Not scored"\nmsgstr "Sans score"\n\nmsgid "unknown answer"\nmsgstr "inconnue"\n',
+        'msgid "Not scored"\nmsgstr "Sans score"\n',
     )
     form, data = form_of(language="en,fr.po"), households()[:30]
     data.loc[0, "beds"] = 77
     shown = form.run(form.taps(data.rename(columns=FIELDS)), "fr")["shown"]
-    assert re.match(r"Sans score \| beds: inconnue", shown[0])
+    assert shown[0].startswith('Sans score | "How many rooms have a TV?"')
+    assert shown[0].endswith("Seules les réponses de la liste donnent un score.")
     expected = tool().score(data[1:], codes="beds").dropna(subset="score")
     assert set(expected["poor"]) == {0, 1}
     for row, household in expected.iterrows():

@@ -205,12 +205,12 @@ def test_a_fold_or_a_wave_in_which_it_selects_no_one_is_no_fault():
 @pytest.mark.parametrize(
     ("line", "limit"),
     [
-        ("poor ~ 10*hhsize - 20*tv, method=fixed, scale=poorer, cutoff=above(50)", "below -50."),
-        ("poor ~ hhsize - 5, method=fixed, scale=logit, cutoff=above(0)", "below 0."),
-        ("poor ~ tv, method=lpm, card=true, cutoff=below(100)", "99 or less."),
+        ("poor ~ 10*hhsize - 20*tv, method=fixed, scale=poorer, cutoff=above(50)", "below -50"),
+        ("poor ~ hhsize - 5, method=fixed, scale=logit, cutoff=above(0)", "below 0"),
+        ("poor ~ tv, method=lpm, card=true, cutoff=below(100)", "99 or less"),
     ],
 )
 def test_the_card_prints_a_typed_cut_as_typed(line, limit):
     fit(line, HOMES).tool.save("tool.json")
     povspec.export_tool("tool.json", "card", "card.html")
-    assert f"if its total is {limit}" in Path("card.html").read_text()
+    assert f"Selected as poor (total {limit})" in Path("card.html").read_text()

@@ -138,3 +138,15 @@ def test_the_sheet_prints_on_one_page_in_any_direction(browser, language):
     browser.goto(Path("sheet.html").resolve().as_uri())
     assert browser.evaluate("document.dir") == ("ltr" if language == "es" else "rtl")
     assert len(re.findall(rb"/Type\s*/Page\b", browser.pdf(prefer_css_page_size=True))) == 1
+
+
+def test_a_household_with_a_blank_sees_the_points_of_its_answers():
+    said = sheet(registry([2], None), "A")
+    assert "1. How many rooms? 2 20 2. Is there a television? no answer" in said
+    assert "from 20 to 24" in said
+
+
+def test_a_lottery_is_named_even_where_the_points_are_hidden():
+    said = sheet(registry([2, 2]), "A", households=1, hide_points=True)
+    assert "It gave a place to 1 of 2." in said
+    assert "20" not in said.partition("SHA-256")[0]

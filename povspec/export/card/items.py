@@ -8,7 +8,13 @@ import numpy as np
 from povspec.errors import Faults, PovspecError
 from povspec.export import wording
 from povspec.export.card.points import Case, Line, PointTables, not_by_hand
-from povspec.export.formula_words import FormulaWords, is_by_hand, used_as_numbers, written_out
+from povspec.export.formula_words import (
+    FormulaWords,
+    always_needed,
+    is_by_hand,
+    used_as_numbers,
+    written_out,
+)
 from povspec.export.formulas import options_of
 from povspec.language.tree import Tree, names
 from povspec.questions.question import Question
@@ -94,7 +100,15 @@ class Items:
             cause = f"{question.formula} needs more than the four operations"
             fault = not_by_hand(question.name, cause)
             raise PovspecError(f"{fault}. If it can be asked as it is, add --ask {question.name}")
-        return self.language.say("Work out: {formula}.", formula=self.words.formula(formula))
+        say = self.language.say
+        working = say("Work out: {formula}.", formula=self.words.formula(formula))
+        # A reader would take "yes and no answer" for no, which the tool does not.
+        needed = always_needed(formula)
+        blanks = [self._refer(n) for n in self.names if n in needed and self.questions[n].blanks]
+        if not blanks:
+            return working
+        test = say("{one} is blank", one=self.language.either(blanks))
+        return f"{working} " + say('If {test}, tick "cannot be worked out".', test=test)
 
     def _rules_ending_at(self, name: str) -> list[Tree]:
         """The `valid` rules that can be checked once this item is answered, and no sooner."""

@@ -48,10 +48,8 @@ class Levels:
         return np.where(can_be_scored[:, None], self.measure(answers), np.nan)
 
     def amounts(self) -> Floats:
-        """The numbers to try. What the survey had as a count is taken as one."""
-        is_count = self.question.count
-        amounts = self.tracing.possible_amounts(self.question.name, self.pieces, whole=is_count)
-        return amounts[amounts >= 0] if is_count else amounts
+        """The numbers to try."""
+        return self.tracing.possible_amounts(self.question.name, self.pieces)
 
     def listed(self) -> list[Level]:
         """Every answer but a number's amounts. A blank comes last, if the survey had any."""
@@ -65,15 +63,19 @@ class Levels:
             names[blank] = say("no answer") if is_asked else say("cannot be worked out")
         return self._named(list(names.values()), list(names))
 
-    def each_amount(self) -> list[Level]:
-        """A level for every one of a number's amounts."""
-        amounts = self.amounts().tolist()
-        return self._named(list(map(self.language.number, amounts)), amounts)
+    def each_amount(self, most: int) -> list[Level] | None:
+        """A level for each amount, or for each whole one of a count. None if over `most`."""
+        is_count = self.question.count
+        amounts = self.tracing.possible_amounts(self.question.name, self.pieces, whole=is_count)
+        listed = (amounts[amounts >= 0] if is_count else amounts).tolist()
+        if len(listed) > most:
+            return None
+        return self._named(list(map(self.language.number, listed)), listed)
 
     def spans(self, most: int) -> list[Level] | None:
         """The spans of a number in which the measure is constant. None if there are over `most`."""
         if self.question.allowed.ends_only:
-            return self.each_amount()
+            return self.each_amount(most)
         amounts = self.amounts()
         values = self.values_at(amounts)
         for _ in range(_HALVINGS):
@@ -92,7 +94,7 @@ class Levels:
 
     @property
     def _is_whole(self) -> bool:
-        return self.question.count or self.question.allowed.whole
+        return self.question.allowed.whole
 
     def _span_names(self, runs: list[Floats]) -> list[str]:
         starts: list[End | None] = [End(runs[0][0]) if len(runs[0]) == 1 else None]

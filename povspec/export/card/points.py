@@ -133,10 +133,11 @@ class PointTables:
         formulas = _straight_lines(levels) or _own_formulas(levels, sums)
         if formulas:
             return Case(condition, [*self._formula_lines(levels, formulas), *listed])
-        if len(levels.amounts()) > _MOST_LINES:
+        each = levels.each_amount(_MOST_LINES)
+        if each is None:
             functions = ", ".join(dict.fromkeys(piece.question for piece in levels.pieces))
             raise not_by_hand(functions, f"{levels.question.name} has too many values to list")
-        amounts = self._lines(levels.each_amount(), len(sums))
+        amounts = self._lines(each, len(sums))
         if len(sums) == 1:
             return Case(condition, listed, grid=amounts)
         return Case(condition, [*amounts, *listed])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from povspec.export import verdicts, wording
-from povspec.export.phone.checks import Checks, needs_an_answer
+from povspec.export.checks import Checks, needs_an_answer
 from povspec.export.phone.columns import not_listed_code
 from povspec.language import words
 from povspec.questions.question import Question

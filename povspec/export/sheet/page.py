@@ -48,20 +48,27 @@ def sheet(
     score = outcome.results["score"]
     shows_scores = not hide_points and isinstance(tool.rule, Additive)
     shows_scores = shows_scores and tool.decision.classes != 1
-    maker = Rows(tool, outcome, language, with_points=shows_scores and score is not None)
+    scores = _possible_scores(outcome) if shows_scores else []
+    has_points = score is not None or not tool.decision.classes  # which have no rival class yet
+    maker = Rows(tool, outcome, language, with_points=bool(scores) and has_points)
     _warn_of_wording(maker.asked, language)
     rows = maker.all()
     limit = _limit(tool, outcome) if shows_scores else None
-    scores = _possible_scores(outcome) if shows_scores else []
     earned = [row.points for row in rows if row.points is not None]
     decimals = decimals_for(earned, scores, limit.score if limit else None)
-    printed = iter(rounded_to_total(earned, score, decimals) if earned else [])
+    printed = iter(
+        rounded_to_total(earned, sum(earned) if score is None else score, decimals)
+        if earned
+        else []
+    )
     points = ["" if r.points is None else language.number(next(printed), decimals) for r in rows]
 
     facts = _cut_and_margin(scores, limit, decimals, language)
     notes = _reason(tool, outcome, language)
+    if outcome.standing and outcome.standing.by_lottery and outcome.results["poor"] is not None:
+        notes.append(_lottery(outcome.standing, language))
     if outcome.standing and not hide_points:
-        notes += _quota(outcome.standing, language)
+        notes.append(_quota(outcome.standing, language))
     if maker.with_points:
         notes.append(_how_to_read(maker.rival, language))
     return Templates().render(
@@ -71,7 +78,8 @@ def sheet(
         title=wording.title_of(tool, language),
         household=outcome.id,
         rows=list(zip(rows, points, strict=True)),
-        total=language.number(score, decimals) if maker.with_points else "",
+        with_points=maker.with_points,
+        total=language.number(score, decimals) if maker.with_points and score is not None else "",
         decisions=_decisions(tool, outcome, language, hide_points),
         facts=facts,
         notes=notes,
@@ -176,7 +184,7 @@ def _reason(tool: Tool, outcome: Outcome, language: Language) -> list[str]:
     return [f"{reason}."]
 
 
-def _quota(standing: Standing, language: Language) -> list[str]:
+def _quota(standing: Standing, language: Language) -> str:
     say = language.say
     sentences = [say("Group: {group}.", group=standing.group)] if standing.group else []
     if standing.members is None:
@@ -193,16 +201,17 @@ def _quota(standing: Standing, language: Language) -> list[str]:
     sentences.append(say("The places go to the lowest totals, and equal totals draw lots."))
     if standing.cut == math.inf:
         sentences.append(say("There was a place for every household."))
-    if not standing.by_lottery:
-        return [" ".join(sentences)]
-    lottery = say(
+    return " ".join(sentences)
+
+
+def _lottery(standing: Standing, language: Language) -> str:
+    return language.say(
         "A lottery (seed {seed}) decided among the households at the cut-off, such as this one. "
         "It gave a place to {winners} of {tied}.",
         seed=standing.seed,
         winners=standing.winners,
         tied=standing.tied,
     )
-    return [lottery, " ".join(sentences)]
 
 
 def _how_to_read(rival: int | None, language: Language) -> str:

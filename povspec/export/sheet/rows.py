@@ -11,7 +11,7 @@ from povspec.files.names import Names
 from povspec.questions.question import Question
 from povspec.tool.gates.reasons import as_quoted
 from povspec.tool.listing import exact
-from povspec.tool.rule import Additive, outputs_of
+from povspec.tool.rule import Additive, Effect, outputs_of
 from povspec.tool.tool import Tool
 from povspec.tool.tracing import Tracing
 from povspec.translation import Language
@@ -83,11 +83,17 @@ class Rows:
         points: dict[str, dict[tuple[str, ...], float]] = defaultdict(lambda: defaultdict(float))
         for sign, total in [(1, sums[0]), *([(-1, sums[rival])] if rival else [])]:
             constant += sign * total.constant
-            for effect in total.effects:
+            for effect in filter(self._is_known, total.effects):
                 *bases, last = (self.tracing.base[piece.question] for piece in effect.pieces)
                 others = tuple(name for name in self.names if name in bases and name != last)
                 points[last][others] += sign * float(effect.of(self.outcome.answers)[0])
         return constant, points
+
+    def _is_known(self, effect: Effect) -> bool:
+        """With no score, the points of every blank are left open."""
+        roots = self.tracing.roots_of(piece.question for piece in effect.pieces)
+        blanks = (self.tool.by_name[r].is_blank(self.outcome.answers[r])[0] for r in roots)
+        return self.outcome.results["score"] is not None or not any(blanks)
 
     def _row(self, number: int, question: Question) -> Row:
         text, answer = question.text_in(self.language), self._answer(question)

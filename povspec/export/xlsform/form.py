@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from povspec.export import wording
 from povspec.export.asking import check_wording
+from povspec.export.checks import Checks
 from povspec.export.program import program_of, tracing_of
 from povspec.export.xlsform import xpath
 from povspec.export.xlsform.constraints import Constraints
@@ -14,6 +15,7 @@ from povspec.export.xlsform.results import calculation_rows, result_rows
 from povspec.export.xlsform.rows import Row, Translator, as_workbook, language_name
 from povspec.report.writers.page import slug_of
 from povspec.tool.submissions import naming
+from povspec.tool.submissions.codebook import CODEBOOK_COLUMN, codebook_of
 from povspec.tool.tool import Tool
 from povspec.translation import ENGLISH
 
@@ -29,16 +31,18 @@ def xlsform(
     program = program_of(tool, ask, form=True)
     questions = [asked.question for asked in program.asked]
     check_wording(questions, languages)
-    constraints = Constraints(tool, tracing_of(tool, ask, form=True))
+    tracing = tracing_of(tool, ask, form=True)
+    constraints = Constraints(tool, tracing)
     form_id = _form_id(tool)
 
     survey = [id_row(tool, translator)]
     for question in questions:
         survey += question_rows(tool, question, constraints, translator)
-    survey.append({"type": "calculate", "name": naming.FORM_MARK, "calculation": f"'{form_id}'"})
+    for name, text in ((naming.FORM_MARK, form_id), (CODEBOOK_COLUMN, codebook_of(questions))):
+        survey.append({"type": "calculate", "name": name, "calculation": f"'{text}'"})
     survey += calculation_rows(program, languages[0])
     if not hide_points:
-        survey += result_rows(tool, program, translator)
+        survey += result_rows(tool, program, Checks(tool, tracing, numbered=False), translator)
     choices = [row for question in questions for row in choice_rows(question, translator)]
     settings = {
         "form_title": wording.title_of(tool, languages[0]).replace("${", "$\u2060{"),

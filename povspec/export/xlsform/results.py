@@ -2,13 +2,14 @@
 
 from functools import partial
 
-from povspec.export import verdicts, wording
+from povspec.export import verdicts
+from povspec.export.checks import Checks
 from povspec.export.program import Program
 from povspec.export.reading import Reason
 from povspec.export.xlsform import xpath
 from povspec.export.xlsform.rows import Row, Translator, Words, shown
 from povspec.export.xlsform.xpath import calculated
-from povspec.tool.submissions.naming import PREFIX, field_name
+from povspec.tool.submissions.naming import PREFIX
 from povspec.tool.tool import Tool
 from povspec.translation import Language
 
@@ -55,7 +56,7 @@ def _reason_formula(program: Program, reason: Reason, language: Language) -> str
     return _joined([before, xpath.answer_to(program.asked[reason.asked].question.name), after])
 
 
-def result_rows(tool: Tool, program: Program, translator: Translator) -> list[Row]:
+def result_rows(tool: Tool, program: Program, checks: Checks, translator: Translator) -> list[Row]:
     """One screen with the decision, the figures and any reason."""
     rows = []
     for mark in dict.fromkeys(language.decimal_mark for language in translator.languages):
@@ -68,10 +69,7 @@ def result_rows(tool: Tool, program: Program, translator: Translator) -> list[Ro
         rows.append(_note(name, relevant) | translator.cells(label=words))
     for number, reason in enumerate(program.reasons, 1):
         row = _note(f"why_{number}", f"{calculated('why')} = {number}")
-        row |= translator.cells(label=partial(_reason_label, program, reason))
-        if reason.cause.question:  # the reason has only its column's name
-            row |= translator.cells(hint=reason.cause.question.text_in)
-        rows.append(row)
+        rows.append(row | translator.cells(label=partial(checks.sentence, reason.cause)))
     return [*rows, {"type": "end_group"}]
 
 
@@ -114,13 +112,3 @@ def _figure(tool: Tool, output: str, language: Language) -> str:
         value = language.say("{number}%", number=value)
     title = verdicts.output_titles(tool, language)[output]
     return language.say("{title}: {value}", title=title, value=value)
-
-
-def _reason_label(program: Program, reason: Reason, language: Language) -> str:
-    before, after = reason.texts(language)
-    if reason.asked is None:
-        return before
-    question = program.asked[reason.asked].question
-    if question.kind != "number" and reason.cause.kind == "refused":  # a list has no other way
-        return before + wording.not_listed(language) + after
-    return before + shown(field_name(question.name)) + after
