@@ -10,7 +10,7 @@ derive:
 survey: {id: household, weight: hhweight, size: HH48, count: people, strata: stratum, cluster: HH1}
 indicators:
   WS1, WS11, HC4, HC5, HC6, EU1: {type: category, missing: [99]}
-  HC8: {yes: [1, 2], missing: [9], sign: +}
+  HC8: {question: "Does the household have electricity?", yes: [1, 2], missing: [9], sign: +}
   tv, fridge, HC10E, HC11, HC12, HC13, HC19: {yes: 1, missing: [9], sign: +}
   HC7A, HC7B, HC10A, HC10B, HC10C, HC15: {yes: 1, missing: [9]}
   crowding: {question: Members for each sleeping room, sign: "-"}
@@ -25,7 +25,6 @@ indicators:
   HC5: What is the roof mostly made of?
   HC6: What are the outer walls mostly made of?
   EU1: What kind of stove is mostly used for cooking?
-  HC8: Does the household have electricity?
   tv: Does the household have a television?
   fridge: Does the household have a refrigerator?
   HC7A: Does the household have a fixed telephone?

@@ -34,7 +34,7 @@ def test_every_block_runs(page, cli):
 @pytest.mark.parametrize("page", PAGES, ids=lambda p: p.name)
 def test_every_link_holds(page):
     for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
-        target = page.parent / path
+        target = page.parent / path if path else page
         assert target.exists()
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)

@@ -280,8 +280,7 @@ def test_a_killed_run_hides_no_scores_and_the_next_run_tidies_up(suffix):
     assert scores_until_signal("SIGKILL", suffix).returncode == -signal.SIGKILL
     (left,) = Path("out").iterdir()
     assert left.name.startswith("povspec-unfinished-")
-    scores_are_left = any(b"household" in body for body in filter(None, contents().values()))
-    assert scores_are_left == (suffix == ".xlsx")
+    assert not any(b"household" in body for body in filter(None, contents().values()))
     povspec.score(tool(), country(5), "out/other.csv")
     assert list(contents()) == ["other.csv"]
 
