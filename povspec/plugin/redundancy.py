@@ -36,11 +36,9 @@ def without_copies(m: Matrix) -> tuple[Matrix, list[Message]]:
     kept: dict[str, list[int]] = {}
     notes = []
     for name, columns in m.columns.items():
-        originals = [
-            other
-            for other, earlier in kept.items()
-            if is_same[np.ix_(columns, earlier)].any(axis=1).all()
-        ]
+        twins = is_same[columns]
+        rivals = kept.items() if twins.sum() > len(columns) else ()  # most match only themselves
+        originals = [other for other, earlier in rivals if twins[:, earlier].any(axis=1).all()]
         if originals:
             notes.append(
                 message(

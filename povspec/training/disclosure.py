@@ -27,27 +27,34 @@ def without_thin_columns(matrix: Matrix, fewest: int) -> tuple[Matrix, list[Mess
         for column, feature in enumerate(matrix.features)
         if feature.kind not in ("answer", "band", "code", "blank")
     ]
-    thin = [column for column in checked if _is_thin(matrix.keeping([column]), fewest)]
+    # The first few households clear most columns, at a small part of the cost.
+    first_rows = slice(0, 20 * fewest)
+    doubtful = [
+        column
+        for column in checked
+        if not enough_differ([_answered_values(matrix, column, first_rows)], fewest)
+    ]
+    thin = [column for column in doubtful if _is_thin(matrix.keeping([column]), fewest)]
     return _without(matrix, thin, _too_few(matrix, thin, fewest))
 
 
 def _is_thin(column: Matrix, fewest: int) -> bool:
     blocks = row_blocks(len(column), 100)
-    if enough_differ((_answered_values(column, rows) for rows in blocks), fewest):
+    if enough_differ((_answered_values(column, 0, rows) for rows in blocks), fewest):
         return False
 
     def up_to_enough(part: Matrix) -> list[Floats]:
-        distinct, households = np.unique(_answered_values(part), return_counts=True)
+        distinct, households = np.unique(_answered_values(part, 0), return_counts=True)
         return [np.repeat(distinct, households.clip(max=fewest))]
 
     # Those who differ may all lie outside a census's sample.
     return not enough_differ(column.total(up_to_enough), fewest)
 
 
-def _answered_values(column: Matrix, rows: slice = slice(None)) -> Floats:
+def _answered_values(matrix: Matrix, column: int, rows: slice = slice(None)) -> Floats:
     """Blanks are left out, since their fill is the mean of the others."""
-    feature = column.features[0]
-    answers = column.survey.answers
+    feature = matrix.features[column]
+    answers = matrix.survey.answers
     values = product(feature.pieces, answers, rows)
     is_blank = np.isnan(feature.question.values(answers[feature.question.name][rows]))
     return values if feature.kind == "interaction" else values[~is_blank]
