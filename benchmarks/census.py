@@ -1,6 +1,7 @@
 """A census against psych, pyarrow and DuckDB."""
 
 import sys
+from unittest import mock
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +12,7 @@ import povspec
 from benchmarks import simulations
 from benchmarks.measuring import agree, povspec_process, process, r_script, show, timed
 from benchmarks.simulations import CENSUS, ITEMS
+from povspec import limits
 from povspec.training.targets import encode
 from povspec_methods.indices.pca import pca
 
@@ -20,10 +22,14 @@ TEN = ITEMS[:10]
 def tetrachoric(folder):
     """Like psych, from items already in memory to the first component."""
     frame = pa.concat_tables(simulations.census_blocks(CENSUS)).to_pandas()
-    plan = povspec.fit("~ ., method=pca", frame, indicators=ITEMS).study.plan
+    line = "~ ., method=pca, corr=tetrachoric"
+    as_census = povspec.fit(line, frame, indicators=ITEMS)["models"]["pca"]["details"]["weights"]
+    with mock.patch.object(limits, "SURVEY_ROWS", CENSUS):  # or memory holds only a sample
+        plan = povspec.fit(line, frame, indicators=ITEMS).study.plan
     ours, fit = timed(lambda: pca(encode(plan.recipes[0], plan.survey, 1), corr="tetrachoric"))
     _, r = r_script("tetrachoric.R", folder / "census.csv")
-    agree("Tetrachoric weights", list(fit.details["weights"].values()), r["weights"], 1e-4)
+    for weights in (fit.details["weights"], as_census):
+        agree("Tetrachoric weights", list(weights.values()), r["weights"], 1e-4)
     return ["Tetrachoric PCA, 2,778,337 x 21", ours, "", "psych", r["seconds"]]
 
 
