@@ -111,6 +111,7 @@ class Store:
                 waiting.append(self._fields_of(frame))
             self._write(waiting)
             self._wait()
+        pa.default_memory_pool().release_unused()  # or it keeps the room that reading needed
 
     def _wait(self) -> None:
         if self._writing:

@@ -139,7 +139,8 @@ class Summaries:
                 return picked.get(call)
             values = totals[self._fields.get(call, "members")].cast(pa.float64())
             empty = 0.0 if call.op in _ZERO_WITHOUT_MEMBERS else np.nan
-            return scope.constant(values.fill_null(empty).to_numpy())
+            # Not through `scope`: that circle would keep every part of a census in memory.
+            return Column("", values.fill_null(empty).combine_chunks(), origin)
 
         origin = Origin(("the households",), np.arange(totals.num_rows))
         scope = Scope(Frame({}, origin), special=summary, strict=self.members.strict)

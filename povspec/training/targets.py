@@ -69,7 +69,8 @@ def fitting_rows(recipe: Recipe, survey: Survey, seed: int) -> Survey:
 
     key = ("usable", recipe.method.learns == "nothing")  # the same for most models of a spec
     if key not in survey.worked_out:
-        survey.worked_out[key] = everyone.where(survey, is_usable)
+        # A copy, since a survey that held itself would stay in memory after its fold.
+        survey.worked_out[key] = replace(everyone.where(survey, is_usable))
     survey = survey.worked_out[key]
     if not survey.households:
         raise PovspecError("no household is left to fit on")

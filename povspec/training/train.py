@@ -180,19 +180,19 @@ def _select(
 def questions_to_ask(survey: Survey, scored: Sequence[str]) -> list[str]:
     """The scored questions, then those that they are checked against; each after its inputs."""
     asked: list[str] = []
-
-    def ask(name: str) -> None:
-        if name not in asked:
-            for needed in survey.questions[name].inputs:
-                ask(needed)
-            asked.append(name)
-
     for name in scored:
-        ask(name)
+        _add_after_inputs(name, survey, asked)
     for name in asked:  # the list grows, so that what is added is checked too
         for other in survey.questions[name].checked_against:
-            ask(other)
+            _add_after_inputs(other, survey, asked)
     return asked
+
+
+def _add_after_inputs(name: str, survey: Survey, asked: list[str]) -> None:
+    if name not in asked:
+        for needed in survey.questions[name].inputs:
+            _add_after_inputs(needed, survey, asked)
+        asked.append(name)
 
 
 def _tool(
