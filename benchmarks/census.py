@@ -26,7 +26,12 @@ def tetrachoric(folder):
     as_census = povspec.fit(line, frame, indicators=ITEMS)["models"]["pca"]["details"]["weights"]
     with mock.patch.object(limits, "SURVEY_ROWS", CENSUS):  # or memory holds only a sample
         plan = povspec.fit(line, frame, indicators=ITEMS).study.plan
-    ours, fit = timed(lambda: pca(encode(plan.recipes[0], plan.survey, 1), corr="tetrachoric"))
+
+    def from_items():
+        plan.survey.worked_out.clear()  # or only the first run would count the households
+        return pca(encode(plan.recipes[0], plan.survey, 1), corr="tetrachoric")
+
+    ours, fit = timed(from_items)
     _, r = r_script("tetrachoric.R", folder / "census.csv")
     for weights in (fit.details["weights"], as_census):
         agree("Tetrachoric weights", list(weights.values()), r["weights"], 1e-4)

@@ -98,10 +98,7 @@ class Table:
         """The column's distinct cells, with how many rows hold each."""
         if name not in self._profiles:
             stored = self.columns[name]
-            batches = self.database.batches(
-                f"SELECT {stored.key} AS cell, count(*) AS rows, min({stored.place}) AS place "
-                f"FROM {self.name} GROUP BY cell ORDER BY place"
-            )
+            batches = self.database.batches(self._distinct_cells(stored))
             self._profiles[name] = profile_of(
                 replace(
                     stored.with_cells(batch["cell"].combine_chunks(), self._origin(batch["place"])),
@@ -110,6 +107,20 @@ class Table:
                 for batch in batches
             )
         return self._profiles[name]
+
+    def _distinct_cells(self, stored: StoredColumn) -> str:
+        """The query for a column's distinct cells, with the count and the first place of each."""
+        counts = f"SELECT {stored.key} AS cell, count(*) AS rows"
+        if stored.kind == pa.int8() and not stored.is_joined:
+            # There are few, and their places are looked up faster than all places are read.
+            firsts = f"{counts}, min(rowid) AS first FROM {self.name} GROUP BY cell"
+            return (
+                f"SELECT cell, rows, place FROM ({firsts}) "
+                f"JOIN {self.name} ON {self.name}.rowid = first ORDER BY place"
+            )
+        return (
+            f"{counts}, min({stored.place}) AS place FROM {self.name} GROUP BY cell ORDER BY place"
+        )
 
     def picked(self, picks: str, field: str) -> "Table":
         """A new table of chosen rows, one for each row of the table named `picks`.
