@@ -12,9 +12,10 @@ from povspec.export import verdicts, wording
 from povspec.export.asking import check_wording
 from povspec.export.checks import Checks
 from povspec.export.printing import Dialect
-from povspec.export.program import Program, program_of, tracing_of
+from povspec.export.program import Program, program_of
 from povspec.questions.question import Question
 from povspec.report.writers.spreadsheet import workbook
+from povspec.tool.submissions import naming
 from povspec.tool.tool import Tool
 from povspec.translation import Language
 
@@ -44,7 +45,7 @@ def xlsx(
     buffer = io.BytesIO()
     with workbook(buffer) as book:
         calculator = _Calculator(book, tool, program, speaking, hide_points)
-        checks = Checks(tool, tracing_of(tool, ask, form=True), numbered=False)
+        checks = Checks(tool, program.tracing, numbered=False)
         calculator.write_household_sheet(checks)
         calculator.write_list_sheet(rows)
     return buffer.getvalue()
@@ -233,7 +234,7 @@ class _Calculator:
         if question.kind != "number":
             choices = list(wording.listed_answers(question, self.language).values())
             if question.withheld is None:
-                choices.append(wording.not_listed(self.language))
+                choices.append(naming.not_listed_label(self.language))
             rule = {"validate": "list", "source": "=" + self._constants(choices)}
         if sheet is self.list_sheet:  # its headings are the columns' names
             rule["input_message"] = question.text_in(self.language)[:255]

@@ -126,7 +126,7 @@ class Checks:
 
     def _refer(self, position: int, language: Language) -> str:
         if self.numbered:
-            return language.say("answer {number}", number=position + 1)
+            return wording.numbered_answer(position, language)
         return f'"{self.questions[self.asked[position]].text_in(language)}"'
 
     def _words(self, language: Language) -> FormulaWords:

@@ -14,7 +14,7 @@ from povspec.export.checks import Checks
 from povspec.export.phone.columns import refuse_asking_twice
 from povspec.export.phone.script import function_of
 from povspec.export.phone.words import choices_of, words_of
-from povspec.export.program import Program, program_of, tracing_of
+from povspec.export.program import Program, program_of
 from povspec.export.reading import Asked
 from povspec.language.words import BLANKS
 from povspec.questions.question import Question
@@ -41,7 +41,7 @@ def html(
     asked = [each.question for each in program.asked]
     check_wording(asked, languages)
     refuse_asking_twice(tool, asked, ask)
-    checks = Checks(tool, tracing_of(tool, ask, form=True))
+    checks = Checks(tool, program.tracing)
     form = {
         "name": tool.name,
         "key": _storage_key(tool, asked),

@@ -25,6 +25,7 @@ class Program:
     """A tool as steps of arithmetic, from a household's cells to its score and decision."""
 
     asked: tuple[Asked, ...]
+    tracing: Tracing  # how the other questions follow from those
     steps: Mapping[str, Tree]
     outputs: Mapping[str, Tree]  # the columns of `povspec score`, each valid where it has no fault
     fault: Tree  # which reason leaves the household unscored, from 1; 0 for none
@@ -123,6 +124,7 @@ class _ProgramBuilder:
         reason = steps.first([*settled_by, (holds(fault), fault), *numbered[len(faults) :]], 0)
         return Program(
             asked=tuple(self.reading.asked),
+            tracing=self.reading.tracing,
             steps=_needed(steps.trees, [*outputs.values(), fault, undecided, reason]),
             outputs=outputs,
             fault=fault,

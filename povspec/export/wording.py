@@ -35,12 +35,9 @@ def listed_answers(question: Question, language: Language) -> dict[int, str]:
     return {position: names[position] for position in question.natural_order}
 
 
-def not_listed(language: Language) -> str:
-    """The choice that spares anyone from ticking a wrong answer.
-
-    A question with withheld answers has no need of it, since it lists "any other answer".
-    """
-    return language.say("something else (cannot be scored)")
+def numbered_answer(position: int, language: Language) -> str:
+    """How a formula refers to the question in this position, counting from 0."""
+    return language.say("answer {number}", number=position + 1)
 
 
 def hint_of(question: Question, language: Language) -> str:

@@ -70,7 +70,7 @@ class Items:
         return items
 
     def _refer(self, name: str) -> str:
-        return self.language.say("answer {number}", number=self.names.index(name) + 1)
+        return wording.numbered_answer(self.names.index(name), self.language)
 
     def _written_out(self, tree: Tree) -> Tree:
         return written_out(tree, self.questions, kept=self.names)

@@ -1,1 +1,1 @@
-"""What the phone form is made of: its arithmetic, its checks, its words and its CSV's columns."""
+"""What the phone form is made of: its arithmetic, its words and its CSV's columns."""

@@ -6,12 +6,13 @@ from povspec.errors import PovspecError
 from povspec.files.names import Names
 from povspec.questions.answers import UNKNOWN
 from povspec.questions.question import Question
+from povspec.tool.submissions import naming
 from povspec.tool.tool import Tool
 
 
 def not_listed_code(question: Question) -> str:
     """The code for "something else", which must not be one of the question's own."""
-    code = "not_listed"
+    code = naming.NOT_LISTED
     while question.key.position(code) != UNKNOWN:
         code += "_"
     return code

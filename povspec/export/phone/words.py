@@ -8,6 +8,7 @@ from povspec.export.checks import Checks, needs_an_answer
 from povspec.export.phone.columns import not_listed_code
 from povspec.language import words
 from povspec.questions.question import Question
+from povspec.tool.submissions import naming
 from povspec.tool.tool import Tool
 from povspec.translation import Language
 
@@ -49,7 +50,7 @@ def choices_of(question: Question, language: Language) -> dict[str, str]:
         listed = wording.listed_answers(question, language)
         choices = {question.answers[position].code: label for position, label in listed.items()}
         if question.withheld is None:
-            choices[not_listed_code(question)] = wording.not_listed(language)
+            choices[not_listed_code(question)] = naming.not_listed_label(language)
     return {**choices, "": language.say("no answer")}
 
 
@@ -58,7 +59,7 @@ def _interviewing(language: Language) -> dict[str, str]:
     return {
         "language": say("Language"),
         "interview": say("Interview"),
-        "householdId": say("Household id"),
+        "householdId": naming.id_label(language),
         "noId": say("(no id)"),
         "remaining": say("Still to answer: {questions}"),
         "toCorrect": say("To correct: {questions}"),

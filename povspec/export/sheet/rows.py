@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from povspec.export import wording
 from povspec.export.formula_words import FormulaWords, written_out
 from povspec.export.sheet.outcome import Outcome
 from povspec.files.names import Names
@@ -107,7 +108,7 @@ class Rows:
         return Row(number, working, answer=answer)
 
     def _refer(self, name: str) -> str:
-        return self.language.say("answer {number}", number=self.names.index(name) + 1)
+        return wording.numbered_answer(self.names.index(name), self.language)
 
     def _together(self, others: tuple[str, ...]) -> str:
         texts = [

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from povspec.export import wording
 from povspec.export.asking import check_wording
 from povspec.export.checks import Checks
-from povspec.export.program import program_of, tracing_of
+from povspec.export.program import program_of
 from povspec.export.xlsform import xpath
 from povspec.export.xlsform.constraints import Constraints
 from povspec.export.xlsform.questions import choice_rows, id_row, question_rows
@@ -31,8 +31,7 @@ def xlsform(
     program = program_of(tool, ask, form=True)
     questions = [asked.question for asked in program.asked]
     check_wording(questions, languages)
-    tracing = tracing_of(tool, ask, form=True)
-    constraints = Constraints(tool, tracing)
+    constraints = Constraints(tool, program.tracing)
     form_id = _form_id(tool)
 
     survey = [id_row(tool, translator)]
@@ -42,7 +41,8 @@ def xlsform(
         survey.append({"type": "calculate", "name": name, "calculation": f"'{text}'"})
     survey += calculation_rows(program, languages[0])
     if not hide_points:
-        survey += result_rows(tool, program, Checks(tool, tracing, numbered=False), translator)
+        checks = Checks(tool, program.tracing, numbered=False)
+        survey += result_rows(tool, program, checks, translator)
     choices = [row for question in questions for row in choice_rows(question, translator)]
     settings = {
         "form_title": wording.title_of(tool, languages[0]).replace("${", "$\u2060{"),

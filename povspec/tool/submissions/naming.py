@@ -72,6 +72,14 @@ def id_label(language: Language) -> str:
     return language.say("Household id")
 
 
+def not_listed_label(language: Language) -> str:
+    """The choice that spares anyone from ticking a wrong answer.
+
+    A question with withheld answers has no need of it, since it lists "any other answer".
+    """
+    return language.say("something else (cannot be scored)")
+
+
 def question_label(tool: ToolParts, question: Question, language: Language) -> str:
     """A question's wording, with its name where another has the same: Kobo heads columns by it."""
     text = question.text_in(language)
@@ -98,7 +106,7 @@ def choice_labels(question: Question, language: Language) -> dict[str, str]:
     texts = question.answer_names(language)
     labels = {choice_name(question.answers[at].code): texts[at] for at in question.natural_order}
     if question.withheld is None:
-        labels[NOT_LISTED] = language.say("something else (cannot be scored)")
+        labels[NOT_LISTED] = not_listed_label(language)
     return labels | {NO_ANSWER: language.say("no answer")}
 
 
