@@ -159,8 +159,15 @@ class AnswerKey:
                     return position
         return UNKNOWN
 
-    def position_in(self, column: Column, code: str) -> int:
-        """As `position`, where what the letter T means depends on the rest of the column."""
+    def position_in(self, column: Column, code: str, spelling: str) -> int:
+        """As `position`, for a cell as it is spelled and beside the rest of its column.
+
+        "+3" may be a label that means more than 3. What the letter T means depends on the column.
+        """
+        if spelling.lstrip().startswith("+") and code not in column.labels:
+            for position, answer in enumerate(self.answers):
+                if words.fold(spelling) in map(words.fold, answer.wordings):
+                    return position
         position = self.position(code, column.labels.get(code, ""))
         if position == UNKNOWN and words.is_numeral(code) and code not in column.labels:
             return self._position_by_value(code, column)

@@ -205,7 +205,8 @@ class Question:
                 return values, refused if refused.any() else None
             table, refused = self._numbers(column)
         else:
-            table = np.array([self.key.position_in(column, code) for code in column.entries.codes])
+            cells = zip(column.entries.codes, column.entries.spellings, strict=True)
+            table = np.array([self.key.position_in(column, *cell) for cell in cells])
             table[column.declared_blank] = BLANK
             if self.withheld is not None:
                 table[(table == UNKNOWN) & self._may_be_pooled(column)] = self.withheld

@@ -267,3 +267,5 @@ def test_answers_that_could_be_confused_show_their_codes():
     as_shown = tool.score(pd.DataFrame({"kids": kids, "tv": "non (0)"}))["score"]
     assert as_shown.equals(tool.score(pd.DataFrame({"kids": [2, 3, "4plus"], "tv": 0}))["score"])
     assert as_shown.nunique() == 3
+    among_codes = tool.score(pd.DataFrame({"kids": ["3", "+3", "4plus"], "tv": 0}))["score"]
+    assert among_codes.tolist() == as_shown[[1, 2, 2]].tolist()
