@@ -56,6 +56,13 @@ class Survey:
         """How many it stands for: its own rows, or those of its census."""
         return self.census.households if self.census else len(self)
 
+    @property
+    def weight_by_household(self) -> Floats:
+        """The weights that count households, even where the survey counts people."""
+        if self.counts_people and self.size is not None:
+            return self.weight / np.fmax(self.size, 1)
+        return self.weight
+
     def take(self, rows: Rows) -> "Survey":
         """A copy of these households alone."""
         return self.mapped(itemgetter(rows), self.design.take(rows))

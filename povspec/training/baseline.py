@@ -27,9 +27,7 @@ def learn_baseline(tool: Tool, survey: Survey, score: Floats) -> Baseline:
     A large survey is thinned to evenly spaced households. `score` has one for each household.
     """
     spaced = slice(None, None, len(survey) // _ENOUGH_HOUSEHOLDS + 1)
-    weight = np.asarray(survey.weight[spaced])
-    if survey.counts_people and survey.size is not None:  # a file's shares are of its households
-        weight = weight / np.fmax(survey.size[spaced], 1)
+    weight = survey.weight_by_household[spaced]  # a file's shares are of its households
     rows = weight > 0
     weight = weight[rows]
     score = np.asarray(score[spaced])[rows]

@@ -91,6 +91,15 @@ def test_the_limits_by_hand():
     assert above == below == approx(3.65, abs=0.011)
 
 
+def test_no_limit_is_near_the_cut_however_few_would_pass_it():
+    # After "large" no household is in doubt, yet the others leave a deviation of half their worth.
+    spec = ON_COINS | {"line": float(np.exp(2.4))}
+    first = fit(COIN_LINE, coins(4000, 1, WORTH | {"large": 9.0}), **spec).tool.interview.stages[0]
+    deviation = np.linalg.norm([0.13, 0.05, 1.0, 0.41]) / 2
+    expected = 2.326 * deviation * np.array([1.2, 1.3])  # the normal's 99th percentile
+    assert [first.below, first.above] == approx(expected, rel=0.03)
+
+
 def test_the_two_stops_of_a_card_by_hand():
     goes_on = np.array([[1, 1, 1], [1, 1, 0], [1, 0, 0], [0, 0, 0]], bool)
     # Of 20 questions, stopping after 2 and 6 asks 2 + 4 * 3/4 + 14 / 2 = 12. After 2 and 8 it is

@@ -10,7 +10,18 @@ from scipy.special import ndtri
 from povspec.arrays import Flags, Floats, Ints
 
 _ROUNDS = 4  # each limit depends a little on the other
+_NEAREST = (1.2, 1.3)  # below and above the cut, as multiples of the agreement's normal quantile
 _CLEAR = 1e-4  # keeps a limit off any household's own distance
+
+
+def nearest_limits(agreement: float) -> tuple[float, float]:
+    """The nearest that the limits may be, in an interview that can end after any question.
+
+    Limits that only count the changed decisions are often passed in the first few questions. The
+    full score is then far from the cut, so those are the errors that cost most.
+    """
+    below, above = ndtri(agreement) * np.array(_NEAREST)
+    return float(below), float(above)
 
 
 def limits_of(

@@ -11,7 +11,7 @@ from povspec.tool.decision import Curve
 from povspec.tool.interview import Interview, Stage
 from povspec.tool.tool import Tool
 from povspec.training.calibration import logit_curve
-from povspec.training.stopping.limits import best_two_stops, limits_of
+from povspec.training.stopping.limits import best_two_stops, limits_of, nearest_limits
 from povspec.training.stopping.order import Step, ordered_steps
 from povspec.training.stopping.questions import Questionnaire
 
@@ -42,13 +42,15 @@ def with_interview(
     cut = tool.decision.cut_for(survey.answers)
     distances = np.column_stack([(step.expected - cut) / step.deviation for step in steps])
     below, above = _limits(distances, score < cut, survey, agreement)
-    goes_on = (distances >= -below) & (distances < above)
     if tool.decision.points:
+        goes_on = (distances >= -below) & (distances < above)
         asked = np.array([form.count(step.asked) for step in steps])
         kept = best_two_stops(goes_on, asked, in_full, survey.weight)
         steps, distances = [steps[position] for position in kept], distances[:, kept]
         below, above = _limits(distances, score < cut, survey, agreement)
-        goes_on = (distances >= -below) & (distances < above)
+    else:
+        below, above = map(max, (below, above), nearest_limits(agreement))
+    goes_on = (distances >= -below) & (distances < above)
     still_asked = np.logical_and.accumulate(goes_on, axis=1).sum(axis=0)
     ends_some = np.diff(still_asked, prepend=len(survey)) < 0
     in_order = _in_order(form, steps)
@@ -83,9 +85,7 @@ def _limits(
     distances: Floats, is_selected: Flags, survey: Survey, agreement: float
 ) -> tuple[float, float]:
     """Where the survey counts people, they hold for households too, or the smallest would pay."""
-    weights = [survey.weight]
-    if survey.counts_people and survey.size is not None:
-        weights.append(survey.weight / np.fmax(survey.size, 1))
+    weights = [survey.weight, survey.weight_by_household] if survey.counts_people else [survey.weight]
     below, above = np.max(
         [limits_of(distances, is_selected, w, agreement) for w in weights], axis=0
     )
