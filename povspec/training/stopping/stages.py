@@ -85,7 +85,9 @@ def _limits(
     distances: Floats, is_selected: Flags, survey: Survey, agreement: float
 ) -> tuple[float, float]:
     """Where the survey counts people, they hold for households too, or the smallest would pay."""
-    weights = [survey.weight, survey.weight_by_household] if survey.counts_people else [survey.weight]
+    weights = [survey.weight]
+    if survey.counts_people:
+        weights.append(survey.weight_by_household)
     below, above = np.max(
         [limits_of(distances, is_selected, w, agreement) for w in weights], axis=0
     )
