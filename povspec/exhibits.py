@@ -199,6 +199,21 @@ class Bullets:
     numbered: bool = False
 
 
+@dataclass(frozen=True)
+class Portrait:
+    """A group of households, with a few words on each thing that sets it apart."""
+
+    title: str
+    traits: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Portraits:
+    """Groups side by side, such as the quintiles of an index."""
+
+    items: Sequence[Portrait]
+
+
 class Varying(str):
     """Text that follows an explorer's slider: one for each of its shares."""
 
@@ -249,9 +264,10 @@ class Part:
     exhibits: Sequence["Exhibit"]
     folded: bool = False
     question: str = ""  # the reader's, under which the page gathers a run of sections
+    is_brief: bool = False  # whether it is the first screen
 
 
-Exhibit = Table | Chart | Note | Headlines | Bullets | Explorer | Part
+Exhibit = Table | Chart | Note | Headlines | Bullets | Portraits | Explorer | Part
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

@@ -111,6 +111,16 @@ def joined(texts: Iterable[str], separator: str = " ") -> Phrase:
     return Phrase(separator.join(parts.values()), template, parts)
 
 
+def pieces_of(text: str) -> list[str]:
+    """The texts that were `joined` with spaces to make this one, at any depth; or else itself."""
+    if not isinstance(text, Phrase) or text.template != " ".join(f"{{{n}}}" for n in text.values):
+        return [text]
+    parts = text.values.values()
+    if not all(isinstance(part, str) for part in parts):
+        return [text]
+    return [piece for part in parts for piece in pieces_of(str(part))]
+
+
 def template(text: str) -> str:
     """Marks a template for translation, where it is typed apart from its values."""
     return text

@@ -20,6 +20,7 @@ from povspec.plugin.registry import Registry
 from povspec.plugin.report import Page, Placed
 from povspec.plugin.report import Study as PublicStudy
 from povspec.report.labels import Labels
+from povspec.report.notes import with_true_note
 from povspec.report.outline import is_folded, question_at
 from povspec.report.restyling import restyled, without_models
 from povspec.report.translating import translated_exhibit
@@ -34,8 +35,9 @@ def section_exhibits(
 ) -> Sequence[Exhibit]:
     """A section's exhibits. One that fails must not cost the others, or the tools."""
     public: PublicStudy = study  # so that mypy holds it to what plugins are promised
+    has_weights = bool(study.plan.document.spec.survey.weight)
     try:
-        return build(public)
+        return [with_true_note(exhibit, has_weights=has_weights) for exhibit in build(public)]
     except Exception as error:
         failures.add(f"section {section}", error)
         text = phrase("This section could not be made: {why}", why=one_line(error))
@@ -49,7 +51,8 @@ def report_parts(study: Study, registry: Registry, failures: Failures) -> list[P
         exhibits = section_exhibits(study, section.name, section.build, failures)
         if exhibits:
             folded = is_folded(section.place, len(parts))
-            parts.append(Part(section.title, exhibits, folded, question_at(section.place)))
+            question = question_at(section.place)
+            parts.append(Part(section.title, exhibits, folded, question, is_brief=not question))
     return parts
 
 

@@ -38,7 +38,7 @@ def povspec_sections() -> list[pp.Section]:
         pp.Section("missed", missed.missed, phrase("Who is missed"), place=20),
         pp.Section("interviews", interviews.interviews, phrase("Interviews that stop"), place=22),
         pp.Section("indices", indices.indices, phrase("Wealth indices"), place=30),
-        pp.Section("short", short_indices.short_indices, phrase("Short indices"), place=29),
+        pp.Section("short", short_indices.short_indices, phrase("Short indices"), place=30),
         pp.Section("official", official.official, phrase("Against the official index"), place=31),
         pp.Section("outcomes", outcomes.outcomes, phrase("Outcomes by wealth"), place=32),
         pp.Section("classes", classes.classes, phrase("Classes"), place=35),

@@ -85,7 +85,7 @@ class Placed:
     """An exhibit, with its place in the report."""
 
     exhibit: Exhibit
-    kind: str  # table, chart, note, headlines, bullets, explorer or part
+    kind: str  # table, chart, note, headlines, bullets, portraits, explorer or part
     slug: str  # a file name that no other exhibit has
     number: int  # among those of its kind
     depth: int

@@ -78,9 +78,14 @@ class Labels:
             return replace(exhibit, exhibits=[self.applied_to(inner) for inner in exhibit.exhibits])
         if isinstance(exhibit, Table):
             return self._table(exhibit)
-        if isinstance(exhibit, Chart) and all(map(self._split, exhibit.categories)):
-            return replace(exhibit, categories=[self.term(name) for name in exhibit.categories])
-        return exhibit
+        return self._chart(exhibit) if isinstance(exhibit, Chart) else exhibit
+
+    def _chart(self, chart: Chart) -> Chart:
+        if chart.categories and chart.y_label in self._groups:
+            return replace(chart, y_label=self._groups[chart.y_label])
+        if all(map(self._split, chart.categories)):
+            return replace(chart, categories=[self.term(name) for name in chart.categories])
+        return chart
 
     def _table(self, table: Table) -> Table:
         if {"Indicator", "Question"} <= set(table.columns):  # the key from names to labels

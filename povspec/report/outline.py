@@ -7,7 +7,7 @@ _MOST_OPEN = 5  # sections, with the first screen
 _FIRST_PLACES = {
     1: phrase("How many to select, and at what cost?"),
     10: phrase("How well are the poor found?"),
-    29: phrase("How do households differ?"),
+    30: phrase("How do households differ?"),
     40: phrase("Does it hold on other surveys?"),
     _DETAIL: phrase("What is in each tool?"),
     70: phrase("Can it measure poverty rates?"),

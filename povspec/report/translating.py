@@ -13,6 +13,8 @@ from povspec.exhibits import (
     Headlines,
     Note,
     Part,
+    Portrait,
+    Portraits,
     Table,
     View,
 )
@@ -71,6 +73,8 @@ class _Translator:
                 return Headlines(self.headlines(exhibit.items))
             case Bullets():
                 return replace(exhibit, items=list(map(self.text, exhibit.items)))
+            case Portraits():
+                return Portraits(list(map(self.portrait, exhibit.items)))
             case Explorer():
                 views = list(map(self.view, exhibit.views))
                 return replace(exhibit, views=views, note=self.text(exhibit.note))
@@ -82,7 +86,11 @@ class _Translator:
                 return self.chart(exhibit)
 
     def part(self, part: Part, inside: Sequence[Exhibit]) -> Part:
-        return Part(self.text(part.title), inside, part.folded, self.text(part.question))
+        title, question = self.text(part.title), self.text(part.question)
+        return replace(part, title=title, exhibits=inside, question=question)
+
+    def portrait(self, portrait: Portrait) -> Portrait:
+        return Portrait(self.text(portrait.title), list(map(self.text, portrait.traits)))
 
     def headlines(self, items: Sequence[Headline]) -> list[Headline]:
         return [Headline(self.cell(item.figure), self.text(item.caption)) for item in items]

@@ -8,7 +8,7 @@ import pandas as pd
 from pytest import approx
 
 import povspec
-from povspec.exhibits import Bullets, Chart, Headlines, Note, Part, Table
+from povspec.exhibits import Chart, Headlines, Note, Part, Portraits, Table
 from povspec.study.objections import objections
 from povspec.study.recommendation import recommendation_for
 from povspec.tool.interview import Interview
@@ -200,10 +200,10 @@ def test_a_model_starts_with_its_questions_and_who_is_missed_with_a_chart():
 def test_a_typology_is_told_in_plain_words():
     data = pd.DataFrame({"car": [0] * 70 + [1] * 30, "income": np.arange(100.0)})
     results = fit({"types": "~ car + income, method=cluster, k=2"}, data)
-    assert in_view(results).startswith("The model types sorts households into 2 types")
-    poorer, richer = only(Bullets, results.exhibits).items
-    assert poorer.startswith('Class 1, 70 of every 100. car: "no" for all;')
-    assert "income: well above average" in richer
+    assert in_view(results).startswith('The model "types" sorts households into 2 types')
+    poorer, richer = only(Portraits, results.exhibits).items
+    assert (poorer.title, poorer.traits[0]) == ("Class 1 (70% of households)", 'car: "no" for all')
+    assert "income: well above average" in richer.traits
 
 
 def test_an_index_shows_what_sets_its_poorest_fifth_apart():

@@ -9,7 +9,7 @@ import pytest
 
 import povspec
 from povspec.authoring.translating import messages, report_messages
-from povspec.exhibits import Bullets, Chart, Explorer, Headlines, Note, Table
+from povspec.exhibits import Bullets, Chart, Explorer, Headlines, Note, Portraits, Table
 from povspec.phrases import PLACEHOLDER
 from povspec.report.translating import translated
 from povspec.translation import Language, read_catalogue
@@ -205,6 +205,8 @@ def texts_of(exhibit):
         return [str(text) for item in exhibit.items for text in (item.caption, item.figure)]
     if isinstance(exhibit, Bullets):
         return list(exhibit.items)
+    if isinstance(exhibit, Portraits):
+        return [text for each in exhibit.items for text in (each.title, *each.traits)]
     if isinstance(exhibit, Explorer):
         shown = [
             each

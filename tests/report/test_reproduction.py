@@ -199,7 +199,7 @@ def outputs_by_hand(rows, note, data):
         own = 1 + np.searchsorted(starts, outputs["score"], "right")
         is_member = data["urban"] == (group == "yes")
         outputs["group_quintile"] = np.where(is_member, own, outputs.get("group_quintile", 0))
-    if curve := re.search(r"(normal distribution|logistic) function of (.*? \* )score", note):
+    if curve := re.search(r"(normal distribution|logistic) function of \((.*?)score\)", note):
         link = special.expit if curve[1] == "logistic" else special.ndtr
         outputs["probability"] = link(worked_out(curve[2] + "x", outputs["score"]))
     return outputs

@@ -3,7 +3,6 @@
 Plugins' sections use the same groupings and cells, which are therefore defined under `plugin/`.
 """
 
-from povspec.phrases import phrase
 from povspec.plugin.cells import (
     FLAG_BELOW,
     ONE_CLUSTER,
@@ -16,6 +15,7 @@ from povspec.plugin.cells import (
     rows_from_columns,
 )
 from povspec.plugin.grouping import Grouping, deciles_of_welfare
+from povspec.report.notes import FEW_HOLDERS
 from povspec.study.results import Study
 
 __all__ = [
@@ -23,8 +23,6 @@ __all__ = [
     "Grouping", "interval_figures", "protect_small_cell", "protected_cells", "report_groups",
     "rows_from_columns", "welfare_deciles",
 ]  # fmt: skip
-
-FEW_HOLDERS = phrase("So is a mean that rests on one or two households that differ from the rest.")
 
 
 def report_groups(study: Study) -> list[Grouping]:

@@ -8,9 +8,10 @@ from povspec.programmes.coverage import Point
 from povspec.programmes.per_head import UNIVERSAL
 from povspec.programmes.population import MEASURES
 from povspec.programmes.records import BudgetEffects
+from povspec.report.notes import WEIGHTED
 from povspec.report.sections.coverage import coverage_chart
 from povspec.report.sections.glossary import sample_label, target_suffix
-from povspec.report.sections.programme_figures import WEIGHTED, what_is_counted
+from povspec.report.sections.programme_figures import what_is_counted
 from povspec.study.results import Study
 from povspec.validation.bootstrap import Interval
 
@@ -68,15 +69,21 @@ def _assumptions(study: Study, line: str, effects: BudgetEffects) -> Note:
     return Note(joined(sentences))
 
 
+def _weighted(note: str) -> str:
+    return joined([WEIGHTED, note])
+
+
 def _effect_exhibits(effects: BudgetEffects, suffix: str) -> list[Exhibit]:
     universal = effects.as_selected[UNIVERSAL]
     as_selected = Table(
         phrase("Paying those whom each tool selects") + suffix,
         _HEADER,
         [_row_with_intervals(name, figures) for name, figures in effects.as_selected.items()],
-        phrase(
-            "Figures are weighted. Changes are in percentage points, and ranges are 95% intervals. "
-            "Perfect targeting knows everyone's welfare, and selects the poor."
+        _weighted(
+            phrase(
+                "Changes are in percentage points, and ranges are 95% intervals. "
+                "Perfect targeting knows everyone's welfare, and selects the poor."
+            )
         ),
     )
     at_poverty_rate = Table(
@@ -86,11 +93,13 @@ def _effect_exhibits(effects: BudgetEffects, suffix: str) -> list[Exhibit]:
             *(_row(name, point) for name, point in effects.at_poverty_rate.items()),
             _row(UNIVERSAL, _as_point(universal)),
         ],
-        phrase(
-            "Figures are weighted. Each ranking is followed from the poorest, and ties draw lots. "
-            "A tool that cannot tell so many from the rest, such as a yes-or-no rule, is left out. "
-            "Areas, groups and strata are ranked by their poverty rates, outside the household's "
-            "own fold where it has one."
+        _weighted(
+            phrase(
+                "Each ranking is followed from the poorest, and ties draw lots. A tool that cannot "
+                "tell so many from the rest, such as a yes-or-no rule, is left out. Areas, groups "
+                "and strata are ranked by their poverty rates, outside the household's own fold "
+                "where it has one."
+            )
         ),
     )
     by_coverage = [_row(name, point) for name, curve in effects.curves.items() for point in curve]

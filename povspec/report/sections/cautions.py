@@ -105,12 +105,18 @@ def _model_cautions(study: Study, models: Iterable[ModelResult]) -> list[str]:
     models_by_warning: dict[str, list[str]] = {}
     for model in models:
         for doubt in class_doubts(study, model):
-            cautions.append(phrase("{name}: {text}", name=model.name, text=doubt))
+            cautions.append(_about([model.name], doubt))
         for warning in model.fit.warnings:
             models_by_warning.setdefault(str(warning), []).append(model.name)
     for text, names in models_by_warning.items():
-        cautions.append(phrase("In {models}: {text}", models=listing(names, 8), text=text))
+        cautions.append(_about(names, text))
     return cautions
+
+
+def _about(names: list[str], text: str) -> str:
+    if len(names) == 1:
+        return phrase('Model "{model}": {text}', model=names[0], text=text)
+    return phrase("Models {models}: {text}", models=listing(names, 8), text=text)
 
 
 def absent_answers(plan: Plan) -> list[str]:

@@ -5,7 +5,7 @@ from itertools import chain
 import numpy as np
 
 from povspec.arrays import Floats
-from povspec.exhibits import Bullets, Cell, Exhibit, Figure, Note, Part, Table
+from povspec.exhibits import Cell, Exhibit, Figure, Note, Part, Portrait, Portraits, Table
 from povspec.phrases import joined, phrase
 from povspec.report.sections.breakdown import (
     FEW_HOLDERS,
@@ -39,14 +39,14 @@ def _class_exhibits(study: Study, model: ModelResult) -> list[Exhibit]:
     profile = profile_of(study.survey, questions_in_terms(model), grouping)
     traits = list(traits_of(study.survey, questions_in_terms(model)))
     exhibits: list[Exhibit] = [
-        Bullets(types_in_words(study, model, traits)),
-        _summary_table(study, model, grouping, traits),
+        Portraits(portraits_of(study, model, traits)),
         Table(
             phrase("Profile by indicator"),
             [phrase("Indicator"), *grouping.labels],
             list(chain.from_iterable(profile.values())),
             note=joined([weighting(study), SMALL_CELLS, FEW_HOLDERS]),
         ),
+        _summary_table(study, model, grouping, traits),
     ]
     dimensions = dimension_means(study.survey, model)
     if dimensions:
@@ -68,16 +68,18 @@ def _class_exhibits(study: Study, model: ModelResult) -> list[Exhibit]:
     return exhibits + class_waves(study, model, grouping)
 
 
-def types_in_words(
+def portraits_of(
     study: Study, model: ModelResult, traits: list[Trait], most: int = 4
-) -> list[str]:
+) -> list[Portrait]:
     """For each class, its size and up to `most` of the traits that set it apart."""
     grouping = classes_of(model)
     words = in_plain_words(traits, grouping, study.survey.weight, most)
-    return [
-        phrase("{name}, {share:.0f} of every 100. {traits}.", name=name, share=share, traits=text)
-        for name, share, text in zip(grouping.labels, model.fit.class_shares, words, strict=True)
+    unit = counting_unit(study)
+    titles = [
+        phrase("{name} ({share:.0f}% of {unit})", name=name, share=share, unit=unit)
+        for name, share in zip(grouping.labels, model.fit.class_shares, strict=True)
     ]
+    return list(map(Portrait, titles, words))
 
 
 def _summary_table(
@@ -144,7 +146,7 @@ def _first_class_by_group(study: Study, in_class: Floats) -> list[Table]:
         header = [
             grouping.name,
             phrase("In class 1"),
-            *(phrase("Poor by {line}", line=line) for line in lines),
+            *(phrase('Under the line "{line}"', line=line) for line in lines),
         ]
         rows = rows_from_columns(grouping.labels, *columns)
         tables.append(Table(phrase("Class 1 by {group}", group=grouping.name), header, rows, note))

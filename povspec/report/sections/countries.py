@@ -43,7 +43,9 @@ def country_parts(
     by_method = [*_by_method(summaries, names, "bpac"), *_by_method(summaries, names, "reach")]
     assets = [*_assets(components, agreements, names), *_matches(columns, names)]
     parts = [
-        Part(phrase("The answer"), [*warnings, *country_answer(list(briefs.values()))]),
+        Part(
+            phrase("The answer"), [*warnings, *country_answer(list(briefs.values()))], is_brief=True
+        ),
         Part(phrase("The questions chosen"), questions_chosen(list(briefs.values()))),
         Part(phrase("Method by country"), by_method),
         Part(phrase("Assets across countries"), assets),
@@ -226,5 +228,6 @@ def _agreement_table(agreements: Mapping[str, Mapping[str, float]], names: Names
     note = phrase(
         "The country's index fitted again on the common items alone, against its own quintiles."
     )
-    header = [phrase("Country"), phrase("Same quintile (%)"), phrase("Spearman"), phrase("Kappa")]
+    figures = [phrase("Same quintile (%)"), phrase("Spearman"), phrase("Kappa on five quintiles")]
+    header = [phrase("Country"), *figures]
     return Table(phrase("How well the common set does"), header, rows, note)

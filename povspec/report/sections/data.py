@@ -13,6 +13,7 @@ from povspec.questions.question import Question
 from povspec.questions.ranges import Range
 from povspec.questions.wording import worded
 from povspec.report.capitals import capitalised
+from povspec.report.notes import WEIGHTED
 from povspec.study.plan import Plan
 from povspec.study.results import Study
 from povspec.survey import weighted
@@ -61,12 +62,12 @@ def understood(plan: Plan, extremes: Mapping[str, tuple[float, float]]) -> list[
         phrase("Answers"),
         phrase("Missing (%)"),
     ]
-    note = phrase("Means are weighted. The share of households with no answer is not.")
+    notes = [WEIGHTED, phrase("The share with no answer is a plain count of households.")]
     if plan.document.spec.survey.count == "people":
-        note += " " + phrase(
-            "Means count people, not households: each household is weighted by its size."
+        notes.append(
+            phrase("Means count people, not households: each household is weighted by its size.")
         )
-    exhibits.append(Table(phrase("The indicators"), header, questions, note))
+    exhibits.append(Table(phrase("The indicators"), header, questions, joined(notes)))
     return exhibits + _rare_answers(plan)
 
 
@@ -78,7 +79,7 @@ def _rate_table(plan: Plan) -> Table:
     counts_people = plan.document.spec.survey.count == "people"
     poor = phrase("Poor (% of people)") if counts_people else phrase("Poor (% of households)")
     header = [phrase("Line"), phrase("Value"), poor, phrase("Standard error")]
-    return Table(phrase("Poverty rates"), header, rows, phrase("Rates are weighted."))
+    return Table(phrase("Poverty rates"), header, rows, WEIGHTED)
 
 
 def _line_value(survey: Survey, name: str) -> str:

@@ -55,14 +55,15 @@ class _Distinction:
 
 def in_plain_words(
     traits: list[Trait], grouping: Grouping, weight: Floats, most: int = _MOST_TRAITS
-) -> list[str]:
+) -> list[list[str]]:
     """For each group, its most distinctive traits, the strongest first and with no figures."""
     return _described(traits, grouping, weight, most, lambda each: each.in_words)
 
 
 def describe_classes(traits: list[Trait], grouping: Grouping, weight: Floats) -> list[str]:
-    """As `in_plain_words`, with the figure behind each trait."""
-    return _described(traits, grouping, weight, _MOST_TRAITS, lambda each: each.with_figure)
+    """As `in_plain_words`, in one line, and with the figure behind each trait."""
+    by_group = _described(traits, grouping, weight, _MOST_TRAITS, lambda each: each.with_figure)
+    return [reduce(_one_after_another, texts) for texts in by_group]
 
 
 def _described(
@@ -71,20 +72,17 @@ def _described(
     weight: Floats,
     most: int,
     words: Callable[[_Distinction], str],
-) -> list[str]:
+) -> list[list[str]]:
     by_group: list[list[_Distinction]] = [[] for _ in grouping.labels]
     for trait in traits:
         for group, distinction in _distinctions(trait, grouping, weight):
             by_group[group].append(distinction)
-    descriptions: list[str] = []
+    descriptions: list[list[str]] = []
     for distinctions, households in zip(by_group, grouping.counts(), strict=True):
         texts = [words(distinction) for distinction in _strongest(distinctions)[:most]]
         if households < WITHHOLD_BELOW:
-            descriptions.append(phrase("Too few to describe"))
-        else:
-            descriptions.append(
-                reduce(_one_after_another, texts) if texts else phrase("Near the average")
-            )
+            texts = [phrase("Too few to describe")]
+        descriptions.append(texts or [phrase("Near the average")])
     return descriptions
 
 

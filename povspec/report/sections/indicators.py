@@ -5,6 +5,7 @@ import numpy as np
 from povspec.exhibits import Cell, Exhibit, Figure, Table
 from povspec.phrases import joined, phrase
 from povspec.plugin.areas import indicator_area
+from povspec.report.notes import WEIGHTED
 from povspec.report.sections.breakdown import FEW_HOLDERS, SMALL_CELLS, Grouping
 from povspec.report.sections.glossary import (
     target_suffix,
@@ -30,10 +31,10 @@ def indicators(study: Study) -> list[Exhibit]:
             for position, row in enumerate(question_rows):
                 rows.append([*row, Figure(area, 3) if position == 0 else ""])
         meaning = phrase(
-            "Means and areas are weighted. A ROC area above 0.5 means that more of it goes with "
+            "A ROC area above 0.5 means that more of it goes with "
             "poverty. A category has one area, with its answers in order of poverty."
         )
-        note = joined([meaning, SMALL_CELLS, FEW_HOLDERS])
+        note = joined([WEIGHTED, meaning, SMALL_CELLS, FEW_HOLDERS])
         title = phrase("Means among the poor and the rest") + target_suffix(study, target)
         header = [phrase("Indicator"), *grouping.labels, phrase("ROC area")]
         if rows:

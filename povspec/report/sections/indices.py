@@ -6,13 +6,14 @@ import numpy as np
 
 from povspec.arrays import Floats
 from povspec.exhibits import (
-    Bullets,
     Cell,
     Chart,
     Exhibit,
     Figure,
     Note,
     Part,
+    Portrait,
+    Portraits,
     Series,
     Table,
     readable,
@@ -67,7 +68,7 @@ def indices(study: Study) -> list[Exhibit]:
     return exhibits
 
 
-def _likenesses(study: Study, model: ModelResult, quintiles: Grouping) -> Bullets:
+def _likenesses(study: Study, model: ModelResult, quintiles: Grouping) -> Portraits:
     """What each quintile is like."""
     traits = list(traits_of(study.survey, model.tool.scored))
     names = [
@@ -78,7 +79,7 @@ def _likenesses(study: Study, model: ModelResult, quintiles: Grouping) -> Bullet
         phrase("Richest fifth"),
     ]
     words = in_plain_words(traits, quintiles, study.survey.weight)
-    return Bullets([joined(pair, ". ") + "." for pair in zip(names, words, strict=True)])
+    return Portraits(list(map(Portrait, names, words)))
 
 
 def quintiles_of(model: ModelResult) -> Grouping:
@@ -179,17 +180,22 @@ def _scree_chart(models: list[ModelResult]) -> list[Chart]:
 
 
 def _rank_chart(study: Study, models: list[ModelResult]) -> Chart:
+    """Several indices are standardised, or a card's 100 points would flatten the others."""
     grid = np.arange(1, 100) / 100
     series = []
     for model in models:
         score = model.in_sample.columns["score"]
         weight = study.survey.weight[~np.isnan(score)]
         score = score[~np.isnan(score)]
-        percentiles = weighted.quantile(score, weight, grid).tolist()
+        centre, scale = 0.0, 1.0
+        if len(models) > 1:
+            centre = float(np.average(score, weights=weight))
+            scale = float(np.sqrt(np.average((score - centre) ** 2, weights=weight))) or 1.0
+        percentiles = ((weighted.quantile(score, weight, grid) - centre) / scale).tolist()
         series.append(Series(model.name, list(100 * grid), percentiles))
-        cut = model.tool.decision.cut
-        if cut is not None:
-            share = 100 * np.average(score < cut, weights=weight)
+        if model.tool.decision.cut is not None:
+            share = 100 * np.average(score < model.tool.decision.cut, weights=weight)
+            cut = (model.tool.decision.cut - centre) / scale
             series.append(Series("", [0.0, share, share], [cut, cut, percentiles[0]], "guide"))
     note = phrase(
         "Flat stretches are heaps of tied scores. A dotted line marks a cut-off, where there is "
@@ -198,7 +204,7 @@ def _rank_chart(study: Study, models: list[ModelResult]) -> Chart:
     return Chart(
         phrase("The index against rank"),
         phrase("Rank (% of {unit})", unit=counting_unit(study)),
-        phrase("Index"),
+        phrase("Index (standard deviations from its mean)") if models[1:] else phrase("Index"),
         series,
         note,
     )

@@ -70,7 +70,7 @@ def _missed_chart(study: Study, model: ModelResult, grouping: Grouping) -> list[
     chart = Chart(
         title + target_suffix(study, model.target),
         phrase("Missed, of every 100 poor in the group"),
-        "",
+        grouping.name,
         [bars(figures), Series("", [overall, overall], [-0.5, len(labels) - 0.5], "guide")],
         joined([*notes, weighting(study), SMALL_CELLS]),
         categories=labels,

@@ -3,6 +3,7 @@
 from povspec.exhibits import Cell, Exhibit, Figure, Note, Table
 from povspec.language.tree import text
 from povspec.phrases import joined, phrase, plural
+from povspec.report.notes import WEIGHTED
 from povspec.report.sections.glossary import counting_unit
 from povspec.report.sections.indices import NO_INDEX, quintile_cross_table
 from povspec.study.against import OfficialComparison
@@ -101,8 +102,8 @@ def _sources(study: Study) -> str:
 
 
 def _cross_table_note(comparison: OfficialComparison) -> str:
-    note = phrase("Shares are weighted.")
-    if comparison.left_out:
-        count = plural(comparison.left_out, "{count:,} household", "{count:,} households")
-        note += " " + phrase("Left out for lack of either index: {households}.", households=count)
-    return note
+    if not comparison.left_out:
+        return WEIGHTED
+    count = plural(comparison.left_out, "{count:,} household", "{count:,} households")
+    left_out = phrase("Left out for lack of either index: {households}.", households=count)
+    return joined([WEIGHTED, left_out])

@@ -5,11 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from povspec.exhibits import Figure
-from povspec.phrases import phrase, template
+from povspec.phrases import joined, phrase, template
 from povspec.programmes.records import Costing, Outcome
+from povspec.report.notes import WEIGHTED
 from povspec.validation.bootstrap import Interval
-
-WEIGHTED = phrase("Figures are weighted.")
 
 # Each multiple's name in a heading, and in a sentence.
 _MULTIPLES = {1e12: phrase("trillions"), 1e9: phrase("billions"), 1e6: phrase("millions")}
@@ -103,5 +102,5 @@ def in_words(amount: float) -> str:
 def what_is_counted(*, has_sizes: bool) -> str:
     """A sentence on whether the poverty measures count people or households."""
     if has_sizes:
-        return phrase("Figures are weighted, and count people.")
-    return phrase("Figures are weighted, and count households, as the spec gives no size.")
+        return joined([WEIGHTED, phrase("Figures count people.")])
+    return joined([WEIGHTED, phrase("Figures count households, as the spec gives no size.")])

@@ -6,9 +6,9 @@ from povspec.exhibits import Cell, Exhibit, Part, Table
 from povspec.phrases import joined, phrase
 from povspec.programmes.gains import QUINTILE, Gain
 from povspec.programmes.records import Costing, Outcome
+from povspec.report.notes import WEIGHTED
 from povspec.report.sections.breakdown import ONE_CLUSTER, SMALL_CELLS, protect_small_cell
 from povspec.report.sections.programme_answer import label_of
-from povspec.report.sections.programme_figures import WEIGHTED
 from povspec.validation.bootstrap import Interval
 
 

@@ -7,10 +7,10 @@ from povspec.exhibits import Cell, Exhibit, Figure, Note, Part, Table
 from povspec.phrases import joined, phrase
 from povspec.programmes.population import MEASURES
 from povspec.programmes.records import Costing
+from povspec.report.notes import WEIGHTED
 from povspec.report.sections.coverage import coverage_chart
 from povspec.report.sections.programme_answer import by_cost_effectiveness, label_of
 from povspec.report.sections.programme_figures import (
-    WEIGHTED,
     columns_of,
     in_words,
     what_is_counted,

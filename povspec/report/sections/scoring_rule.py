@@ -170,12 +170,17 @@ def _starts(scores: Sequence[float]) -> str:
 
 
 def _probability_sentence(curve: Curve) -> str:
+    term = phrase("score")
+    if abs(curve.slope) != 1:
+        term = phrase("{slope} * score", slope=exact(abs(curve.slope)))
+    if curve.intercept:
+        index = joined([exact(curve.intercept), "-" if curve.slope < 0 else "+", term])
+    else:
+        index = "-" + term if curve.slope < 0 else term
     return phrase(
-        "The probability of being poor is {link} of {intercept} {sign} {slope} * score.",
+        "The probability of being poor is {link} of ({index}).",
         link=_LINKS[curve.link],
-        intercept=exact(curve.intercept),
-        sign="-" if curve.slope < 0 else "+",
-        slope=exact(abs(curve.slope)),
+        index=index,
     )
 
 

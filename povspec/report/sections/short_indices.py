@@ -6,6 +6,7 @@ from povspec.exhibits import Cell, Chart, Exhibit, Figure, Part, Series, Table
 from povspec.messages import listing
 from povspec.phrases import joined, phrase, plural, template
 from povspec.report.capitals import capitalised
+from povspec.report.notes import WEIGHTED
 from povspec.report.sections.breakdown import SMALL_CELLS, protect_small_cell
 from povspec.report.sections.glossary import counting_unit, sample_label
 from povspec.study.imitation import Agreement, ImitationResult
@@ -17,7 +18,7 @@ _MOST_GROUPS_NAMED = 6
 _KAPPA = phrase("Kappa on three groups")
 _FIGURES = [_KAPPA, phrase("Same of three groups (%)"), phrase("Same quintile (%)")]
 _MEANING = phrase(
-    "Figures are weighted. The three groups are quintiles 1-2, 3 and 4-5. Kappa is Cohen's, on "
+    "The three groups are quintiles 1-2, 3 and 4-5. Kappa is Cohen's, on "
     "those groups: 0 is chance, 1 is full agreement, and {bar} is the usual bar.",
     bar=USUAL_BAR,
 )
@@ -117,20 +118,20 @@ def _overview(results: dict[ModelResult, ImitationResult]) -> Table:
         for group, within in result.by_group.items():
             scales[phrase("within {by}: {group}", by=model.recipe.by, group=group)] = within
         for scale, agreement in scales.items():
-            labels = [model.name, _imitated(model), scale, sample_label(model)]
-            rows.append([*labels, len(model.tool.counted), *_cells(agreement)])
+            details = [len(model.tool.counted), _imitated(model), sample_label(model)]
+            rows.append([model.name, scale, *_cells(agreement), *details])
     header = [
         phrase("Model"),
-        phrase("Imitates"),
         phrase("Quintiles"),
-        phrase("Sample"),
-        phrase("Questions"),
         *_FIGURES,
+        phrase("Questions"),
+        phrase("Imitates"),
+        phrase("Sample"),
     ]
     held_out = phrase("Held out, both indices and their quintiles are learned in the other folds.")
     left_out = [sentence for model in results for sentence in _left_out(model)]
-    note = joined([_MEANING, held_out, _ALL_ASKED, *left_out])
-    return Table(phrase("Agreement with the full index"), header, rows, note, labels=4)
+    note = joined([WEIGHTED, _MEANING, held_out, _ALL_ASKED, *left_out])
+    return Table(phrase("Agreement with the full index"), header, rows, note, labels=2)
 
 
 def _by_breakdown(results: dict[ModelResult, ImitationResult], by: str) -> Table:
@@ -146,7 +147,7 @@ def _by_breakdown(results: dict[ModelResult, ImitationResult], by: str) -> Table
         phrase("Agreement by {group}", group=by),
         [phrase("Model"), by, phrase("Households"), *_FIGURES],
         rows,
-        joined([_MEANING, note]),
+        joined([WEIGHTED, _MEANING, note]),
         labels=2,
     )
 
@@ -184,7 +185,7 @@ def _by_length(results: dict[ModelResult, ImitationResult]) -> Table:
     ]
     title = phrase("Held-out agreement by the number of questions")
     header = [phrase("Model"), phrase("Questions"), *_FIGURES]
-    return Table(title, header, rows, joined([_MEANING, _ALL_ASKED]), labels=2)
+    return Table(title, header, rows, joined([WEIGHTED, _MEANING, _ALL_ASKED]), labels=2)
 
 
 def _cross_table(study: Study, model: ModelResult, agreement: Agreement) -> Table:

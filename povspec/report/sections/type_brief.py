@@ -1,9 +1,9 @@
 """The brief for a typology: how many types there are, how large each is, and what it is like."""
 
-from povspec.exhibits import Bullets, Chart, Exhibit, Figure, Note
+from povspec.exhibits import Chart, Exhibit, Figure, Note, Portrait, Portraits
 from povspec.phrases import phrase
 from povspec.report.sections.brief_words import bars
-from povspec.report.sections.classes import types_in_words
+from povspec.report.sections.classes import portraits_of
 from povspec.report.sections.glossary import counting_unit, weighting
 from povspec.report.sections.profile import traits_of
 from povspec.study.class_dimensions import classes_of, questions_in_terms
@@ -34,18 +34,18 @@ def type_brief(study: Study) -> list[Exhibit]:
 
 def _how_many(model: ModelResult) -> str:
     if model.tool.decision.classes == 1:
-        return phrase("The model {model} finds no distinct types of household.", model=model.name)
+        return phrase('The model "{model}" finds no distinct types of household.', model=model.name)
     return phrase(
-        "The model {model} sorts households into {count} types, or classes.",
+        'The model "{model}" sorts households into {count} types, or classes.',
         model=model.name,
         count=model.tool.decision.classes,
     )
 
 
-def in_a_few_words(study: Study, model: ModelResult) -> list[str]:
+def in_a_few_words(study: Study, model: ModelResult) -> list[Portrait]:
     """What each type is like."""
     traits = list(traits_of(study.survey, questions_in_terms(model)))
-    return types_in_words(study, model, traits, most=_TRAITS_EACH)
+    return portraits_of(study, model, traits, most=_TRAITS_EACH)
 
 
 def largest_types(model: ModelResult) -> list[int]:
@@ -59,8 +59,8 @@ def _described(study: Study, model: ModelResult) -> list[Exhibit]:
     items = [words[number] for number in largest_types(model)]
     if len(words) > _MOST_LISTED:
         text = phrase("These are the {count} largest.", count=_MOST_LISTED)
-        return [Note(text), Bullets(items)]
-    return [Bullets(items)]
+        return [Note(text), Portraits(items)]
+    return [Portraits(items)]
 
 
 def _size_chart(study: Study, model: ModelResult) -> Chart:

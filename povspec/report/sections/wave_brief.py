@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from povspec.exhibits import Cell, Exhibit, Note, Table
+from povspec.exhibits import Cell, Exhibit, Note, Portraits, Table
 from povspec.messages import listing
 from povspec.phrases import joined, phrase
 from povspec.plugin.grouping import Grouping
@@ -80,7 +80,7 @@ def _shares(groups: Grouping, result: WaveResult) -> list[float]:
     return list(100 * totals / totals.sum())
 
 
-def _types_on_wave(study: Study, model: ModelResult, wave: str) -> list[Note]:
+def _types_on_wave(study: Study, model: ModelResult, wave: str) -> list[Exhibit]:
     result = model.waves.get(wave)
     if result is None or result.classes is None or model.tool.decision.classes < 2:
         return []
@@ -109,7 +109,7 @@ def _types_on_wave(study: Study, model: ModelResult, wave: str) -> list[Note]:
         )
     if moved in largest_types(model):
         return [Note(joined(sentences))]
-    return [Note(joined(sentences)), Note(in_a_few_words(study, model)[moved])]
+    return [Note(joined(sentences)), Portraits([in_a_few_words(study, model)[moved]])]
 
 
 def _index_on_wave(study: Study, model: ModelResult, wave: str) -> list[Note]:

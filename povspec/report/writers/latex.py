@@ -45,7 +45,7 @@ def _tex_files(page: Page, overrides: Path | None) -> dict[str, bytes]:
     bodies = {}
     templates = latex_templates(overrides, page.language)
     for placed in page.walk():
-        if placed.kind in ("headlines", "bullets"):
+        if placed.kind in ("headlines", "bullets", "portraits"):
             bodies[placed.slug] = Latex(templates.render(f"{placed.kind}.tex.j2", placed=placed))
         elif placed.kind == "explorer":  # its section has the same figures as tables
             bodies[placed.slug] = Latex("")

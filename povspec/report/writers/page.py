@@ -42,7 +42,7 @@ def lay_out(
         terms = terms_in(exhibit.columns) if isinstance(exhibit, Table) else {}
         return Placed(exhibit, kind, slug, number, depth, placed, terms)
 
-    placed = tuple(place(part, 0, "", part.title == "The answer") for part in parts)
+    placed = tuple(place(part, 0, "", part.is_brief) for part in parts)
     return Page(title, subtitle, placed, models, links=links)
 
 

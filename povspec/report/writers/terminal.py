@@ -9,7 +9,7 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from povspec.errors import printable
-from povspec.exhibits import Bullets, Exhibit, Figure, Headlines, Note, Part, Table
+from povspec.exhibits import Bullets, Exhibit, Figure, Headlines, Note, Part, Portraits, Table
 
 _STYLES = {"plain": "", "answer": "bold", "warning": "yellow"}
 
@@ -33,6 +33,10 @@ def show(exhibits: Iterable[Exhibit], console: Console) -> None:
             console.print(literal("\n".join(lines)), end="\n\n")
         elif isinstance(exhibit, Bullets):
             console.print(literal(_listed(exhibit)), end="\n\n")
+        elif isinstance(exhibit, Portraits):
+            for portrait in exhibit.items:
+                console.print(literal(portrait.title, "bold"))
+                console.print(literal(_listed(Bullets(portrait.traits))), end="\n\n")
         elif isinstance(exhibit, Table):
             console.print(literal(exhibit.title, "bold"))
             console.print(_grid(exhibit))
