@@ -155,18 +155,31 @@ def _ranking_figures(
     bins = len(edges)
     score_bin = np.searchsorted(edges[1:], score, "right")
     totals = replicates.totals(weight, score_bin + bins * poor.astype(int), cells=2 * bins)
-    others_in_bin, poor_in_bin = totals[:bins], totals[bins:]
-    all_in_bin = others_in_bin + poor_in_bin
-    poor_so_far = np.cumsum(poor_in_bin, axis=0)
-    all_poor = poor_so_far[-1]
-    with np.errstate(invalid="ignore", divide="ignore"):
-        # The Mann-Whitney statistic, in which a tie counts as half.
-        concordant = np.sum(others_in_bin * (poor_so_far - poor_in_bin / 2), axis=0)
-        auc = concordant / (all_poor * others_in_bin.sum(axis=0))
-        # Bins are selected from the lowest, until as many are selected as are poor.
-        places_left = all_poor - (np.cumsum(all_in_bin, axis=0) - all_in_bin)
-        share_selected = np.clip(places_left / np.maximum(all_in_bin, 1e-300), 0, 1)
-        reach = 100 * np.sum(share_selected * poor_in_bin, axis=0) / all_poor
+    auc, reach = _binned_figures(others=totals[:bins], poor=totals[bins:])
     auc = auc - auc[0] + exact.auc
     reach = reach - reach[0] + exact.reach
-    return np.array([auc.clip(0, 1), reach.clip(0, 100)]), all_in_bin.sum(axis=0)
+    return np.array([auc.clip(0, 1), reach.clip(0, 100)]), totals.sum(axis=0)
+
+
+def _binned_figures(others: Floats, poor: Floats) -> tuple[Floats, Floats]:
+    """`auc` and `reach`, from the weights in each bin of scores (rows) and replicate (columns)."""
+    others_below, poor_below = _sums_before(others), _sums_before(poor)
+    all_others, all_poor = others_below[-1], poor_below[-1]
+    # Bins are selected from the lowest, until as many are selected as are poor.
+    below = others_below[:-1] + poor_below[:-1]
+    last = np.count_nonzero(below <= all_poor, axis=0) - 1, np.arange(len(all_poor))
+    with np.errstate(invalid="ignore", divide="ignore"):
+        share_of_last = (all_poor - below[last]) / np.maximum(others[last] + poor[last], 1e-300)
+        reach = 100 * (poor_below[last] + share_of_last.clip(max=1) * poor[last]) / all_poor
+        # The Mann-Whitney statistic, in which a tie counts as half.
+        concordant = np.einsum("br,br->r", others, poor_below[:-1])
+        tied = np.einsum("br,br->r", others, poor)
+        return (concordant + tied / 2) / (all_poor * all_others), reach
+
+
+def _sums_before(rows: Floats) -> Floats:
+    """The sum of the rows before each, and last of them all. `cumsum` is slow down columns."""
+    sums = np.zeros((len(rows) + 1, rows.shape[1]))
+    for before, row, after in zip(sums, rows, sums[1:], strict=False):
+        np.add(before, row, out=after)
+    return sums
