@@ -29,7 +29,7 @@ class Candidates:
 
     def can_add(self, name: str, chosen: Collection[str]) -> bool:
         """Whether every main effect that this indicator needs is chosen or kept."""
-        return self.parents[name] <= {*chosen, *self.keep}
+        return all(parent in chosen or parent in self.keep for parent in self.parents[name])
 
     def can_drop(self, name: str, chosen: Collection[str]) -> bool:
         """Whether no chosen interaction needs this indicator as a main effect."""

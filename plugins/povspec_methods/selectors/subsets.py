@@ -1,7 +1,9 @@
 """The best subset of whole indicators by least squares, from one Gram matrix."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -31,7 +33,11 @@ class SubsetSearch:
         self.r = covariance / np.outer(sd, sd).clip(min=1e-300)
         self.c = c
         self.penalty = penalty
-        self.columns = c.matrix.columns
+        # Indicators with equally many columns are tried at once, as a stack of small matrices.
+        by_width: dict[int, dict[str, list[int]]] = defaultdict(dict)
+        for name in c.free:
+            by_width[len(c.matrix.columns[name])][name] = c.matrix.columns[name]
+        self._by_width = [(list(own), np.array([*own.values()])) for own in by_width.values()]
         self._seen: dict[frozenset[str], dict[str, float]] = {}
 
     def with_each(self, chosen: Sequence[str]) -> dict[str, float]:
@@ -46,23 +52,22 @@ class SubsetSearch:
         whitened = _whiten(self.r[np.ix_(included, included)], self.r[included])
         # Of the residual covariances, only the target's and each indicator's own are needed.
         with_target = self.r[-1] - whitened[:, -1] @ whitened
-        variances = np.diag(self.r) - np.sum(whitened**2, axis=0)
         base = 1 - with_target[-1] - self.penalty * len(whitened)
         explained = {}
-        for name in self.c.free:
-            if name in chosen or not self.c.can_add(name, chosen):
-                continue
-            columns = self.columns[name]
-            if len(columns) == 1:
-                variance = variances[columns[0]]
-                gains = [with_target[columns[0]] ** 2 / variance] if variance > _TINY else []
-            else:
-                fitted = whitened[:, columns]
-                residual = self.r[np.ix_(columns, columns)] - fitted.T @ fitted
-                gains = list(_whiten(residual, with_target[columns]) ** 2)
-            if gains:
-                explained[name] = round(float(base + sum(gains) - self.penalty * len(gains)), 12)
-        return explained
+        for names, columns in self._by_width:
+            fitted = whitened.T[columns]
+            residual = self.r[columns[:, :, None], columns[:, None, :]] - fitted @ fitted.mT
+            variances, directions = np.linalg.eigh(residual)
+            is_new = variances > _TINY
+            squares = (with_target[columns][:, None, :] @ directions)[:, 0] ** 2
+            gains = np.where(is_new, squares / variances.clip(min=_TINY) - self.penalty, 0)
+            shares = (base + gains.sum(axis=1)).round(12).tolist()
+            explained |= compress(zip(names, shares, strict=True), is_new.any(axis=1))
+        return {
+            name: explained[name]
+            for name in self.c.free
+            if name in explained and name not in chosen and self.c.can_add(name, chosen)
+        }
 
     def path(
         self, is_allowed: Callable[[Sequence[str]], bool], per_cost: bool = False
