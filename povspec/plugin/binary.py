@@ -5,7 +5,7 @@ from functools import partial
 from typing import Literal
 
 import numpy as np
-from scipy.special import expit, ndtr
+from scipy.special import ndtr
 
 from povspec.arrays import Floats
 from povspec.plugin.newton import Likelihood, newton
@@ -59,11 +59,15 @@ def _likelihood_terms(
     """The log likelihood's weighted slope and expected curvature in the index, and the deviance."""
     # Work with the less likely outcome, whose small probability keeps its digits.
     distance = np.minimum(np.abs(index), 30)
-    tail = expit(-distance) if link == "logit" else ndtr(-distance)
-    in_tail = np.where(index > 0, 1 - y, y)
-    sign = np.where(index > 0, -1.0, 1.0)
-    variance = tail * (1 - tail)
-    density = variance if link == "logit" else np.exp(-(distance**2) / 2) / np.sqrt(2 * np.pi)
+    sign = np.copysign(1, -index)  # 1 if that outcome is y = 1, and otherwise -1
+    in_tail = (1 - sign) / 2 + sign * y
+    if link == "logit":
+        odds = np.exp(-distance)
+        tail = odds / (1 + odds)
+        deviance = 2 * w @ (in_tail * distance + np.log1p(odds))
+        return w * sign * (in_tail - tail), w * tail * (1 - tail), float(deviance)
+    tail = ndtr(-distance)
+    density = np.exp(-(distance**2) / 2) / np.sqrt(2 * np.pi)
     deviance = -2 * w @ (in_tail * np.log(tail) + (1 - in_tail) * np.log1p(-tail))
-    factor = w * density / variance
+    factor = w * density / (tail * (1 - tail))
     return factor * sign * (in_tail - tail), factor * density, float(deviance)

@@ -42,6 +42,8 @@ class Lots:
 
     def strata(self, span: slice) -> Ints:
         """For each of these rows, its stratum's number."""
+        if not self.sampling.strata:
+            return np.zeros(span.stop - span.start, np.intp)
         return np.searchsorted(self._strata[0], self._stratum_hashes(span))
 
     @property

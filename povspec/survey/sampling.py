@@ -41,7 +41,8 @@ class Sampling:
         """
         weights = scope.numbers(self.weight) if self.weight else np.ones(len(scope.frame))
         _, exponent = math.frexp(self.largest_weight)
-        weights = np.ldexp(weights, -2 * (exponent // 2))
+        root = math.ldexp(1, -(exponent // 2))  # the factor itself could overflow
+        weights = weights * root * root
         return weights * scope.numbers(self.size) if self.size and self.counts_people else weights
 
     def sizes(self, scope: Scope) -> Floats | None:

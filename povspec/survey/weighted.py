@@ -25,9 +25,11 @@ def quantile(values: Floats, weights: Floats, share: float | Floats) -> Floats:
 
 def mean(values: Floats, weights: Floats) -> float:
     """The weighted mean of the values that are not missing; NaN if there are none."""
-    given = ~np.isnan(values)
-    weight = weights[given].sum()
-    return float(weights[given] @ values[given] / weight) if weight > 0 else np.nan
+    missing = np.isnan(values)
+    if missing.any():
+        values, weights = values[~missing], weights[~missing]
+    weight = weights.sum()
+    return float(weights @ values / weight) if weight > 0 else np.nan
 
 
 def midranks(values: Floats, weights: Floats) -> Floats:
@@ -42,11 +44,10 @@ def correlation(one: Floats, other: Floats, weights: Floats) -> float:
     With x and y centred on their weighted means, it is sum(w x y) / sqrt(sum(w x^2) sum(w y^2)).
     """
     complete = ~np.isnan(one) & ~np.isnan(other) & (weights > 0)
-    w = weights[complete]
-    if not w.sum() > 0 or not np.ptp(one[complete]) or not np.ptp(other[complete]):
+    one, other, w = one[complete], other[complete], weights[complete]
+    if not w.sum() > 0 or not np.ptp(one) or not np.ptp(other):
         return 0.0
-    x = one[complete] - mean(one[complete], w)
-    y = other[complete] - mean(other[complete], w)
+    x, y = one - mean(one, w), other - mean(other, w)
     return float(w @ (x * y) / np.sqrt((w @ x**2) * (w @ y**2)))
 
 

@@ -6,6 +6,7 @@ from povspec.arrays import Floats
 from povspec.plugin.grouping import by_person
 from povspec.survey import everyone
 from povspec.survey.survey import Survey
+from povspec.survey.weighted import joint_totals
 from povspec.tool.shares import SurveyShares, share_definitions
 from povspec.tool.tool import Tool
 from povspec.training.completeness import scored_by
@@ -28,6 +29,7 @@ def learn_shares(tool: Tool, recipe: Recipe, survey: Survey, size: str) -> Surve
     by = recipe.by if tool.decision.group_quintiles else ""
     labels = survey.questions[by].groups(np.arange(0))[0] if by else []
     in_full = tool.in_full()
+    values = 1 + max(value for _, value in definitions.values())
 
     def totals(part: Survey) -> Floats:
         """A row for no group, then one for each: its households, its weight, and each share's."""
@@ -36,9 +38,14 @@ def learn_shares(tool: Tool, recipe: Recipe, survey: Survey, size: str) -> Surve
         if by:
             group += 1 + part.questions[by].groups(part.answers[by])[1].astype(np.intp)
         columns = in_full.apply(part.answers, len(part))
-        counted = (weight * (columns[column] == value) for column, value in definitions.values())
-        amounts = ((weight > 0).astype(float), weight, *counted)
-        return np.column_stack([np.bincount(group, each, 1 + len(labels)) for each in amounts])
+        groups = 1 + len(labels)
+        by_value = {
+            column: joint_totals([group, columns[column]], [groups, values], weight)
+            for column in {column for column, _ in definitions.values()}
+        }
+        counted = [by_value[column][:, value] for column, value in definitions.values()]
+        households = np.bincount(group[weight > 0], minlength=groups)
+        return np.column_stack([households, np.bincount(group, weight, groups), *counted])
 
     def shares(row: Floats) -> dict[str, float]:
         return dict(zip(definitions, (row[2:] / row[1]).round(_DECIMALS).tolist(), strict=True))
