@@ -17,7 +17,8 @@ _ZEROS = (0x660, 0x6F0, 0x966, 0x9E6, 0xE50, 0xED0, 0x1040, 0x17E0, 0xFF10)
 _PLAIN = {zero + digit: str(digit) for zero in _ZEROS for digit in range(10)}
 _PLAIN |= {0x2212: "-", 0xFF0D: "-", 0x66B: ".", 0xFF0E: ".", 0x66C: " "}
 _FOREIGN = f"[{''.join(map(chr, _PLAIN))}]"
-_MARKED = r"\p{Nd}[.,\x{66b}\x{ff0e}]|[.,]\p{Nd}"
+_MARK = r"[.,\x{66b}\x{ff0e}]"
+_MARKED = rf"\p{{Nd}}{_MARK}|[.,]\p{{Nd}}"
 _UNMARKED = r"^[+-]?\d+([eE][+-]?\d+)?$"
 _OPTION = r"^[1-9][0-9]?$"
 UNCLEAR = r"^[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
@@ -90,13 +91,16 @@ def mark_in_use(marks: Marks, proofs: Proofs) -> str | None:
 
 def matching(texts: pa.Array, pattern: str) -> Flags:
     """Whether each text matches a regular expression."""
+    if not len(texts):  # spares compiling it, which Arrow does at every call
+        return np.zeros(0, bool)
     return np.asarray(pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False))
 
 
 def proofs_in(texts: pa.Array) -> Proofs:
     """What these texts show of their decimal mark."""
     proofs = Proofs()
-    marked = _tidied(texts.filter(matching(texts, _MARKED)))
+    with_a_mark = texts.filter(matching(texts, _MARK))  # far quicker to compile than _MARKED
+    marked = _tidied(with_a_mark.filter(matching(with_a_mark, _MARKED)))
     if not len(marked):
         return proofs
     is_unclear = matching(marked, UNCLEAR)

@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from povspec.arrays import Flags, Ints
+from povspec.arrays import Ints
 from povspec.errors import PovspecError, some
 from povspec.files.formats.totals import find_totals
 from povspec.files.ledger import Ledger, entry
@@ -82,8 +82,8 @@ def household_rows(
         names: The header, which a file pasted together from several may repeat.
         numbers: Each row's number in the file, for a fault to cite.
     """
-    blank = _rows_of(table, [""] * table.num_columns)
-    headers = _rows_of(table, names) if any(names) and len(names) > 1 else np.arange(0)
+    has_header = any(names) and len(names) > 1
+    blank, headers = _rows_of(table, [""] * table.num_columns, names if has_header else ())
     rows = np.delete(np.arange(table.num_rows), np.concatenate([blank, headers]))
     subheads = 0
     while first and subheads < 2 and _starts_with_subhead(table, rows):
@@ -114,13 +114,15 @@ def _cells(table: pa.Table, row: int) -> list[str]:
     return [column[row].as_py().strip() for column in table.columns]
 
 
-def _rows_of(table: pa.Table, texts: Sequence[str]) -> Ints:
-    """The positions of the rows that hold just these texts."""
-    rows = np.arange(table.num_rows)
-    for cells, text in zip(table.columns, texts, strict=False):
-        if len(rows):
-            rows = rows[_equal(cells if len(rows) == table.num_rows else cells.take(rows), text)]
-    return rows
+def _rows_of(table: pa.Table, *wanted: Sequence[str]) -> Iterator[Ints]:
+    """For each list of texts, the positions of the rows that hold just those."""
+    first_cells = pc.utf8_trim_whitespace(table.columns[0])
+    for texts in wanted:
+        rows = np.flatnonzero(pc.equal(first_cells, texts[0])) if texts else np.arange(0)
+        for cells, text in zip(table.columns[1:], texts[1:], strict=False):
+            if len(rows):
+                rows = rows[np.asarray(pc.equal(pc.utf8_trim_whitespace(cells.take(rows)), text))]
+        yield rows
 
 
 def _starts_with_subhead(table: pa.Table, rows: Ints) -> bool:
@@ -145,10 +147,6 @@ def _starts_with_subhead(table: pa.Table, rows: Ints) -> bool:
 
 def _is_figure(cell: str) -> bool:
     return bool(re.fullmatch(r"[-+]?[\d., ]*\d[\d., ]*", cell))
-
-
-def _equal(cells: pa.ChunkedArray, text: str) -> Flags:
-    return np.asarray(pc.equal(pc.utf8_trim_whitespace(cells), text))
 
 
 def _notes_at_end(table: pa.Table, rows: Ints) -> int:
