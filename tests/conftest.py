@@ -13,12 +13,17 @@ from browsers import QUIET_CHROMIUM
 from povspec import limits
 from povspec.cli import main
 from povspec.tables import database
-from support import program
+from support import need, program
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=300
 )
 settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("slow"):
+        need(True, "much time")
 
 
 @pytest.fixture(autouse=True)

@@ -14,6 +14,7 @@ BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if "```" in p.read_text()], ids=lambda p: p.name)
+@pytest.mark.slow
 def test_every_block_runs(page, cli):
     blocks = BLOCK.findall(page.read_text())
     assert 2 * len(blocks) == page.read_text().count("```")

@@ -46,6 +46,7 @@ def install():
     return lambda what: run(python, "-m", "pip", "install", *options, what)
 
 
+@pytest.mark.slow
 def test_the_wheel_and_a_scaffolded_plugin_reach_both_reports_and_sql(install):
     run(sys.executable, "-m", "build", "--no-isolation", "--outdir", "dist", ROOT)
     install(next(Path("dist").glob("*.whl")))

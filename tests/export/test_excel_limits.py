@@ -52,6 +52,7 @@ def depth_and_arguments(formula):
 
 
 @pytest.mark.parametrize("name", MODELS)
+@pytest.mark.slow
 def test_no_formula_passes_excels_limits(name):
     tool = fit(MODELS[name], SURVEY, welfare="y", derive=DERIVE).tool
     povspec.export_tool(tool, "xlsx", "tool.xlsx", rows=1)

@@ -102,6 +102,7 @@ def test_mariadb_in_any_mode_and_character_set(mode, charset):
     assert_scores(found, [3, 4, 5, 6, 7, 8])
 
 
+@pytest.mark.slow
 def test_a_question_of_many_codes():
     """MariaDB and MySQL allow about sixty stages in a query."""
     village = np.repeat(np.arange(800), 12)

@@ -108,6 +108,7 @@ def calculator_with(tool, file, data, household=()):
 @pytest.mark.parametrize(
     "names", [["short", "pmt", "cards", "spreads"], ["peru smart", "peru card"]]
 )
+@pytest.mark.slow
 def test_the_calculators_list(names):
     cases = list(map(for_a_slow_engine, names))
     files = [calculator_with(t, f"{t.name}.xlsx", left_unasked(t, data)) for t, data in cases]

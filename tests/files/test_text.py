@@ -233,6 +233,7 @@ def awkward_table(chance):
 
 @pytest.mark.parametrize("separator", ",;\t|")
 @pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+@pytest.mark.slow
 def test_random_tables_read_back(separator, quoting, monkeypatch):
     chance = random.Random(f"{separator}{quoting}")
     refused = 0

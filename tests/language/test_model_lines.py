@@ -90,6 +90,7 @@ SOUP = st.lists(st.sampled_from(WORDS), max_size=9).map(" ".join)
     | SOUP.map("poor ~ {}, method=ols".format)
     | SOUP.map("poor ~ tv, method=ols{}".format)
 )
+@pytest.mark.slow
 def test_any_line_gives_a_result_or_a_clear_error(line):
     spec = {
         "welfare": "consumption",

@@ -60,6 +60,7 @@ def test_k_means_equals_the_best_of_many_starts_in_r(k, least):
 # By brute force over every pair of the 2^8 x 19 possible median centres, the least sum of
 # distances is 78,747 / 18. Under it, 979 of the 2,000 households are in the poorer class.
 @pytest.mark.parametrize("seed", [1, 2, 5])
+@pytest.mark.slow
 def test_gap_gives_the_best_partition_whatever_the_seed_and_a_near_tie_as_a_range(seed):
     results = assets("cluster, k=gap", seed)
     assert details(results)["mean_distance"] == approx(78_747 / 18 / 2000)
@@ -67,6 +68,7 @@ def test_gap_gives_the_best_partition_whatever_the_seed_and_a_near_tie_as_a_rang
     assert "the range is the result: 2 to 3 classes fit about equally well" in first_screen(results)
 
 
+@pytest.mark.slow
 def test_the_seed_does_not_move_the_poor_among_three_classes():
     shares = {tuple(details(assets("cluster, k=3", seed))["shares"]) for seed in (1, 2, 5)}
     assert len(shares) == 1
@@ -131,6 +133,7 @@ def four_groups():
 
 @pytest.mark.parametrize("rule", ["khm, k=rs", "cluster, k=gap", "cluster, k=ch"])
 @pytest.mark.parametrize(("max_k", "wants_more"), [(3, True), (4, False)])
+@pytest.mark.slow
 def test_a_rule_says_that_it_stopped_at_the_cap_only_if_it_wanted_more(rule, max_k, wants_more):
     data = four_groups().round(0 if "khm" in rule else 6)  # percentiles would magnify the noise
     results = fit(f"~ ., method={rule}, max_k={max_k}", data, indicators="x*", welfare="y")

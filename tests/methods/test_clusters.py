@@ -91,6 +91,7 @@ STRUCTURELESS = {
 
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("draw", STRUCTURELESS.values(), ids=STRUCTURELESS)
+@pytest.mark.slow
 def test_gap_finds_no_poor_group_in_structureless_data(draw, seed):
     data = pd.DataFrame(draw(np.random.default_rng(seed))).add_prefix("x")
     results = clustered("method=cluster, k=gap", data)

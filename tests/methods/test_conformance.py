@@ -76,6 +76,7 @@ TUNED = [
 
 
 @pytest.mark.parametrize("trial", [*TRIALS, *TUNED], ids=name)
+@pytest.mark.slow
 def test_a_folds_tool_knows_nothing_of_its_held_out_households(trial, monkeypatch):
     tools, train = [], cross_validation.train
 

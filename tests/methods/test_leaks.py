@@ -49,6 +49,7 @@ def test_on_pure_noise_held_out_accuracy_is_chance(options):
 
 
 @pytest.mark.parametrize("options", SEARCHES)
+@pytest.mark.slow
 def test_the_noise_check_sees_a_leak(options, leaking_folds):
     with pytest.raises(AssertionError, match=r"^leak"):
         check_chance_on_noise(options)
@@ -89,6 +90,7 @@ def test_a_relation_that_only_held_out_households_have_is_not_learned(options):
 
 
 @pytest.mark.parametrize("options", [*SEARCHES, *DIRECTED])
+@pytest.mark.slow
 def test_the_reversed_check_sees_a_leak(options, leaking_folds):
     with pytest.raises(AssertionError, match=r"^leak"):
         check_backwards_on_a_reversed_holdout(options)
@@ -109,6 +111,7 @@ def test_the_check_of_shorter_tools_sees_a_leak(leaking_folds):
 
 
 @pytest.mark.parametrize("trial", conformance_tests.TUNED, ids=conformance_tests.name)
+@pytest.mark.slow
 def test_the_check_of_each_folds_tool_sees_a_leak(trial, monkeypatch, leaking_folds):
     check = conformance_tests.test_a_folds_tool_knows_nothing_of_its_held_out_households
     with pytest.raises(AssertionError, match=r"^leak"):

@@ -223,6 +223,7 @@ def texts_of(exhibit):
 
 
 @pytest.mark.parametrize("spec", [EVERY_METHOD, EVERY_SECTION], ids=["methods", "sections"])
+@pytest.mark.slow
 def test_no_english_of_ours_is_left_in_any_exhibit(spec):
     data = own_households()
     fit(OLD_MODEL, data, welfare="x_consumption", line=1200).tool.save("x_old.json")
@@ -265,6 +266,7 @@ def small_study(language, out=None):
     return povspec.run(spec, out, data=country(360), formats="html,latex")
 
 
+@pytest.mark.slow
 def test_a_french_report_has_decimal_commas_and_the_same_files_and_results():
     small_study("en", "en")
     french = small_study("fr", "fr")

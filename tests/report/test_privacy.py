@@ -33,6 +33,7 @@ def contents(folder):
 
 
 @pytest.mark.parametrize("rare", [1, 2])
+@pytest.mark.slow
 def test_a_rare_answers_text_is_in_no_file(rare):
     methods = ["ols", "probit", "pmt, card=true", "pca", "cluster", "ols, by=job"]
     lines = [f"poor ~ job + tv + fan, method={method}" for method in methods]

@@ -36,6 +36,7 @@ def titled(exhibits, words):
 
 
 @pytest.mark.parametrize("clusters", [2, 3, 8])
+@pytest.mark.slow
 def test_a_correct_model_is_called_biased_in_about_one_group_in_twenty(clusters):
     data, flagged = survey(800 * clusters), []
     for column in range(8):  # a grouping has a limited number of groups

@@ -113,7 +113,6 @@ def test_hidden_points_leave_no_trace(household, options):
 
 
 def test_a_tool_that_is_not_additive_gives_answers_and_the_decision():
-    pytest.importorskip("lightgbm")
     tool = fit(LINE + ", method=boost", DATA, **DESIGN).tool
     page = povspec.explain(tool, DATA, household=1)
     assert not points_in(page)

@@ -67,6 +67,7 @@ def assert_merges(tool, source, out, on="hhid"):
 
 @pytest.mark.parametrize("source", ["csv", "xlsx", "parquet", "dta", "sav"])
 @pytest.mark.parametrize("ids", IDS)
+@pytest.mark.slow
 def test_scores_merge_back_in_every_format(tool, ids, source):
     path = save(households(IDS[ids]), f"in.{source}")
     for out in ("csv", "xlsx", "dta", "sav", "parquet"):

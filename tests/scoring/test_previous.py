@@ -47,6 +47,7 @@ def test_every_change_is_named_and_nobody_is_lost(cli):
     ],
     ids=["text", "as pandas writes", "long", "single"],
 )
+@pytest.mark.slow
 def test_ids_match_through_every_format(ids, suffix):
     data = registry([1, 5, 1, 5, 1]).assign(hhid=ids)
     is_text = isinstance(ids[0], str)

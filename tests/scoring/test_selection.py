@@ -219,6 +219,7 @@ def test_a_blank_is_not_turned_away_for_want_of_the_place_that_it_would_add():
 
 @pytest.mark.parametrize("size", [None, "members"])
 @pytest.mark.parametrize("seed", range(5))
+@pytest.mark.slow
 def test_no_answers_would_select_a_household_that_a_share_turns_away(seed, size):
     full = random_registry(40, seed)
     blank = full.index % 5 == 0

@@ -42,6 +42,7 @@ def write_parts(edges, suffixes=("parquet",)):
         getattr(DATA.loc[rows], f"to_{suffix}")(f"parts/{at:03}.{suffix}", index=False)
 
 
+@pytest.mark.slow
 def test_memory_parts_and_dask_agree(cluster, as_census):
     write_parts([3, 3, 700, 4100], ("parquet", "csv"))  # the first has one roof, the second no row
     whole = povspec.run(SPEC, data=DATA)
@@ -59,6 +60,7 @@ def test_memory_parts_and_dask_agree(cluster, as_census):
             )
 
 
+@pytest.mark.slow
 def test_a_worker_lost_while_reading_changes_no_digit(cluster):
     write_parts(range(125, 5000, 125))
     spec, lost = {**SPEC, "data": "parts"}, []
@@ -100,6 +102,7 @@ def test_a_cluster_of_another_version_is_refused(cluster, monkeypatch):
         povspec.run(SPEC, data=DATA, scheduler=cluster.scheduler_address)
 
 
+@pytest.mark.slow
 def test_a_quota_is_the_same_from_many_parts():
     write_parts(range(125, 5000, 125))
     for line in ("~ tv + fan, method=pca", "~ land + head_age + tv, method=pca"):
@@ -109,6 +112,7 @@ def test_a_quota_is_the_same_from_many_parts():
         assert expected.sum() == 1500
 
 
+@pytest.mark.slow
 def test_losing_a_worker_midway_loses_and_repeats_no_row(cluster):
     write_parts(range(125, 5000, 125))
     tool, lost = povspec.run(SPEC, data=DATA).tools["pca"], []
@@ -128,6 +132,7 @@ def test_losing_a_worker_midway_loses_and_repeats_no_row(cluster):
     assert found["score"].equals(tool.score(DATA)["score"])
 
 
+@pytest.mark.slow
 def test_countries_are_spread_over_the_workers(cluster):
     for name in "ab":
         Path(f"{name}.yaml").write_text(

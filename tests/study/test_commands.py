@@ -47,6 +47,7 @@ def test_the_same_words_work_in_a_spec_on_the_command_line_and_in_python(cli):
     assert set(contents("a")) == {"results.json", "tools/probit.json", output.MANIFEST}
 
 
+@pytest.mark.slow
 def test_the_same_seed_gives_the_same_bytes(cli):
     for folder in "ab":
         cli("run", "s.yaml", "--out", folder, "--format", "html,latex,xlsx")

@@ -29,6 +29,7 @@ def plain_logit():
     return LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-10)
 
 
+@pytest.mark.slow
 def test_scikit_learns_own_checks():
     """At `cutoff=line` a logit selects where its probability is over a half, as they require."""
     check_estimator(povspec.Estimator(LOGIT), on_skip=None)

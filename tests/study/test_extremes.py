@@ -45,6 +45,7 @@ def plain_scores():
     ("shape", "levels"),
     [("remainder", 4), ("brackets", 49), ("signs", 10)],
 )
+@pytest.mark.slow
 def test_deep_expressions_built_on_each_other_are_fitted_and_scored(shape, levels):
     spec = spec_of(shape, levels)
     tool = povspec.run(spec, data=country(60)).tool
@@ -106,6 +107,7 @@ def numbers_reported(factor, count):
 
 @pytest.mark.parametrize("count", ["households", "people"])
 @pytest.mark.parametrize("factor", [1e300, 1e-300])
+@pytest.mark.slow
 def test_rescaling_the_weights_changes_nothing(factor, count):
     np.testing.assert_allclose(
         numbers_reported(factor, count), numbers_reported(1, count), rtol=1e-7, atol=1e-9

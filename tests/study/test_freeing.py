@@ -9,6 +9,7 @@ from support import DESIGN, country, fit
 
 
 @pytest.mark.parametrize("method", ["ols, select=maxr(2)", "probit", "pmt, card=true", "pca"])
+@pytest.mark.slow
 def test_no_folds_households_outlive_their_fold(method):
     gc.collect()
     gc.set_debug(gc.DEBUG_SAVEALL)

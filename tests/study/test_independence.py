@@ -99,6 +99,7 @@ def outcome(spec, data=DATA):
 
 
 @pytest.mark.parametrize(("seed", "line"), list(enumerate(MODELS)))
+@pytest.mark.slow
 def test_nothing_moves_when_unrelated_things_are_added(seed, line):
     rng = np.random.default_rng(seed)
     spec = spec_of(line, DESIGNS[seed % len(DESIGNS)])

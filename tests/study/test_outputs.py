@@ -145,6 +145,7 @@ def test_old_files_that_cannot_be_put_back_are_kept():
 
 
 @pytest.mark.parametrize("name", ["results.json", "a/results.json", "b/tools/m.json"])
+@pytest.mark.slow
 def test_a_locked_file_leaves_every_country_as_it_was(name):
     def run(line):
         specs = [write(f"{stem}.yaml", SPEC % line) for stem in "ab"]
@@ -276,6 +277,7 @@ def test_a_run_under_nohup_outlives_its_terminal():
 
 @posix
 @pytest.mark.parametrize("suffix", [".csv", ".parquet", ".xlsx"])
+@pytest.mark.slow
 def test_a_killed_run_hides_no_scores_and_the_next_run_tidies_up(suffix):
     assert scores_until_signal("SIGKILL", suffix).returncode == -signal.SIGKILL
     (left,) = Path("out").iterdir()
@@ -288,6 +290,7 @@ def test_a_killed_run_hides_no_scores_and_the_next_run_tidies_up(suffix):
 @posix
 @pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
 @pytest.mark.parametrize("suffix", SUFFIXES)
+@pytest.mark.slow
 def test_a_full_disk_is_one_line_wherever_the_room_ends(suffix):
     path = Path(f"out/scores{suffix}")
     table = pa.table({"id": range(600), "score": [n / 7 for n in range(600)]})

@@ -107,6 +107,7 @@ def check_plain_data(results):
     return again
 
 
+@pytest.mark.slow
 def test_every_built_in_method_pickles_and_its_report_fits_nothing():
     methods = [method for method, source in Registry().all(pp.Method) if source == "povspec"]
     assert set(SPEC["models"]) == {method.name for method in methods}

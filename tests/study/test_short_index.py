@@ -48,7 +48,7 @@ def test_groups_under_the_bar_are_named_and_the_groups_question_is_counted():
     data["hv271"] = data["head_age"] + (1 - data["urban"]) * (data["hhid"] * 37 % 61 - 30)
     line = "index(hv271) ~ head_age + fan + sofa, method=ols, select=maxr(2), by=urban"
     results = fit(line, data, **DESIGN, folds=3, by="urban")
-    assert table(results, "Agreement with the full index")[0][4] == 3
+    assert table(results, "Agreement with the full index")[0][5] == 3
     assert [row[1] for row in table(results, "by the number of questions")] == [2, 3]
     in_sample = fit(line, data, **DESIGN, by="urban")
     data["short"] = in_sample.score(data)["quintile"].map(THREE_GROUPS)

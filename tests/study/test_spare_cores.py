@@ -29,6 +29,7 @@ def done_elsewhere(monkeypatch):
         yield finished
 
 
+@pytest.mark.slow
 def test_two_cores_write_the_same_bytes_as_one(request):
     lines = {
         "card": "poor ~ hhsize + roof + tv + fan, method=pmt, select=best(3), card=true, stop=0.95",

@@ -92,6 +92,7 @@ def clustered_sample(rng, step):
 
 
 @pytest.mark.parametrize("step", [0.01, 50], ids=["smooth", "heaped"])
+@pytest.mark.slow
 def test_errors_match_the_spread_over_clustered_samples(step):
     rng = np.random.default_rng(1)
     samples = [clustered_sample(rng, step) for _ in range(1000)]

@@ -248,6 +248,7 @@ FAULTS = {
 
 
 @pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.slow
 def test_a_fault_has_the_same_cause_and_first_row(fault, as_census):
     data, changes = FAULTS[fault]
     write_parts(data, ["csv"])
