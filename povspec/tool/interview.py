@@ -60,7 +60,7 @@ class Interview:
 
     stages: tuple[Stage, ...]
     asked: int  # the indicators of the full interview
-    # Its last indicators, which nobody in the survey left all blank. A record that does broke off.
+    # The indicators after its last stage. A record that lacks them all is taken to have broken off.
     closing: tuple[str, ...] = ()
 
     @cached_property

@@ -155,9 +155,8 @@ def test_an_appeal_is_not_decided_on_questions_that_were_never_asked(options):
         data[first] = np.roll(data[first], 1)
     truth, found = tool.score(full), povspec.score(tool, record, accept=ITEMS)
     needs_more = truth["asked"] > record[ITEMS].count(axis=1)
-    lacks_them_all = record[list(tool.interview.closing)].isna().all(axis=1)
-    assert (needs_more & lacks_them_all).sum() > 0.9 * needs_more.sum() > 100
-    assert found["score"][needs_more & lacks_them_all].isna().all()
+    assert needs_more.sum() > 100
+    assert found["score"][needs_more].isna().all()
     assert found["score"][~needs_more].tolist() == approx(truth["score"][~needs_more].tolist())
 
 

@@ -15,6 +15,7 @@ from povspec.training.stopping.limits import best_two_stops, limits_of, nearest_
 from povspec.training.stopping.order import Step, ordered_steps
 from povspec.training.stopping.questions import Questionnaire
 
+_RARELY = 0.005  # of the survey's households
 _LOGIT_AS_PROBIT = np.pi / 8  # the squared slope at which a probit is nearest to a logit
 
 
@@ -35,7 +36,7 @@ def with_interview(
     form = Questionnaire(tool)
     in_full = len(tool.counted)
     steps = list(ordered_steps(tool, survey, score, earlier))
-    steps = [step for step in steps if form.count(step.asked) < in_full]
+    steps = [step for step in steps if _shows_in_a_record(form, step, survey)]
     if not steps:
         return replace(tool, interview=Interview((), in_full))
 
@@ -76,9 +77,10 @@ def with_interview(
             )
         )
     questions = tuple(tool.by_name[name] for name in in_order)
-    interview = Interview(tuple(stages), in_full)
-    interview = replace(interview, closing=_closing(interview, tool, survey))
-    return replace(tool, questions=questions, interview=interview)
+    closing = _later(form, steps[-1]) if steps else ()
+    if earlier and earlier.closing:  # its records may have stopped at any of its stages
+        closing = earlier.closing
+    return replace(tool, questions=questions, interview=Interview(tuple(stages), in_full, closing))
 
 
 def _limits(
@@ -94,14 +96,19 @@ def _limits(
     return float(below), float(above)
 
 
-def _closing(interview: Interview, tool: Tool, survey: Survey) -> tuple[str, ...]:
-    """The indicators after the last stage that leaves no household with all of them blank."""
-    for stage in range(len(interview.stages), 0, -1):
-        later = [name for name in tool.counted if interview.stage_of(name) >= stage]
-        blanks = [tool.by_name[name].is_blank(survey.answers[name]) for name in later]
-        if not np.all(blanks, axis=0).any():
-            return tuple(later)
-    return ()
+def _later(form: Questionnaire, step: Step) -> tuple[str, ...]:
+    """The indicators that are still unknown after a step."""
+    return tuple(name for name in form.tool.counted if not form.needs[name] <= step.asked)
+
+
+def _shows_in_a_record(form: Questionnaire, step: Step, survey: Survey) -> bool:
+    """Whether a record that stopped after this step can be told from a full one with blanks.
+
+    If not, an appeal that needs the next question would be decided as if it had no answer.
+    """
+    questions = form.tool.by_name
+    blanks = [questions[name].is_blank(survey.answers[name]) for name in _later(form, step)]
+    return bool(blanks) and bool(np.all(blanks, axis=0).mean() < _RARELY)
 
 
 def _in_order(form: Questionnaire, steps: Sequence[Step]) -> list[str]:
