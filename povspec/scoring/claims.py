@@ -30,6 +30,7 @@ class Claims:
     least: Floats
     greatest: Floats  # at which it competes
     is_scored: Flags
+    stopped: Flags  # whether it lacks the rest of an interview that stopped
     groups: Groups
     size: Floats  # the places that it needs: its members, or else 1. NaN if that is unknown
     keys: pa.Array  # what its ticket is drawn from
@@ -47,6 +48,7 @@ class Claims:
             least=least,
             greatest=greatest,
             is_scored=~responses.unscored,
+            stopped=responses.lacks_the_rest | responses.broke_off,
             groups=Groups.of(scope.evaluate(by[0])) if by else Groups.single(len(score)),
             size=np.ones(len(score)) if sizes is None else sizes,
             keys=_lottery_keys(intake, scope),

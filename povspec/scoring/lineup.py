@@ -10,12 +10,14 @@ import numpy as np
 import pyarrow as pa
 
 from povspec.arrays import Floats, Ints
+from povspec.errors import PovspecError, some
 from povspec.scoring.claims import Claims
 from povspec.scoring.groups import NO_GROUP, GroupRegister
 from povspec.scoring.quota import Margin, Quota
 from povspec.scoring.selection import Selection
 from povspec.tables import database as db
 from povspec.tables.database import Database, spans
+from povspec.tool.gates.file_gate import STRAY_SHARE
 
 
 def entries_of(claims: Claims, selection: Selection) -> dict[str, np.ndarray]:
@@ -25,6 +27,7 @@ def entries_of(claims: Claims, selection: Selection) -> dict[str, np.ndarray]:
         "score": claims.greatest,
         "ticket": claims.tickets(np.ones(len(queues), bool), selection.seed),
         "is_scored": claims.is_scored,
+        "stopped": claims.stopped,
         "size": np.where(claims.competes, claims.size, 0).astype(np.int8),
         "needs": np.where(queues, claims.size, 0).astype(np.int8),  # 0 if it takes no place
     }
@@ -62,12 +65,32 @@ class Lineup:
 
         `with_blanks` adds those that are unscored only for blanks.
         """
+        return self._by_group("sum(size)", f"is_scored OR {with_blanks}")
+
+    def _by_group(self, total: str, condition: str) -> dict[str, int]:
         totals = self.database.fetch(
-            f"SELECT grp, sum(size)::BIGINT AS total FROM {self._table} "
-            f"WHERE is_scored OR {with_blanks} GROUP BY 1"
+            f"SELECT grp, {total}::BIGINT AS total FROM {self._table} WHERE {condition} GROUP BY 1"
         ).to_pydict()
         by_number = dict(zip(totals["grp"], totals["total"], strict=True))
         return {code: by_number.get(number, 0) for code, number in self.groups.numbers.items()}
+
+    def refuse_stopped_interviews(self, quota: Quota) -> None:
+        """Raise a fault where more than a stray few places could be due to stopped interviews.
+
+        They are the clearest cases, so their places would go to households that are better off.
+        """
+        stopped = self._by_group("count(*)", "stopped")
+        short = [
+            f"{stopped[code]:,} in {margin.name}" if self.selection.by else f"{stopped[code]:,}"
+            for code, margin in quota.margins.items()
+            if stopped[code] > STRAY_SHARE * margin.places > 0
+        ]
+        if short:
+            raise PovspecError(
+                f"some interviews stopped early ({some(short)}), and a quota needs every question. "
+                "Those households may be the poorest, and their places would go to others. "
+                "`povspec score --full` says which need the rest of the interview"
+            )
 
     def fill(self, places: Mapping[str, int | None]) -> Quota:
         """The quota that gives each group these places. None leaves a group's cut unknown."""

@@ -112,6 +112,7 @@ class Scoring:
             self.earlier.match(self.source.file)
         if self.selection.has_quota:
             tally.quota = self._filled(lineup, tally)
+            lineup.refuse_stopped_interviews(tally.quota)
         return lineup
 
     def _filled(self, lineup: Lineup, tally: Tally) -> Quota:

@@ -95,6 +95,13 @@ def test_stopped_records_cannot_be_ranked(tool, options):
         povspec.score(tool, as_interviewed(country(500, 2), tool), **options)
 
 
+def test_a_few_stopped_records_do_not_lose_their_villages_places(tool):
+    households = country(3000, 2).assign(village=lambda d: np.where(d.index < 12, "V", "rest"))
+    mixed = pd.concat([as_interviewed(households[:12], tool), households[12:]])
+    with pytest.raises(povspec.PovspecError, match=r"stopped early \(\d+ in V\).*--full"):
+        povspec.score(tool, mixed, households=4, quota_by="village")
+
+
 def test_estimate_needs_the_full_answers(tool):
     households = country(500, 2)
     rates = [povspec.estimate(each, households)["rate"][0] for each in fitted().tools.values()]

@@ -16,7 +16,7 @@ from povspec.tool.gates.reasons import allowed_answers
 _MOST_ANSWERS_SHOWN = 10
 _MOST_EXAMPLES_SHOWN = 4
 _MOST_DIFFERENCES_SHOWN = 3
-_STRAY_SHARE = 0.005
+STRAY_SHARE = 0.005
 _FORMAT_1 = message(
     "tool.format_1",
     "This tool was saved in format 1. It knows neither the range of each number nor its "
@@ -41,7 +41,7 @@ def refuse_stopped_interviews(audit: Audit, file: str) -> None:
 
     Those that are left are the ones near the cut, so they cannot stand for the others.
     """
-    if audit.lacking_the_rest > _STRAY_SHARE * audit.households:
+    if audit.lacking_the_rest > STRAY_SHARE * audit.households:
         raise PovspecError(
             f"{file}: {audit.lacking_the_rest:,} of {audit.households:,} interviews stopped early. "
             "Their scores are exact enough only for the tool's own cut, and a quota, a rank or an "
