@@ -89,8 +89,18 @@ def _about_errors(table: pd.DataFrame) -> list[str]:
             if "bias" in table
             else phrase("The interval is the model's, extended to hold the scaled rate.")
         )
+    is_at_an_end = (table["rate"] == table["low"]) | (table["rate"] == table["high"])
+    if "bias" in table and (is_at_an_end & (table["bias"] != 0)).any():
+        sentences.append(
+            phrase(
+                "Where a rate is at an end of its interval, the rate less the bias is the better "
+                "estimate."
+            )
+        )
     if "gap" in table:
         sentences.append(phrase("The gap is calibrated to that of the tool's survey."))
+    if "gap" in table and "bias" in table:
+        sentences.append(phrase("It rests on the rate less the bias."))
     flag = phrase(
         "The CV is the error, with any bias, as a percent of the rate. * Too uncertain to publish: "
         "the CV is over {most:g} or unknown, or over {unscored:.0%} of the group is not scored.",
