@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from povspec.exhibits import Chart, Exhibit, Figure, Part, Table
+from povspec.exhibits import Chart, Exhibit, Figure, Note, Part, Table
 from povspec.phrases import joined, phrase, pieces_of
 from povspec.plugin.cells import ONE_CLUSTER, SMALL_CELLS, WITHHELD_CELL
 
@@ -18,9 +18,11 @@ def with_true_note(exhibit: Exhibit, *, has_weights: bool) -> Exhibit:
     if isinstance(exhibit, Part):
         inside = [with_true_note(each, has_weights=has_weights) for each in exhibit.exhibits]
         return replace(exhibit, exhibits=inside)
+    changes: dict[str, str] = {} if has_weights else {WEIGHTED: _UNWEIGHTED}
+    if isinstance(exhibit, Note):
+        return replace(exhibit, text=_changed(exhibit.text, changes))
     if not isinstance(exhibit, Table | Chart):
         return exhibit
-    changes: dict[str, str] = {} if has_weights else {WEIGHTED: _UNWEIGHTED}
     if not any(text.endswith(WITHHELD_CELL) for text in _texts(exhibit)):
         changes |= {SMALL_CELLS: "", FEW_HOLDERS: ""}
     if isinstance(exhibit, Table) and not _lacks_an_interval(exhibit):

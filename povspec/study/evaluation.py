@@ -11,6 +11,7 @@ from povspec.arrays import Flags, Floats, Ints
 from povspec.survey import weighted
 from povspec.survey.survey import Survey
 from povspec.tool.decision import Curve, Decision
+from povspec.tool.listing import questions_of
 from povspec.tool.pieces import Answers
 from povspec.tool.tool import Tool
 from povspec.training.calibration import is_mixed, logit_curve, recut
@@ -48,11 +49,16 @@ def full_score_in(columns: Mapping[str, Floats]) -> Floats:
 
 
 def predictions_of(tool: Tool, answers: Answers, size: int) -> dict[str, NDArray[Any]]:
-    """The tool's columns. If its interview stops, also the full one's, as `full_score`."""
+    """The tool's columns. If its interview stops, also the full one's, as `full_score`.
+
+    Then `questions` counts what an interviewer asks, where `asked` counts indicators.
+    """
     columns = tool.apply(answers, size)
     if tool.interview:
         in_full = tool.in_full().apply(answers, size)
         columns |= {f"full_{name}": values for name, values in in_full.items()}
+        lengths, length = np.unique(columns["asked"], return_inverse=True)
+        columns["questions"] = np.array([len(questions_of(tool, n)) for n in lengths])[length]
     return columns
 
 

@@ -21,7 +21,8 @@ _MARGINS = (0.25, 0.5, 0.75, 1.0, 1.5)  # as multiples of the tool's own
 class InterviewResult:
     """An interview's length, and the percent who get the full interview's decision."""
 
-    asked: float  # the weighted mean number of questions
+    asked: float  # the weighted mean number of indicators
+    questions: float  # the same, of what an interviewer asks for them
     same_decision: Interval
     among_selected: Interval  # by the full interview
     among_rest: Interval
@@ -64,6 +65,7 @@ def compare_with_full(
 
     return InterviewResult(
         asked=weighted.mean(columns["asked"][rows].astype(float), survey.weight[rows]),
+        questions=weighted.mean(columns["questions"][rows].astype(float), survey.weight[rows]),
         same_decision=percent_same(rows),
         among_selected=percent_same(rows & (columns["full_poor"] == 1)),
         among_rest=percent_same(rows & (columns["full_poor"] == 0)),

@@ -9,6 +9,7 @@ from povspec.study.needs import FEW_POOR, poor_per_fold
 from povspec.study.objections import MATTERS, objections
 from povspec.study.refits import TOLERATED
 from povspec.study.results import ModelResult, Study
+from povspec.tool.listing import questions_of
 from povspec.tool.rule import Additive
 from povspec.validation.bootstrap import Interval
 
@@ -84,8 +85,8 @@ def can_go_to_field(model: ModelResult) -> bool:
 
 
 def length_of(model: ModelResult) -> float:
-    """Its number of questions. Of an interview that stops, the mean."""
-    return model.interview.asked if model.interview else len(model.tool.counted)
+    """The number of questions that an interviewer asks. Of an interview that stops, the mean."""
+    return model.interview.questions if model.interview else len(questions_of(model.tool))
 
 
 def behind(model: ModelResult, best: ModelResult) -> Interval:

@@ -76,6 +76,23 @@ def asking_order(tool: Tool) -> list[str]:
     return [name for name in tool.by_name if name in tool.counted]
 
 
+def questions_of(tool: Tool, indicators: int | None = None) -> list[str]:
+    """What an interviewer asks, in its wording and order: for all its indicators, or the first few.
+
+    A formula with no wording of its own is asked as its inputs.
+    """
+
+    def wordings(name: str) -> list[str]:
+        question = tool.by_name[name]
+        if question.text != name or not question.inputs or question.is_one_of:
+            return [" ".join(question.text_in(tool_language).split())]
+        return [text for source in question.inputs for text in wordings(source)]
+
+    tool_language = Language(tool.language)
+    names = asking_order(tool)[:indicators]
+    return list(dict.fromkeys(text for name in names for text in wordings(name)))
+
+
 def entries_of(tool: Tool) -> list[Entry]:
     """An additive tool's rule as tables: one for each question under each condition."""
     assert isinstance(tool.rule, Additive)

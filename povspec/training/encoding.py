@@ -206,7 +206,9 @@ class Encoder:
             share = float(totals.weights[1 + codes.index(code)] / totals.weights.sum())
             ones = tuple((other, float(other == code)) for other in codes)
             piece = Bands(question.name, (), (0.0,), 0.0 if flagged else share, ones)
-            coded.append(_Column(_term(question.name, question.own_answers[code]), "code", piece))
+            coded.append(
+                _Column(term_name(question.name, question.own_answers[code]), "code", piece)
+            )
         return coded
 
     def _fill(self, values: Floats, weights: Floats) -> float:
@@ -229,13 +231,13 @@ class Encoder:
         return (totals.blanks if self.survey.census else self.survey.distinct(blank)) >= 10
 
 
-def _term(question: str, answer: str) -> str:
+def term_name(question: str, answer: str) -> str:
     """A column's name, such as roof[Tile]. An answer that is in our own words is translated."""
     return joined([question, "[", answer, "]"], "")
 
 
 def _flag(piece: Piece, wanted: bool) -> list[_Column]:
-    return [_Column(_term(piece.question, NO_ANSWER), "blank", piece)] if wanted else []
+    return [_Column(term_name(piece.question, NO_ANSWER), "blank", piece)] if wanted else []
 
 
 def _dummies(
@@ -262,7 +264,7 @@ def _dummies(
         share = float(weights[groups == leader].sum() / weights[grouped].sum())
         values = np.where(grouped, groups == leader, share)
         piece = replace(table, values=tuple(values.tolist()), blank=0.0 if flagged else share)
-        columns.append(_Column(_term(table.question, names[leader]), kind, piece))
+        columns.append(_Column(term_name(table.question, names[leader]), kind, piece))
     return [*columns, *_flag(replace(table, values=(0.0,) * len(weights), blank=1.0), flagged)]
 
 

@@ -16,6 +16,7 @@ from povspec.plugin.fit import Coefficients, Fit, Score
 from povspec.plugin.matrix import Matrix
 from povspec.tool.listing import level_names
 from povspec.tool.pieces import Points, Value
+from povspec.training.encoding import term_name
 from povspec.training.learned import Learned, group_name, in_group
 from povspec.training.recipe import Recipe
 from povspec.training.single_cluster import single_cluster_terms
@@ -121,7 +122,7 @@ def _references(matrix: Matrix) -> tuple[str, ...]:
     for name, pieces in dummies.items():
         levels = level_names(pieces[0], matrix.survey.questions[name])
         has_term = np.any([piece.values for piece in pieces], axis=0)
-        references += [f"{name}[{levels[level]}]" for level in np.flatnonzero(~has_term)]
+        references += [term_name(name, levels[level]) for level in np.flatnonzero(~has_term)]
     return tuple(references)
 
 

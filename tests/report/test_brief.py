@@ -83,6 +83,28 @@ def test_the_shortest_is_recommended_only_if_within_two_points_and_not_clearly_b
     assert chosen(with_reach(full=80, short=77.5, spread=2)) == "full"
 
 
+def test_a_formula_counts_as_the_questions_that_it_needs():
+    results = validated({"sum": "poor ~ I(a + b + 0 * noise + 0 * tv), method=logit", "two": SHORT})
+    assert results["recommended"]["poor"]["model"] == "two"
+    assert [row[2] for row in sorted(table(results, "Accuracy held out"))] == [4, 2]
+
+
+def test_a_rationed_tool_is_not_said_to_find_the_most():
+    said = in_view(
+        validated({"few": SHORT + ", cutoff=quota(0.05)", "a": "poor ~ b, method=logit"})
+    )
+    assert "If each model selected as many, it would find the most of the poor." in said
+    assert "If it selected as many as are poor, as in the chart, it would find" in said
+
+
+def test_a_share_that_two_households_spoil_is_still_told_in_words():
+    data = pd.DataFrame({"car": [0] * 700 + [1] * 700, "income": np.arange(1400.0)})
+    data.loc[:1, "car"] = 1
+    results = fit({"types": "~ car + income + I(income > 699), method=cluster, k=2"}, data)
+    assert 'car: "no" for nearly all' in only(Portraits, results.exhibits).items[0].traits
+    assert "99.7" not in str(table(results, "The classes"))
+
+
 def test_an_interview_that_stops_is_as_long_as_its_mean():
     results = validated({"short": SHORT, "stops": "poor ~ a + b, method=probit, stop=0.95"})
     stops = results.study.models["stops"]

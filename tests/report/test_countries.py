@@ -8,6 +8,7 @@ import pandas as pd
 from pytest import approx
 
 import povspec
+from povspec.report.sections.countries import method_table
 from support import write
 
 SPEC = """
@@ -60,3 +61,17 @@ def test_the_common_coverage_is_the_lowest_fifth_by_score():
     found = (data.nsmallest(200, "goats")["income"] < 400).sum()
     assert figures["poverty_accuracy"] == approx(100 * found / 400)
     assert figures["inclusion_error"] == approx(100 * (200 - found) / 200)
+
+
+def test_methods_are_ranked_on_one_line():
+    def model(method, target, reach):
+        figures = {"reach": {"estimate": reach}}
+        return {"method": method, "target": target, "held_out": figures, "in_sample": {}}
+
+    models = [model("ols", "poor", 60), model("probit", "low", 30), model("probit", "poor", 62)]
+    table = method_table({"a": {"models": dict(enumerate(models))}}, "reach")
+    assert table["held_out"] == {"ols": {"a": 60}, "probit": {"a": 62}}
+
+
+def test_the_headline_leaves_out_a_tool_that_is_not_recommended():
+    assert "One tool is recommended. It misses" in repr(compare(formats="json")[0])

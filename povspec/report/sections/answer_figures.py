@@ -105,7 +105,7 @@ def _model_headings() -> list[str]:
 
 
 def _model_cells(model: ModelResult) -> list[Cell]:
-    count = Figure(length_of(model)) if model.interview else len(model.tool.counted)
+    count = Figure(length_of(model), 1 if model.interview else 0)
     return [model.name, model.recipe.method.name, count]
 
 

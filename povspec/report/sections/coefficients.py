@@ -59,11 +59,7 @@ def _coding_table(regressions: list[Regression]) -> Table:
 def _coefficient_table(regressions: list[Regression]) -> Table:
     terms = list(dict.fromkeys(name for _, equation in regressions for name in equation.names))
     footers = [_footer(model, equation) for model, equation in regressions]
-    footer_titles = [
-        title
-        for title in footers[0]
-        if "R-squared" not in title or any(footer[title] for footer in footers)
-    ]
+    footer_titles = [title for title in footers[0] if any(footer[title] for footer in footers)]
     header: list[str] = [phrase("Term")]
     columns = []
     for (model, equation), footer in zip(regressions, footers, strict=True):

@@ -56,10 +56,15 @@ def country_parts(
 def method_table(
     summaries: Mapping[str, Summary], metric: str
 ) -> dict[str, dict[str, dict[str, float]]]:
-    """An accuracy metric by sample, method and country. A method's first model stands for it."""
+    """An accuracy metric by sample, method and country, on each country's first line.
+
+    A method's first model for that line stands for it.
+    """
     by_sample: dict[str, dict[str, dict[str, float]]] = {"held_out": {}, "in_sample": {}}
     for country, summary in summaries.items():
         for model in summary["models"].values():
+            if model["target"] != _first_line(summary):
+                continue
             for sample, methods in by_sample.items():
                 value = model[sample].get(metric, {}).get("estimate")
                 if value is not None:
@@ -67,11 +72,23 @@ def method_table(
     return by_sample
 
 
+def _first_line(summary: Summary) -> str | None:
+    """The target of its first model that has one. Figures for two lines cannot be ranked."""
+    return next((model["target"] for model in summary["models"].values() if model["target"]), None)
+
+
 def _by_method(summaries: Mapping[str, Summary], names: Names, metric: str) -> list[Table]:
     note = phrase(
         "The rank within the country is in square brackets. A spec's first model of each "
         "method stands for it. Only a method that ran in every country has a mean."
     )
+    lines = [
+        phrase("{name}: {text}", name=names[country], text=_first_line(summary))
+        for country, summary in summaries.items()
+        if _first_line(summary)
+    ]
+    one_line = phrase("Only the models of one line count ({lines}).", lines=joined(lines, "; "))
+    note = joined([note, one_line])
     tables = []
     for sample, methods in method_table(summaries, metric).items():
         if not methods:

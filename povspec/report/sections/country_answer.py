@@ -24,14 +24,8 @@ def country_answer(countries: Briefs) -> list[Exhibit]:
         "Each country's name leads to its own report. A tool finds more of the poor where more "
         "are poor, so these figures do not rank the countries."
     )
-    missed = [line.missed.value for _, line in _rows(countries)]
-    answer = phrase(
-        "These tools miss from {least:.0f} to {most:.0f} of every 100 poor.",
-        least=min(missed),
-        most=max(missed),
-    )
     return [
-        Note(answer, "answer"),
+        Note(_range_missed(countries), "answer"),
         Note(lead),
         _chart(countries),
         _tools(countries),
@@ -39,6 +33,21 @@ def country_answer(countries: Briefs) -> list[Exhibit]:
         _at_common_coverage(countries),
         _best_models(countries),
     ]
+
+
+def _range_missed(countries: Briefs) -> str:
+    missed = [line.missed.value for _, line in _rows(countries) if line.is_recommended]
+    if not missed:
+        return phrase("No country has a tool that can be recommended.")
+    if len(missed) == 1:
+        return phrase(
+            "One tool is recommended. It misses {most:.0f} of every 100 poor.", most=missed[0]
+        )
+    return phrase(
+        "The recommended tools miss from {least:.0f} to {most:.0f} of every 100 poor.",
+        least=min(missed),
+        most=max(missed),
+    )
 
 
 def questions_chosen(countries: Briefs) -> list[Exhibit]:

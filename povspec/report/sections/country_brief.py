@@ -9,11 +9,11 @@ from povspec.exhibits import Figure, ReportLink
 from povspec.phrases import phrase
 from povspec.report.sections.cautions import failures, general_cautions
 from povspec.report.sections.glossary import counting_unit
-from povspec.report.sections.models import questions_of
 from povspec.report.sections.tool_brief import target_warnings
 from povspec.study.common_coverage import AtCoverage, at_coverage
 from povspec.study.recommendation import featured_model, length_of, recommendation_for
 from povspec.study.results import Study
+from povspec.tool.listing import questions_of
 
 COMMON_COVERAGE = 0.2
 
@@ -26,6 +26,7 @@ class LineBrief:
     definition: str  # the spec's value for it, or "" for a 0/1 column
     rate: float
     model: str
+    is_recommended: bool
     label: str  # the model's name, with a remark unless it is recommended
     questions: Sequence[str]
     length: Figure  # in questions; of an interview that stops, the mean
@@ -105,6 +106,7 @@ def _line_brief(study: Study, target: str) -> LineBrief:
         definition=line.value if line else "",
         rate=study.rates[target].estimate,
         model=model.name,
+        is_recommended=bool(advice and advice.model),
         label=label,
         questions=questions_of(model.tool),
         length=Figure(length_of(model), 1 if model.interview else 0),

@@ -23,6 +23,7 @@ class _Distinction:
     trait: Trait
     z_score: float
     mean: float | None  # a share, or a number's mean percentile, from 0 to 1; None if withheld
+    is_rough: bool  # whether the mean may be put only in words
 
     @property
     def in_words(self) -> str:
@@ -33,7 +34,7 @@ class _Distinction:
     @property
     def with_figure(self) -> str:
         """The same, with the figure that was compared."""
-        if self.mean is None:
+        if self.mean is None or self.is_rough:
             return self.in_words
         if not self.trait.is_share:
             rank = 100 * self.mean
@@ -114,10 +115,12 @@ def _distinctions(
     if not sd > 0:
         return
     can_show = trait.can_show(grouping, weight)
+    can_round = can_show if all(can_show) else trait.can_round(grouping)
     for group, group_mean in enumerate(grouping.means(trait.values, weight)):
         z_score = (group_mean - mean) / sd
         if abs(z_score) >= _DISTINCTIVE:
-            yield group, _Distinction(trait, z_score, group_mean if can_show[group] else None)
+            shown = group_mean if can_show[group] or can_round[group] else None
+            yield group, _Distinction(trait, z_score, shown, is_rough=not can_show[group])
 
 
 def _number_in_words(distinction: _Distinction) -> str:

@@ -175,9 +175,11 @@ def _contrast_chart(study: Study, model: ModelResult) -> list[Chart]:
         if not trait.is_share:
             continue
         answered = quintiles.counts(~np.isnan(trait.values))
-        can_show = trait.can_show(quintiles, weight)
+        is_exact = trait.can_show(quintiles, weight)
+        can_show = np.logical_or(is_exact, trait.can_round(quintiles))
         if all(can_show[end] and answered[end] >= WITHHOLD_BELOW for end in (0, -1)):
             shares = 100 * quintiles.means(trait.values, weight)
+            shares = np.where(is_exact, shares, shares.round())
             contrasts.append((trait.wording, Figure(shares[0]), Figure(shares[-1])))
     contrasts.sort(key=lambda each: -round(abs(each[2].value - each[1].value), 8))
     if not contrasts:

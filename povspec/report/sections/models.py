@@ -24,9 +24,7 @@ from povspec.report.sections.glossary import (
 from povspec.report.sections.reversals import reversals_table
 from povspec.report.sections.scoring_rule import rule_in_full, rule_in_words
 from povspec.study.results import ModelResult, Study
-from povspec.tool.listing import asking_order
-from povspec.tool.tool import Tool
-from povspec.translation import Language
+from povspec.tool.listing import questions_of
 
 
 def models(study: Study) -> list[Exhibit]:
@@ -42,19 +40,6 @@ def _model_exhibits(study: Study, model: ModelResult) -> list[Exhibit]:
         exhibits.append(_confusion_matrix(study, model))
     exhibits += [*_reach_by_length_chart(model), *model.fit.exhibits, *rule_in_full(model)]
     return exhibits if model.recipe.saved else [*exhibits, *reversals_table(study, model)]
-
-
-def questions_of(tool: Tool) -> list[str]:
-    """Its questions in their wording and order. A formula with no wording gives its inputs'."""
-
-    def wordings(name: str) -> list[str]:
-        question = tool.by_name[name]
-        if question.text != name or not question.inputs or question.is_one_of:
-            return [" ".join(question.text_in(tool_language).split())]
-        return [text for source in question.inputs for text in wordings(source)]
-
-    tool_language = Language(tool.language)
-    return list(dict.fromkeys(text for name in asking_order(tool) for text in wordings(name)))
 
 
 def _question_list(model: ModelResult) -> list[Exhibit]:

@@ -18,6 +18,8 @@ from povspec.survey.anonymity import can_show_mean, has_anonymous_mean
 from povspec.survey.survey import Survey
 from povspec.survey.tallies import tally
 
+_LOST_IN_ROUNDING = 400  # households, of whom two are half a percent
+
 
 @dataclass(frozen=True, eq=False)
 class Trait:
@@ -55,6 +57,11 @@ class Trait:
         if self.question.kind == "number":
             return [can_show_mean(self.values[rows], weight[rows]) for rows in grouping.rows]
         return [has_anonymous_mean(self.values[rows]) for rows in grouping.rows]
+
+    def can_round(self, grouping: Grouping) -> list[bool]:
+        """For each group, whether a share as a whole percent is too coarse to count households."""
+        answered = grouping.counts(~np.isnan(self.values))
+        return [self.is_share and households >= _LOST_IN_ROUNDING for households in answered]
 
     def mean_and_sd(self, weight: Floats) -> tuple[float, float]:
         """The weighted mean and standard deviation among the households that answered."""

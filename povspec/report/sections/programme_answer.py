@@ -136,7 +136,10 @@ def _what_it_does(costing: Costing, outcome: Outcome) -> str:
         gap=gap,
         new_gap=abs(gap + outcome["gap"].estimate),
     )
-    return joined([pays, does])
+    of_the_poor = phrase(
+        "Of every 100 poor, it pays {paid:.0f}.", paid=outcome["percent_of_poor"].estimate
+    )
+    return joined([pays, of_the_poor, does])
 
 
 def _counting_unit(costing: Costing) -> str:

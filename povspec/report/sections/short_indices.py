@@ -11,6 +11,7 @@ from povspec.report.sections.breakdown import SMALL_CELLS, protect_small_cell
 from povspec.report.sections.glossary import counting_unit, sample_label
 from povspec.study.imitation import Agreement, ImitationResult
 from povspec.study.results import ModelResult, Study
+from povspec.tool.listing import questions_of
 from povspec.training.cuts import FEWEST_IN_A_GROUP
 
 USUAL_BAR = 0.75  # for kappa
@@ -118,7 +119,7 @@ def _overview(results: dict[ModelResult, ImitationResult]) -> Table:
         for group, within in result.by_group.items():
             scales[phrase("within {by}: {group}", by=model.recipe.by, group=group)] = within
         for scale, agreement in scales.items():
-            details = [len(model.tool.counted), _imitated(model), sample_label(model)]
+            details = [len(questions_of(model.tool)), _imitated(model), sample_label(model)]
             rows.append([model.name, scale, *_cells(agreement), *details])
     header = [
         phrase("Model"),

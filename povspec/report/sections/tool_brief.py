@@ -24,6 +24,7 @@ from povspec.study.recommendation import (
     length_of,
     recommendation_for,
 )
+from povspec.study.refits import TOLERATED
 from povspec.study.results import ModelResult, Study
 
 
@@ -78,7 +79,7 @@ def _reason(study: Study, advice: Recommendation, model: ModelResult) -> str:
     if verdict.second is None:
         return phrase("It is the only model that was tested.")
     if model is best and verdict.clear:
-        return phrase("It finds more of the poor than any other model.")
+        return phrase("If each model selected as many, it would find the most of the poor.")
     if model is best and advice.too_small_to_tell:
         return phrase("It does best in this survey, but a larger one might say otherwise.")
     if model is best:
@@ -124,7 +125,16 @@ def _in_context(study: Study, model: ModelResult) -> str:
         model=model.name,
         selected=model.accuracy.headcount.estimate,
     )
-    return joined([context, weighting(study)])
+    sentences = [context]
+    reach = model.accuracy["reach"].estimate
+    if abs(model.accuracy["poverty_accuracy"].estimate - reach) > TOLERATED:
+        at_the_rate = phrase(
+            "If it selected as many as are poor, as in the chart, it would find {reach:.0f} of "
+            "every 100 poor.",
+            reach=reach,
+        )
+        sentences.append(at_the_rate)
+    return joined([*sentences, weighting(study)])
 
 
 def _failed_group(study: Study, model: ModelResult) -> list[str]:
