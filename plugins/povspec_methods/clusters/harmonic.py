@@ -19,9 +19,9 @@ def harmonic_means(patterns: Patterns, centres: Floats, power: float) -> Partiti
         np.maximum(to_centres, 1e-12, out=to_centres)
         nearest = to_centres.min(axis=0)
         closeness = nearest / to_centres  # at most one, so that no power of it overflows
-        pull = closeness ** (power / 2)
+        pull = _raised(closeness, power / 2)
         total = pull.sum(axis=0)
-        losses = k * patterns.w * nearest ** (power / 2) / total
+        losses = k * patterns.w * _raised(nearest, power / 2) / total
         pull *= closeness
         pull *= power * losses / nearest / total
         return float(losses.sum()), centres * pull.sum(axis=1, keepdims=True) - pull @ patterns.x
@@ -40,6 +40,11 @@ def harmonic_means(patterns: Patterns, centres: Floats, power: float) -> Partiti
     centres = result.x.reshape(k, -1)
     member = np.argmin(distances(patterns.x, centres, "l2"), axis=1)
     return Partition(centres, member, float(result.fun * first_cost))
+
+
+def _raised(x: Floats, exponent: float) -> Floats:
+    """x^exponent. The default's, 1.75, is by square roots, which are five times as fast."""
+    return x * np.sqrt(x * np.sqrt(x)) if exponent == 1.75 else x**exponent
 
 
 def harmonic_objective(power: float) -> Objective:
