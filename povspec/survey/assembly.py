@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from operator import itemgetter
-from typing import Any
 
 import numpy as np
 
@@ -31,8 +30,6 @@ from povspec.tables.evaluation import Scope, inputs_of
 from povspec.tables.outline import Outline
 from povspec.tables.table import Table
 from povspec.tables.table_scope import TableScope
-
-_KEPT_ANSWERS = 100_000_000  # of a census, at a byte each
 
 
 @dataclass(frozen=True)
@@ -181,29 +178,27 @@ def _sample_of_census(columns: _Columns, lots: Lots) -> tuple[Survey, Scope]:
     table_scope = columns.questionnaire.table_scope
     table = table_scope.table
 
-    # A study passes over the census many times, so the answers that fit in memory are read once.
-    kept: dict[str, list[Any]] = {}  # by question, then by part
+    # A study passes over the census many times, so each part's cells are read and checked once.
+    shelf = table.database.new_shelf()
 
     def parts(questions: Collection[str]) -> Iterator[Survey]:
-        unread = [name for name in questions if name not in kept]
-        keeping: dict[str, list[Any]] = {name: [] for name in fitting_in_memory(unread)}
+        last = len(table.spans) - 1
+        unread = [name for name in questions if (last, name) not in shelf]
+        must_read = unread or last not in shelf
         scopes = table_scope.scopes(*columns.trees(unread))
-        for number, (span, scope) in enumerate(zip(table.spans, scopes, strict=True)):
-            design = Design(np.arange(len(scope.frame)), lots.strata(span))
-            part = columns.of(scope, unread, design)
-            for name, by_part in keeping.items():
-                by_part.append(part.answers[name])
-            answers = {
-                name: part.answers[name] if name in unread else kept[name][number]
-                for name in questions
-            }
-            yield replace(part, answers=answers, draws=lots.clusters(span))
-        kept.update(keeping)
+        for number, span in enumerate(table.spans):
+            if must_read:
+                shelve(number, span, next(scopes), unread)
+            answers = {name: shelf[number, name] for name in questions}
+            yield replace(shelf[number], questions=columns.questionnaire.questions, answers=answers)
 
-    def fitting_in_memory(questions: list[str]) -> list[str]:
-        """Those whose answers can be kept too. Numbers, at eight bytes each, never are."""
-        listed = [n for n in questions if columns.questionnaire.questions[n].kind != "number"]
-        return listed[: _KEPT_ANSWERS // table.rows - len(kept)]
+    def shelve(number: int, span: slice, scope: Scope, questions: Collection[str]) -> None:
+        design = Design(np.arange(len(scope.frame)), lots.strata(span))
+        part = columns.of(scope, questions, design)
+        for name, stored in part.answers.items():
+            shelf[number, name] = stored
+        if number not in shelf:
+            shelf[number] = replace(part, questions={}, answers={}, draws=lots.clusters(span))
 
     census = Census(
         parts=parts,

@@ -16,8 +16,9 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from povspec import limits
-from povspec.errors import PovspecError, one_line
 from povspec.output.drafts import draft_folder
+from povspec.tables.room import needing_room
+from povspec.tables.shelf import Shelf
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -38,7 +39,7 @@ class Database:
     def _connection(self) -> "DuckDBPyConnection":
         import duckdb
 
-        with _needing_room():
+        with needing_room():
             spill = self._stack.enter_context(draft_folder(Path(tempfile.gettempdir())))
             spill.chmod(0o700)
         settings: dict[str, Any] = {
@@ -56,18 +57,22 @@ class Database:
         """Open the connection now, in the calling thread."""
         self._connection  # noqa: B018 (opens it)
 
+    def new_shelf(self) -> Shelf:
+        """A place on disk for what is worked out from its tables. It lasts as they do."""
+        return Shelf(self._stack)
+
     def new_name(self) -> str:
         """A name for a table that does not exist yet."""
         return f"t{next(self._numbers)}"
 
     def execute(self, statement: str) -> None:
         """Run SQL that returns no rows."""
-        with self._lock, _needing_room():
+        with self._lock, needing_room():
             self._connection.execute(statement)
 
     def fetch(self, query: str) -> pa.Table:
         """All the rows of a query, in memory."""
-        with self._lock, _needing_room():
+        with self._lock, needing_room():
             return self._connection.sql(query).to_arrow_table()
 
     def row(self, query: str) -> tuple[Any, ...]:
@@ -82,7 +87,7 @@ class Database:
 
     def append(self, name: str, columns: Mapping[str, Any]) -> None:
         """Add rows to a table, which is made if it is new. NaN stays NaN."""
-        with self._lock, _needing_room():
+        with self._lock, needing_room():
             self._connection.register("new_rows", pa.table(dict(columns)))
             self._connection.execute(
                 f"CREATE TABLE IF NOT EXISTS {name} AS FROM new_rows LIMIT 0;"
@@ -123,17 +128,3 @@ def private_database() -> Iterator[Database]:
     """A database whose tables and folder are removed when the block ends."""
     with ExitStack() as stack:
         yield Database(stack)
-
-
-@contextmanager
-def _needing_room() -> Iterator[None]:
-    import duckdb
-
-    try:
-        yield
-    except (OSError, duckdb.IOException, duckdb.OutOfMemoryException) as error:
-        folder = tempfile.tempdir or "a temporary folder"  # unset if none had any room
-        raise PovspecError(
-            f"the data needs room in {folder} ({one_line(error)}). "
-            "Free some, or set TMPDIR to a folder on a larger disk"
-        ) from None
