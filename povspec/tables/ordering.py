@@ -49,9 +49,16 @@ def _in_order(database: Database, parts: Iterator[Totals]) -> tuple[float, Itera
     for part in parts:
         held.append(part)
         if sum(len(values) for values, *_ in held) > 2 * limits.SURVEY_ROWS:
-            return _sorted_by_duckdb(database, chain(held, parts))
-    values, _, *totals = totals_by_value(*map(np.concatenate, zip(*held, strict=True)))
-    return totals[1].sum(), [(values, *totals)]
+            held = [_merged(held)]  # scores from a few listed answers mostly repeat
+            if len(held[0][0]) > 1.5 * limits.SURVEY_ROWS:
+                return _sorted_by_duckdb(database, chain(held, parts))
+    merged = _merged(held)
+    return merged[2].sum(), [merged]
+
+
+def _merged(parts: list[Totals]) -> Totals:
+    values, _, *totals = totals_by_value(*map(np.concatenate, zip(*parts, strict=True)))
+    return values, *totals
 
 
 def _sorted_by_duckdb(

@@ -1,6 +1,6 @@
 """Puts frames of cells into DuckDB without losing a digit, whatever types their parts have."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
@@ -19,6 +19,7 @@ from povspec.files.numerals import UNCLEAR, Marks, Proofs, marks_of_parts, unmis
 from povspec.files.origin import ROWS_PER_FILE, Origin
 from povspec.language import words
 from povspec.tables import database as db
+from povspec.tables.small_cells import SmallCells
 from povspec.workers import Progress, current_workers, no_progress
 
 # From narrow to wide, each with DuckDB's name. A column widens when a later part needs that.
@@ -97,6 +98,7 @@ class Store:
         self.database = database
         self.name = database.new_name()
         self.columns: dict[str, StoredColumn] = {}
+        self.small_cells: dict[str, SmallCells] = defaultdict(SmallCells)
         self.files: dict[str, int] = {}  # each with its number
         self.ledger: Ledger = Counter()
         self.rows = 0
@@ -133,6 +135,8 @@ class Store:
             fields[stored.key] = self._cells_of(column, stored)
             if stored.is_joined:
                 fields[stored.place] = pa.array(self._places(column.origin))
+            if stored.kind == pa.int8():
+                self.small_cells[name].add(fields[stored.key], fields[stored.place].to_numpy())
         return fields
 
     def _places(self, origin: Origin) -> Ints:

@@ -13,6 +13,7 @@ from povspec.files.ledger import Ledger
 from povspec.files.origin import Origin
 from povspec.tables import database as db
 from povspec.tables.profiles import profile_of
+from povspec.tables.small_cells import SmallCells
 from povspec.tables.storing import Store, StoredColumn, read_parts
 from povspec.workers import Progress, no_progress
 
@@ -27,6 +28,7 @@ class Table:
     columns: Mapping[str, StoredColumn]
     files: tuple[str, ...]
     ledger: Ledger
+    _small_cells: Mapping[str, SmallCells]
     _profiles: dict[str, Column] = field(default_factory=dict)
 
     @classmethod
@@ -40,6 +42,7 @@ class Table:
             columns=store.columns,
             files=tuple(store.files),
             ledger=store.ledger,
+            _small_cells=dict(store.small_cells),
         )
 
     @classmethod
@@ -98,28 +101,23 @@ class Table:
         """The column's distinct cells, with how many rows hold each."""
         if name not in self._profiles:
             stored = self.columns[name]
-            batches = self.database.batches(self._distinct_cells(stored))
             self._profiles[name] = profile_of(
                 replace(
                     stored.with_cells(batch["cell"].combine_chunks(), self._origin(batch["place"])),
                     frequencies=batch["rows"].to_numpy(),
                 )
-                for batch in batches
+                for batch in self._distinct_cells(name)
             )
         return self._profiles[name]
 
-    def _distinct_cells(self, stored: StoredColumn) -> str:
-        """The query for a column's distinct cells, with the count and the first place of each."""
-        counts = f"SELECT {stored.key} AS cell, count(*) AS rows"
-        if stored.kind == pa.int8() and not stored.is_joined:
-            # There are few, and their places are looked up faster than all places are read.
-            firsts = f"{counts}, min(rowid) AS first FROM {self.name} GROUP BY cell"
-            return (
-                f"SELECT cell, rows, place FROM ({firsts}) "
-                f"JOIN {self.name} ON {self.name}.rowid = first ORDER BY place"
-            )
-        return (
-            f"{counts}, min({stored.place}) AS place FROM {self.name} GROUP BY cell ORDER BY place"
+    def _distinct_cells(self, name: str) -> Iterable[pa.Table]:
+        """A column's distinct cells, with the count and the first place of each."""
+        stored = self.columns[name]
+        if stored.kind == pa.int8() and name in self._small_cells:
+            return [self._small_cells[name].table()]
+        return self.database.batches(
+            f"SELECT {stored.key} AS cell, count(*) AS rows, min({stored.place}) AS place "
+            f"FROM {self.name} GROUP BY cell ORDER BY place"
         )
 
     def picked(self, picks: str, field: str) -> "Table":
@@ -132,7 +130,7 @@ class Table:
             f"ON cells.rowid = picks.{field} ORDER BY picks.rowid"
         )
         (rows,) = self.database.row(f"SELECT count(*) FROM {name}")
-        return replace(self, name=name, rows=rows, _profiles={})
+        return replace(self, name=name, rows=rows, _small_cells={}, _profiles={})
 
     def take(self, rows: Ints) -> Frame:
         """These rows in memory, in this order."""
