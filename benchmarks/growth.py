@@ -3,6 +3,8 @@
 import time
 from dataclasses import replace
 
+from threadpoolctl import threadpool_limits
+
 from benchmarks.measuring import show
 from benchmarks.wide import candidates, write_spec
 from povspec.api.inputs import document_of
@@ -62,6 +64,7 @@ def plan_of(folder, households, count):
         return make_plan(document, Registry(()), database)
 
 
+@threadpool_limits.wrap(1, "blas")  # as `povspec.run` does
 def seconds(plan, name):
     """The least processor time of one model's selection, fit and exhibits, on all households."""
     (recipe,) = (recipe for recipe in plan.recipes if recipe.name == name)

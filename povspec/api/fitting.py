@@ -6,6 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
+from threadpoolctl import threadpool_limits
+
 from povspec.api.exhibiting import check_paper
 from povspec.api.formats import DEFAULT_FORMATS, formats_of
 from povspec.api.inputs import Columns, DataLike, PathName, SpecLike, document_of, listed
@@ -64,7 +66,8 @@ def run(
     check_paper(document)
     if out is not None:
         check_folder(Path(out), [chosen.file for chosen in chosen_formats])
-    with using_workers(scheduler), private_database() as database:
+    # NumPy's and SciPy's own threads fight for the cores, and would change a sum's last digits.
+    with threadpool_limits(1, "blas"), using_workers(scheduler), private_database() as database:
         study = run_plan(make_plan(document, registry, database, frame_source, progress), progress)
     given = None
     if frame_source is not None:
