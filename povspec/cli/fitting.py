@@ -100,7 +100,7 @@ def _start_spare_cores(context: typer.Context, formats: str) -> None:
 
         modules = ["povspec.study.cross_validation"]
         if "latex" in formats.lower():
-            modules.append("povspec.report.writers.figures")
+            modules += ["povspec.report.writers.figures", "matplotlib.backends.backend_pdf"]
         context.with_resource(using_spare_cores(modules))
 
 

@@ -53,7 +53,7 @@ class SubsetSearch:
         # Of the residual covariances, only the target's and each indicator's own are needed.
         with_target = self.r[-1] - whitened[:, -1] @ whitened
         base = 1 - with_target[-1] - self.penalty * len(whitened)
-        explained = {}
+        explained: dict[str, float] = {}
         for names, columns in self._by_width:
             fitted = whitened.T[columns]
             residual = self.r[columns[:, :, None], columns[:, None, :]] - fitted @ fitted.mT
@@ -62,7 +62,7 @@ class SubsetSearch:
             squares = (with_target[columns][:, None, :] @ directions)[:, 0] ** 2
             gains = np.where(is_new, squares / variances.clip(min=_TINY) - self.penalty, 0)
             shares = (base + gains.sum(axis=1)).round(12).tolist()
-            explained |= compress(zip(names, shares, strict=True), is_new.any(axis=1))
+            explained |= compress(zip(names, shares, strict=True), is_new.sum(axis=1))
         return {
             name: explained[name]
             for name in self.c.free

@@ -105,7 +105,7 @@ def _model_cautions(study: Study, models: Iterable[ModelResult]) -> list[str]:
     models_by_warning: dict[str, list[str]] = {}
     for model in models:
         for doubt in class_doubts(study, model):
-            cautions.append(_about([model.name], doubt))
+            cautions.append(_about([model.name], str(doubt)))
         for warning in model.fit.warnings:
             models_by_warning.setdefault(str(warning), []).append(model.name)
     for text, names in models_by_warning.items():

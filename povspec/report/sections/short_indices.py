@@ -119,8 +119,8 @@ def _overview(results: dict[ModelResult, ImitationResult]) -> Table:
         for group, within in result.by_group.items():
             scales[phrase("within {by}: {group}", by=model.recipe.by, group=group)] = within
         for scale, agreement in scales.items():
-            details = [len(questions_of(model.tool)), _imitated(model), sample_label(model)]
-            rows.append([model.name, scale, *_cells(agreement), *details])
+            figures = [*_cells(agreement), len(questions_of(model.tool))]
+            rows.append([model.name, scale, *figures, _imitated(model), sample_label(model)])
     header = [
         phrase("Model"),
         phrase("Quintiles"),
