@@ -82,15 +82,15 @@ def questions_of(tool: Tool, indicators: int | None = None) -> list[str]:
     A formula with no wording of its own is asked as its inputs.
     """
 
-    def wordings(name: str) -> list[str]:
+    def asked_for(name: str) -> list[str]:
         question = tool.by_name[name]
         if question.text != name or not question.inputs or question.is_one_of:
-            return [" ".join(question.text_in(tool_language).split())]
-        return [text for source in question.inputs for text in wordings(source)]
+            return [name]
+        return [each for source in question.inputs for each in asked_for(source)]
 
-    tool_language = Language(tool.language)
-    names = asking_order(tool)[:indicators]
-    return list(dict.fromkeys(text for name in names for text in wordings(name)))
+    names = [each for name in asking_order(tool)[:indicators] for each in asked_for(name)]
+    language = Language(tool.language)
+    return [" ".join(tool.by_name[name].text_in(language).split()) for name in dict.fromkeys(names)]
 
 
 def entries_of(tool: Tool) -> list[Entry]:
