@@ -87,7 +87,8 @@ def households_of(spec, place):
         means=scope.numbers(outline.welfare) if outline.welfare else np.nan,
     )
     indicators = {
-        name: said.model_dump(exclude_defaults=True) | {"labels": scope.column(name).labels}
+        name: said.model_dump(exclude_defaults=True, exclude={"question"})
+        | {"labels": scope.column(name).labels}
         for name, said in outline.indicators.items()
     }
     return table, {key: spec[key] for key in spec.keys() - {"data"}} | {"indicators": indicators}
