@@ -29,6 +29,7 @@ _MM_A_POINT = 0.3528
 _PAGE_MM = (188, 275)  # A4, within the margins
 _GRID_COLUMNS = 3
 _GROUP_MM = 7.5  # the width of a group's column of points
+_STOP_LINES = 9  # of the total so far, and of the box that says when to stop
 _TITLE_LETTERS = 18  # there is room for, over all the groups' columns
 
 
@@ -200,17 +201,22 @@ def _type_size(page: Page, columns: int, points_mm: float) -> float:
     lookup_height = sum(3.2 * (1 + len(block.lines)) + 1 for block in page.chances)
     # Less the title, the fields and the instructions.
     room = page_height - 24 - 3 * len(page.instructions) - lookup_height
-    tables = [each.table for each in (*page.decisions, *(s.choices for s in page.stops.values()))]
-    boxes = 3 + sum(len(table.rows) + 2 for table in tables if table) + 8 * len(page.stops)
+    boxes = 3 + sum(map(_table_lines, page.decisions))
     titles = len(page.items) if len(page.titles) > 1 else 0
     for size in _TYPE_SIZES:
         letters = text_width / (0.54 * size * _MM_A_POINT)
         lines = [_lines_in(item, letters) for item in page.items]
+        for number, stop in page.stops.items():  # which stays with the item above it
+            lines[number - 1] += _STOP_LINES + _table_lines(stop.choices)
         # An item is not split, so one column may be longer than the other by about half of one.
         longest_column = (sum(lines) + titles + boxes) / columns + max(lines, default=0) / 2 + 1.5
         if longest_column * 1.22 * size * _MM_A_POINT <= room:
             return size
     return _TYPE_SIZES[-1]
+
+
+def _table_lines(choices: Choices) -> int:
+    return len(choices.table.rows) + 2 if choices.table else 0
 
 
 def _lines_in(item: Item, letters_a_line: float) -> float:
