@@ -58,7 +58,7 @@ class Database:
         self._connection  # noqa: B018 (opens it)
 
     def new_shelf(self) -> Shelf:
-        """A place on disk for what is worked out from its tables. It lasts as they do."""
+        """A place on disk for what is worked out from its tables, removed along with them."""
         return Shelf(self._stack)
 
     def new_name(self) -> str:

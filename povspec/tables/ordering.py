@@ -50,7 +50,8 @@ def _in_order(database: Database, parts: Iterator[Totals]) -> tuple[float, Itera
         held.append(part)
         if sum(len(values) for values, *_ in held) > 2 * limits.SURVEY_ROWS:
             held = [_merged(held)]  # scores from a few listed answers mostly repeat
-            if len(held[0][0]) > 1.5 * limits.SURVEY_ROWS:
+            distinct_values, *_ = held[0]
+            if len(distinct_values) > 1.5 * limits.SURVEY_ROWS:
                 return _sorted_by_duckdb(database, chain(held, parts))
     merged = _merged(held)
     return merged[2].sum(), [merged]

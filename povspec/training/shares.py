@@ -29,7 +29,7 @@ def learn_shares(tool: Tool, recipe: Recipe, survey: Survey, size: str) -> Surve
     by = recipe.by if tool.decision.group_quintiles else ""
     labels = survey.questions[by].groups(np.arange(0))[0] if by else []
     in_full = tool.in_full()
-    values = 1 + max(value for _, value in definitions.values())
+    width = 1 + max(value for _, value in definitions.values())
 
     def totals(part: Survey) -> Floats:
         """A row for no group, then one for each: its households, its weight, and each share's."""
@@ -40,7 +40,7 @@ def learn_shares(tool: Tool, recipe: Recipe, survey: Survey, size: str) -> Surve
         columns = in_full.apply(part.answers, len(part))
         groups = 1 + len(labels)
         by_value = {
-            column: joint_totals([group, columns[column]], [groups, values], weight)
+            column: joint_totals([group, columns[column]], [groups, width], weight)
             for column in {column for column, _ in definitions.values()}
         }
         counted = [by_value[column][:, value] for column, value in definitions.values()]

@@ -167,7 +167,8 @@ def _binned_figures(others: Floats, poor: Floats) -> tuple[Floats, Floats]:
     all_others, all_poor = others_below[-1], poor_below[-1]
     # Bins are selected from the lowest, until as many are selected as are poor.
     below = others_below[:-1] + poor_below[:-1]
-    last = np.count_nonzero(below <= all_poor, axis=0) - 1, np.arange(len(all_poor))
+    last_bin = np.count_nonzero(below <= all_poor, axis=0) - 1
+    last = (last_bin, np.arange(len(all_poor)))  # the cell at which each replicate ends
     with np.errstate(invalid="ignore", divide="ignore"):
         share_of_last = (all_poor - below[last]) / np.maximum(others[last] + poor[last], 1e-300)
         reach = 100 * (poor_below[last] + share_of_last.clip(max=1) * poor[last]) / all_poor

@@ -206,7 +206,7 @@ def _type_size(page: Page, columns: int, points_mm: float) -> float:
     for size in _TYPE_SIZES:
         letters = text_width / (0.54 * size * _MM_A_POINT)
         lines = [_lines_in(item, letters) for item in page.items]
-        for number, stop in page.stops.items():  # which stays with the item above it
+        for number, stop in page.stops.items():  # a stop is never parted from its item
             lines[number - 1] += _STOP_LINES + _table_lines(stop.choices)
         # An item is not split, so one column may be longer than the other by about half of one.
         longest_column = (sum(lines) + titles + boxes) / columns + max(lines, default=0) / 2 + 1.5

@@ -62,8 +62,9 @@ def method_table(
     """
     by_sample: dict[str, dict[str, dict[str, float]]] = {"held_out": {}, "in_sample": {}}
     for country, summary in summaries.items():
+        line = _first_line(summary)
         for model in summary["models"].values():
-            if model["target"] != _first_line(summary):
+            if model["target"] != line:
                 continue
             for sample, methods in by_sample.items():
                 value = model[sample].get(metric, {}).get("estimate")

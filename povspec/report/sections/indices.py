@@ -181,6 +181,7 @@ def _scree_chart(models: list[ModelResult]) -> list[Chart]:
 
 def _rank_chart(study: Study, models: list[ModelResult]) -> Chart:
     """Several indices are standardised, or a card's 100 points would flatten the others."""
+    are_several = len(models) > 1
     grid = np.arange(1, 100) / 100
     series = []
     for model in models:
@@ -188,7 +189,7 @@ def _rank_chart(study: Study, models: list[ModelResult]) -> Chart:
         weight = study.survey.weight[~np.isnan(score)]
         score = score[~np.isnan(score)]
         centre, scale = 0.0, 1.0
-        if len(models) > 1:
+        if are_several:
             centre = float(np.average(score, weights=weight))
             scale = float(np.sqrt(np.average((score - centre) ** 2, weights=weight))) or 1.0
         percentiles = ((weighted.quantile(score, weight, grid) - centre) / scale).tolist()
@@ -204,7 +205,7 @@ def _rank_chart(study: Study, models: list[ModelResult]) -> Chart:
     return Chart(
         phrase("The index against rank"),
         phrase("Rank (% of {unit})", unit=counting_unit(study)),
-        phrase("Index (standard deviations from its mean)") if models[1:] else phrase("Index"),
+        phrase("Index (standard deviations from its mean)") if are_several else phrase("Index"),
         series,
         note,
     )

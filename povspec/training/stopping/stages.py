@@ -50,7 +50,8 @@ def with_interview(
         steps, distances = [steps[position] for position in kept], distances[:, kept]
         below, above = _limits(distances, score < cut, survey, agreement)
     else:
-        below, above = map(max, (below, above), nearest_limits(agreement))
+        nearest_below, nearest_above = nearest_limits(agreement)
+        below, above = max(below, nearest_below), max(above, nearest_above)
     goes_on = (distances >= -below) & (distances < above)
     still_asked = np.logical_and.accumulate(goes_on, axis=1).sum(axis=0)
     ends_some = np.diff(still_asked, prepend=len(survey)) < 0
