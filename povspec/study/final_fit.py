@@ -10,8 +10,9 @@ from povspec.phrases import joined
 from povspec.plugin.findings import Component, Statistic, values_of
 from povspec.tool.saved.storage import can_save
 from povspec.tool.tool import Tool
+from povspec.training.encoding import term_name
 from povspec.training.equations import Equation, equations_of
-from povspec.training.learned import details_of, group_name
+from povspec.training.learned import details_of
 from povspec.training.train import Training
 
 _NOT_SAVED = message(
@@ -98,7 +99,7 @@ def final_fit(
     if class_shares:
         details["shares"] = class_shares
     groups = {
-        group_name(training.recipe.by, label): GroupFit(
+        term_name(training.recipe.by, label): GroupFit(
             statistics=group.fit.statistics, component=group.fit.component
         )
         for label, group in training.learned.groups.items()

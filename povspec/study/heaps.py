@@ -8,7 +8,8 @@ from povspec.arrays import Floats
 from povspec.messages import Message, message
 from povspec.survey.survey import Survey
 from povspec.training.cuts import FEWEST_IN_A_GROUP
-from povspec.training.learned import group_name, in_group
+from povspec.training.encoding import term_name
+from povspec.training.learned import in_group
 from povspec.training.recipe import Recipe
 
 
@@ -23,7 +24,7 @@ def empty_quintiles(recipe: Recipe, columns: Mapping[str, Floats], survey: Surve
             if np.count_nonzero(group == position) >= FEWEST_IN_A_GROUP:
                 weight = survey.weight * (group == position)
                 found = _if_any_is_empty(columns["group_quintile"], weight)
-                warnings += [in_group(group_name(recipe.by, label), warning) for warning in found]
+                warnings += [in_group(term_name(recipe.by, label), warning) for warning in found]
     return warnings
 
 

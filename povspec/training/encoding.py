@@ -232,7 +232,7 @@ class Encoder:
 
 
 def term_name(question: str, answer: str) -> str:
-    """A column's name, such as roof[Tile]. An answer that is in our own words is translated."""
+    """The name of a column or a group, such as roof[Tile]. Our own words in it are translated."""
     return joined([question, "[", answer, "]"], "")
 
 

@@ -17,7 +17,7 @@ from povspec.plugin.matrix import Matrix
 from povspec.tool.listing import level_names
 from povspec.tool.pieces import Points, Value
 from povspec.training.encoding import term_name
-from povspec.training.learned import Learned, group_name, in_group
+from povspec.training.learned import Learned, in_group
 from povspec.training.recipe import Recipe
 from povspec.training.single_cluster import single_cluster_terms
 
@@ -84,7 +84,7 @@ def equations_of(recipe: Recipe, learned: Learned) -> list[Equation]:
     """One equation, or one for each `by` group; none where the method has no coefficients."""
     if learned.groups:
         return [
-            replace(equation, group=group_name(recipe.by, label))
+            replace(equation, group=term_name(recipe.by, label))
             for label, group in learned.groups.items()
             for equation in equations_of(recipe, group)
         ]

@@ -9,7 +9,6 @@ import numpy as np
 
 from povspec.errors import PovspecError
 from povspec.messages import Message, as_message, message
-from povspec.phrases import joined
 from povspec.plugin.findings import values_of
 from povspec.plugin.fit import Fit, Score
 from povspec.plugin.matrix import Matrix
@@ -47,11 +46,6 @@ class Learned:
 def details_of(result: Fit | Selection) -> dict[str, Any]:
     """What a fit or a selection adds to `details` in results.json."""
     return {**values_of(result.statistics), **result.details}
-
-
-def group_name(by: str, label: str) -> str:
-    """A group of `by`, as in `urban[yes]`. Its label can still be translated."""
-    return joined([by, "[", label, "]"], "")
 
 
 def in_group(group: str, note: Message | str) -> Message:
