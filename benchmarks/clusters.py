@@ -25,7 +25,7 @@ def starts():
     firsts = [x[rng.choice(len(x), 12, replace=False)] for _ in range(30)]
     rows = []
     for name, fit in (
-        ("k-means", lambda c: lloyd(patterns, c, "l2")),
+        ("k-means", lambda c: lloyd(patterns, c, "l2", lambda member: patterns.means(member, 12))),
         ("K-harmonic means", lambda c: harmonic_means(patterns, c, 3.5)),
     ):
         members = [fit(centres).member for centres in firsts]

@@ -6,6 +6,7 @@ Methods:
 
 Helpers, in the order that a fit uses them:
     partition: distinct answer patterns, and Lloyd's algorithm.
+    levels, medians: the centres of k-medians.
     descent, harmonic: the objectives of cluster and khm, and a descent on each.
     starts: the search over random starts.
     cluster_count, structureless: the choice of k, and the Gap statistic's reference data.

@@ -72,9 +72,13 @@ def cluster(
 
         def refit(resample: Patterns) -> pp.Ints | None:
             repeat = replace(searches, patterns=resample).quick(count.k)
-            return pp.nearest_class(distances(x, repeat.best.centres, metric)) if repeat else None
+            return pp.nearest_class(distances(repeat.best.centres, x, metric).T) if repeat else None
 
-        return [*tables, projection_test(x, m.w, member, m.seed), stability(m, x, member, refit)]
+        return [
+            *tables,
+            projection_test(x, m.w, member, m.seed),
+            stability(m, patterns, member, refit),
+        ]
 
     statistics = [
         pp.Statistic("distance", metric, pp.phrase("distance")),

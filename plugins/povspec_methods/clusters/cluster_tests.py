@@ -32,7 +32,7 @@ def projection_test(x: pp.Floats, w: pp.Floats, member: pp.Ints, seed: int) -> p
             break
         both = (member == a) | (member == b)
         one, other = (w[both] * (member[both] == k) for k in (a, b))
-        largest = max(ks_distance(x[both] @ direction, one, other) for direction in directions)
+        largest = max(ks_distance(values, one, other) for values in directions @ x[both].T)
         effective_size = 1 / sum(weights @ weights / weights.sum() ** 2 for weights in (one, other))
         p = min(_DIRECTIONS * kolmogorov(np.sqrt(effective_size) * largest), 1.0)
         pair = pp.phrase("1 and {other}", other=int(b) + 1)
@@ -48,7 +48,7 @@ def projection_test(x: pp.Floats, w: pp.Floats, member: pp.Ints, seed: int) -> p
 
 
 def stability(
-    m: pp.Matrix, x: pp.Floats, member: pp.Ints, refit: Callable[[Patterns], pp.Ints | None]
+    m: pp.Matrix, patterns: Patterns, member: pp.Ints, refit: Callable[[Patterns], pp.Ints | None]
 ) -> pp.Table:
     """Each class's Jaccard overlap with itself in bootstrap replicates (Hennig, 2007).
 
@@ -59,7 +59,7 @@ def stability(
     overlaps = []
     agreement = []
     for w in pp.replicate_weights(m, _RESAMPLES):
-        refitted = refit(Patterns.of(x[w > 0], w[w > 0]))
+        refitted = refit(patterns.reweighted(w))
         if refitted is not None:
             table = pp.matched(member, refitted, m.w, k)
             overlaps.append(

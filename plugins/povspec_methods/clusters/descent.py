@@ -4,13 +4,15 @@ Lloyd's algorithm moves households and centres in turn, so it stops wherever onl
 once would help. On yes/no items that is almost anywhere. The moves here take it further.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
 
 import povspec.plugin as pp
+from povspec_methods.clusters.medians import MedianClasses
 from povspec_methods.clusters.partition import (
+    LEAST_GAIN,
     Distance,
     Objective,
     Partition,
@@ -18,8 +20,6 @@ from povspec_methods.clusters.partition import (
     distances,
     lloyd,
 )
-
-_LEAST_GAIN = 1e-11
 
 
 def nearest_centre_objective(distance: Distance) -> Objective:
@@ -29,64 +29,25 @@ def nearest_centre_objective(distance: Distance) -> Objective:
 
 def descend(patterns: Patterns, centres: pp.Floats, distance: Distance) -> Iterator[Partition]:
     """Each partition at which Lloyd's algorithm stops, until no move leads to a better one."""
-    move = step_medians if distance == "l1" else transfer_households
-    partition = lloyd(patterns, centres, distance)
+    k = len(centres)
+    centres_of: Callable[[pp.Ints], pp.Floats]
+    move: Callable[[Partition], pp.Floats]
+    if distance == "l1":
+        classes = MedianClasses(patterns, k)
+        centres_of, move = classes.medians, classes.step
+    else:
+        centres_of, move = partial(patterns.means, k=k), partial(transfer_households, patterns)
+    partition = lloyd(patterns, centres, distance, centres_of)
     yield partition
-    while len(centres) > 1:
-        moved = move(patterns, partition)
+    while k > 1:
+        moved = move(partition)
         if np.array_equal(moved, partition.centres):
             return
-        after = lloyd(patterns, moved, distance)
-        if after.cost > partition.cost - _LEAST_GAIN:
+        after = lloyd(patterns, moved, distance, centres_of)
+        if after.cost > partition.cost - LEAST_GAIN:
             return
         partition = after
         yield partition
-
-
-def step_medians(patterns: Patterns, partition: Partition) -> pp.Floats:
-    """Moves each centre in turn to the next answer on one indicator, if that lowers the cost.
-
-    The cost allows for the households that would then change class.
-    """
-    centres = partition.centres.copy()
-    to_centres = distances(centres, patterns.x, "l1")
-    for index, centre in enumerate(centres):
-        columns, answers = _next_answers(patterns, centre)
-        after = _changes(patterns, centre, columns, answers)
-        after += to_centres[index]
-        to_others = np.delete(to_centres, index, axis=0).min(axis=0)
-        costs = np.minimum(after, to_others) @ patterns.w
-        best = np.argmin(costs.round(11))
-        if costs[best] < np.minimum(to_centres[index], to_others) @ patterns.w - _LEAST_GAIN:
-            centre[columns[best]] = answers[best]
-            to_centres[index] = after[best]
-    return centres
-
-
-def _changes(
-    patterns: Patterns, centre: pp.Floats, columns: list[int], answers: pp.Floats
-) -> pp.Floats:
-    """Moves by patterns: how much further each is from the centre, once it takes that answer."""
-    change = np.empty((len(columns), len(patterns.x)))
-    for row, column, answer in zip(change, columns, answers, strict=True):
-        values, rank = patterns.levels[column]
-        np.take(
-            np.abs(values - answer) - np.abs(values - centre[column]), rank, out=row, mode="clip"
-        )
-    return change
-
-
-def _next_answers(patterns: Patterns, centre: pp.Floats) -> tuple[list[int], pp.Floats]:
-    """The answers just below and above the centre's, each with its column."""
-    columns = []
-    answers = []
-    for column, (values, _) in enumerate(patterns.levels):
-        rank = int(values.searchsorted(centre[column]))
-        for neighbour in (rank - 1, rank + 1):
-            if 0 <= neighbour < len(values):
-                columns.append(column)
-                answers.append(values[neighbour])
-    return columns, np.array(answers)
 
 
 def transfer_households(patterns: Patterns, partition: Partition) -> pp.Floats:
@@ -105,7 +66,7 @@ def transfer_households(patterns: Patterns, partition: Partition) -> pp.Floats:
     )
     joining = to_centres * weight / (weight + patterns.w[:, None])
     joining[rows, member] = np.inf
-    gains = leaving > joining.min(axis=1) + _LEAST_GAIN
+    gains = leaving > joining.min(axis=1) + LEAST_GAIN
     if not gains.any():
         return partition.centres
     return patterns.means(np.where(gains, joining.argmin(axis=1), member), k)

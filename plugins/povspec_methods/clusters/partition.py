@@ -9,8 +9,10 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 import povspec.plugin as pp
+from povspec_methods.clusters.levels import Levels
 
 Distance = Literal["l1", "l2"]
+LEAST_GAIN = 1e-11  # in cost, for a move to be made
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,33 +44,23 @@ class Patterns:
         return np.ascontiguousarray(self.x.T)
 
     @cached_property
-    def levels(self) -> list[tuple[pp.Floats, pp.Ints]]:
-        """For each column, its distinct values in order and each pattern's rank among them."""
-        return [np.unique(column, return_inverse=True) for column in self.columns]
+    def levels(self) -> Levels:
+        """Each column's distinct values, and those of each pattern."""
+        return Levels.of(self.columns, self.w)
 
-    @cached_property
-    def _range(self) -> tuple[pp.Floats, pp.Floats]:
-        return self.x.min(axis=0), self.x.max(axis=0)
+    def reweighted(self, w: pp.Floats) -> "Patterns":
+        """The patterns of the households that have any weight in `w`."""
+        totals = np.bincount(self.of_row, w)
+        kept = totals > 0
+        return Patterns(
+            self.x[kept], totals[kept] / w.sum(), (np.cumsum(kept) - 1)[self.of_row[w > 0]]
+        )
 
     def means(self, member: pp.Ints, k: int) -> pp.Floats:
         """The weighted mean of each of k classes. `member` is the class of each pattern."""
         weights = np.zeros((k, len(member)))
         weights[member, np.arange(len(member))] = self.w
         return np.asarray(weights @ self.x / weights.sum(axis=1, keepdims=True).clip(min=1e-300))
-
-    def medians(self, member: pp.Ints, k: int) -> pp.Floats:
-        """The weighted median of each of k classes, column by column. A tie takes the lower."""
-        low, high = self._range
-        centres = np.where(self.means(member, k) > (low + high) / 2 + 1e-11, high, low)
-        for j, (values, rank) in enumerate(self.levels):
-            if len(values) <= 2:  # the median followed from the mean, above
-                continue
-            table = np.bincount(member * len(values) + rank, self.w, k * len(values))
-            cumulative = np.cumsum(table.reshape(k, -1), axis=1)
-            centres[:, j] = values[
-                np.argmax(cumulative >= cumulative[:, -1:] * (0.5 - 1e-11), axis=1)
-            ]
-        return centres
 
     def mean_deviations(self, centres: pp.Floats, member: pp.Ints) -> pp.Floats:
         """Each class's mean absolute deviation from its centre, column by column."""
@@ -119,31 +111,45 @@ def spread_start(
     to_nearest = np.ones(len(patterns.x))
     for _ in range(k):
         chosen.append(draw(patterns.w * to_nearest, rng))
-        to_new = distances(patterns.x, patterns.x[chosen[-1:]], distance)[:, 0]
+        to_new = distances(patterns.x[chosen[-1:]], patterns.x, distance)[0]
         to_nearest = np.minimum(to_nearest, to_new) if len(chosen) > 1 else to_new
     return patterns.x[chosen]
 
 
-def lloyd(patterns: Patterns, centres: pp.Floats, distance: Distance) -> Partition:
-    """Lloyd's (1982) algorithm: assign to the nearest centre, move the centres, and repeat."""
+def lloyd(
+    patterns: Patterns,
+    centres: pp.Floats,
+    distance: Distance,
+    centres_of: Callable[[pp.Ints], pp.Floats],
+) -> Partition:
+    """Lloyd's (1982) algorithm: assign to the nearest centre, move the centres, and repeat.
+
+    `centres_of` gives the means or medians of the classes, from the class of each pattern.
+    """
     k = len(centres)
     previous = np.full(len(patterns.x), -1)
-    rows = np.arange(len(patterns.x))
     for _ in range(300):
-        to_centres = distances(patterns.x, centres, distance)
-        member = np.argmin(
-            to_centres + 1e-11 * np.arange(k), axis=1
-        )  # rounding must not break a tie
-        to_nearest = to_centres[rows, member]
+        member, to_nearest = _nearest(distances(centres, patterns.x, distance))
         if np.array_equal(member, previous):
             break
         for empty in np.flatnonzero(np.bincount(member, minlength=k) == 0):
             farthest = np.argmax(to_nearest)
             member[farthest] = empty
             to_nearest[farthest] = 0
-        centres = patterns.medians(member, k) if distance == "l1" else patterns.means(member, k)
+        centres = centres_of(member)
         previous = member
     return Partition(centres, member, float(patterns.w @ to_nearest))
+
+
+def _nearest(to_centres: pp.Floats) -> tuple[pp.Ints, pp.Floats]:
+    """Each pattern's nearest centre, the first if several tie, and its distance from it."""
+    member = np.zeros(to_centres.shape[1], np.intp)
+    least = to_centres[0]
+    for index, to_centre in enumerate(to_centres[1:], 1):
+        is_nearer = to_centre < least - 1e-11  # rounding must not break a tie
+        member = np.where(is_nearer, index, member)
+        least = np.where(is_nearer, to_centre, least)
+    return member, least
 
 
 def between_share(patterns: Patterns, member: pp.Ints) -> float:
