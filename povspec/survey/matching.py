@@ -14,9 +14,12 @@ def cross_table(one: Ints, other: Ints, weight: Floats, k: int) -> Floats:
 
 def matched(one: Ints, other: Ints, weight: Floats, k: int) -> Floats:
     """The cross-table, with the second grouping renumbered to agree most with the first."""
+    table = cross_table(one, other, weight, k)
+    favourites = table.argmax(axis=1)
+    if len(set(favourites.tolist())) == k:  # no two want the same, which spares a slow import
+        return table[:, favourites]
     from scipy.optimize import linear_sum_assignment
 
-    table = cross_table(one, other, weight, k)
     return np.asarray(table[:, linear_sum_assignment(table, maximize=True)[1]])
 
 

@@ -17,7 +17,6 @@ from povspec_methods.clusters.partition import (
     Objective,
     Partition,
     Patterns,
-    distances,
     lloyd,
 )
 
@@ -59,7 +58,7 @@ def transfer_households(patterns: Patterns, partition: Partition) -> pp.Floats:
     k = len(partition.centres)
     member = partition.member
     rows = np.arange(len(patterns.x))
-    to_centres = distances(patterns.x, partition.centres, "l2")
+    to_centres = patterns.distances(partition.centres, "l2").T
     weight = np.bincount(member, patterns.w, k)
     leaving = (
         to_centres[rows, member] * weight[member] / (weight[member] - patterns.w).clip(min=1e-12)

@@ -6,7 +6,7 @@ Few households change class from one step to the next, so the totals are kept an
 import numpy as np
 
 import povspec.plugin as pp
-from povspec_methods.clusters.partition import LEAST_GAIN, Partition, Patterns, distances
+from povspec_methods.clusters.partition import LEAST_GAIN, Partition, Patterns
 
 _TIE = 1e-12  # of all the weight
 
@@ -31,16 +31,16 @@ class MedianClasses:
 
         The cost allows for the households that would then change class.
         """
-        x, w = self._patterns.x, self._patterns.w
+        patterns = self._patterns
         centres = partition.centres.copy()
-        to_centres = distances(centres, x, "l1")
+        to_centres = patterns.distances(centres, "l1")
         for index, centre in enumerate(centres):
             to_own, to_others = to_centres[index], np.delete(to_centres, index, axis=0).min(axis=0)
             columns, answers, changes = self._steps(index, centre, to_others - to_own)
-            best = np.argmin((np.minimum(to_own, to_others) @ w + changes).round(11))
+            best = np.argmin((np.minimum(to_own, to_others) @ patterns.w + changes).round(11))
             if changes[best] < -LEAST_GAIN:
                 centre[columns[best]] = answers[best]
-                to_centres[index] = distances(centre[None], x, "l1")
+                to_centres[index] = patterns.distances(centre[None], "l1")
         return centres
 
     def _steps(

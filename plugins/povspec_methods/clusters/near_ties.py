@@ -7,7 +7,6 @@ import numpy as np
 
 import povspec.plugin as pp
 from povspec_methods.clusters.cluster_count import ChosenCount
-from povspec_methods.clusters.partition import distances
 from povspec_methods.clusters.starts import AGREEING, FEWEST_HOUSEHOLDS, Search, too_few_households
 
 _NOTABLE_RANGE = 2.0  # percentage points of class 1
@@ -70,7 +69,7 @@ def near_ties(m: pp.Matrix, search: Search) -> Iterator[pp.Floats]:
     squared_weights = np.bincount(patterns.of_row, (m.w / m.w.sum()) ** 2)
 
     def losses(centres: pp.Floats) -> pp.Floats:
-        return objective.losses(distances(patterns.x, centres, objective.distance))
+        return objective.losses(patterns.distances(centres, objective.distance).T)
 
     least = losses(search.best.centres)
     for centres in search.visited:

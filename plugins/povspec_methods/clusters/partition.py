@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 import numpy as np
@@ -13,6 +13,7 @@ from povspec_methods.clusters.levels import Levels
 
 Distance = Literal["l1", "l2"]
 LEAST_GAIN = 1e-11  # in cost, for a move to be made
+_REMEMBERED_CENTRES = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +48,20 @@ class Patterns:
     def levels(self) -> Levels:
         """Each column's distinct values, and those of each pattern."""
         return Levels.of(self.columns, self.w)
+
+    def distances(self, centres: pp.Floats, distance: Distance) -> pp.Floats:
+        """Centres by patterns. Most steps of a search leave most centres where they were."""
+        return np.array([self._distances_from(centre.tobytes(), distance) for centre in centres])
+
+    @cached_property
+    def _distances_from(self) -> Callable[[bytes, Distance], pp.Floats]:
+        x = self.x
+
+        @lru_cache(_REMEMBERED_CENTRES)
+        def distances_from(centre: bytes, distance: Distance) -> pp.Floats:
+            return distances(np.frombuffer(centre)[None], x, distance)[0]
+
+        return distances_from
 
     def reweighted(self, w: pp.Floats) -> "Patterns":
         """The patterns of the households that have any weight in `w`."""
@@ -111,7 +126,7 @@ def spread_start(
     to_nearest = np.ones(len(patterns.x))
     for _ in range(k):
         chosen.append(draw(patterns.w * to_nearest, rng))
-        to_new = distances(patterns.x[chosen[-1:]], patterns.x, distance)[0]
+        to_new = patterns.distances(patterns.x[chosen[-1:]], distance)[0]
         to_nearest = np.minimum(to_nearest, to_new) if len(chosen) > 1 else to_new
     return patterns.x[chosen]
 
@@ -129,7 +144,7 @@ def lloyd(
     k = len(centres)
     previous = np.full(len(patterns.x), -1)
     for _ in range(300):
-        member, to_nearest = _nearest(distances(centres, patterns.x, distance))
+        member, to_nearest = nearest(patterns.distances(centres, distance))
         if np.array_equal(member, previous):
             break
         for empty in np.flatnonzero(np.bincount(member, minlength=k) == 0):
@@ -141,7 +156,7 @@ def lloyd(
     return Partition(centres, member, float(patterns.w @ to_nearest))
 
 
-def _nearest(to_centres: pp.Floats) -> tuple[pp.Ints, pp.Floats]:
+def nearest(to_centres: pp.Floats) -> tuple[pp.Ints, pp.Floats]:
     """Each pattern's nearest centre, the first if several tie, and its distance from it."""
     member = np.zeros(to_centres.shape[1], np.intp)
     least = to_centres[0]

@@ -9,8 +9,8 @@ from povspec_methods.clusters.partition import (
     Objective,
     Partition,
     Patterns,
-    distances,
     draw,
+    nearest,
     spread_start,
 )
 
@@ -169,9 +169,7 @@ class _Run:
             self.visited.setdefault(str(ordered.round(3).tolist()), ordered)
             rank = _rank(partition.cost, ordered)
             if self.best is None or rank < _rank(self.best.cost, self.best.centres):
-                member = (
-                    distances(self.patterns.x, ordered, self.objective.distance).round(11).argmin(1)
-                )
+                member, _ = nearest(self.patterns.distances(ordered, self.objective.distance))
                 self.best = Partition(ordered, member, partition.cost)
         return last
 
@@ -179,15 +177,15 @@ class _Run:
         """A household tied between two centres may end in either class, so counts for neither."""
         if not self.fewest:
             return True
-        to_centres = distances(partition.centres, self.patterns.x, self.objective.distance)
-        nearest = to_centres <= to_centres.min(axis=0) + pp.TIE
-        untied = self.patterns.households * (nearest.sum(axis=0) == 1)
-        return bool((nearest @ untied).min() >= self.fewest)
+        to_centres = self.patterns.distances(partition.centres, self.objective.distance)
+        is_nearest = to_centres <= to_centres.min(axis=0) + pp.TIE
+        untied = self.patterns.households * (is_nearest.sum(axis=0) == 1)
+        return bool((is_nearest @ untied).min() >= self.fewest)
 
     def _relocated(self, partition: Partition) -> pp.Floats:
         """With one centre moved to a household far from the others, as k-means++ would draw it."""
         kept = np.delete(partition.centres, self.rng.integers(self.k), axis=0)
-        to_centres = distances(kept, self.patterns.x, self.objective.distance).min(axis=0)
+        to_centres = self.patterns.distances(kept, self.objective.distance).min(axis=0)
         return np.vstack([kept, self.patterns.x[draw(self.patterns.w * to_centres, self.rng)]])
 
     def _jittered(self, partition: Partition) -> pp.Floats:
