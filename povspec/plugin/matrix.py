@@ -1,6 +1,7 @@
 """An encoded survey: all that a method sees. It holds training households only."""
 
 from collections.abc import Callable, Iterable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, TypeVar
@@ -200,14 +201,12 @@ class Matrix:
 
     def moments_by_fold(self, count: int) -> list[Moments]:
         """The moments within each of `folds(count)`. A fold without households has no weight."""
-        # The indices of a spec mostly have the same columns and weights, and so share the pass.
-        shared = self.survey.worked_out if self.y is None else {}
-        key = (self._pieces, count, self.seed)
-        weights, moments = shared.get(key, (None, None))
-        if moments is None or np.any(weights != self.w):
-            moments = self.total(lambda part: part._moments_by_fold(count))
-            shared[key] = self.w, moments
-        return list(moments)
+        # Many of a spec's models have the same columns, weights and target, and share the pass.
+        target = None if self.y is None else hash(self.y.tobytes())
+        key = (self._pieces, count, self.seed, hash(self.w.tobytes()), target)
+        if key not in self.survey.worked_out:
+            self.survey.worked_out[key] = self.total(lambda part: part._moments_by_fold(count))
+        return [deepcopy(moments) for moments in self.survey.worked_out[key]]  # a method may edit
 
     def _moments_by_fold(self, count: int) -> NDArray[Any]:
         """As an array, so that the parts of a census add fold by fold."""

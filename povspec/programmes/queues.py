@@ -7,7 +7,7 @@ import numpy as np
 from povspec.arrays import Flags, Floats, Ints
 from povspec.programmes.population import Population, quotient
 from povspec.programmes.rankings import AreaRanking, ModelRanking
-from povspec.sorting import starts_of_runs
+from povspec.sorting import dense_ranks, starts_of_runs
 
 _BLOCKS = 100  # within the limit, and as many again beyond it
 
@@ -32,7 +32,8 @@ class Queue:
     @classmethod
     def by(cls, keys: Floats) -> "Queue":
         """The queue that screens only those whom it pays."""
-        return cls.of(keys, keys)
+        step = dense_ranks(np.append(keys, np.inf))
+        return cls(step[:-1], step[:-1], int(step[-1]))
 
     def loads(self, screened: Floats, paid: Floats) -> Floats:
         """For each step, the total of `screened` over those it screens, and `paid` likewise."""

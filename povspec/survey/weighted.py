@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from povspec.arrays import Floats, Ints
-from povspec.sorting import starts_of_runs, totals_by_value
+from povspec.sorting import dense_ranks, starts_of_runs, totals_by_value
 
 
 def quantile(values: Floats, weights: Floats, share: float | Floats) -> Floats:
@@ -34,8 +34,9 @@ def mean(values: Floats, weights: Floats) -> float:
 
 def midranks(values: Floats, weights: Floats) -> Floats:
     """The share of weight below each value, plus half of the share tied with it."""
-    different, _, tied = totals_by_value(values, weights)
-    return ((np.cumsum(tied) - tied / 2) / tied.sum())[np.searchsorted(different, values)]
+    rank = dense_ranks(values)
+    tied = np.bincount(rank, weights)
+    return ((np.cumsum(tied) - tied / 2) / tied.sum())[rank]
 
 
 def correlation(one: Floats, other: Floats, weights: Floats) -> float:

@@ -12,6 +12,8 @@ Answers = Mapping[str, Any]  # by question, in stored form
 # For each of a number's own codes, such as 996 for "on the premises": the code, and its value.
 Codes = tuple[tuple[float, float], ...]
 
+_FEW_EDGES = 16  # which are quicker to compare one by one than to search
+
 
 @dataclass(frozen=True)
 class Value:
@@ -51,7 +53,12 @@ class Bands:
 
     def band(self, stored: Floats) -> Ints:
         """Each number's band; -1 for a blank."""
-        return np.where(np.isnan(stored), -1, np.searchsorted(self.edges, stored, side="right"))
+        if len(self.edges) > _FEW_EDGES:
+            return np.where(np.isnan(stored), -1, np.searchsorted(self.edges, stored, side="right"))
+        band = -np.isnan(stored).astype(np.int8)
+        for edge in self.edges:
+            band += stored >= edge
+        return band.astype(np.intp)
 
     def of(self, stored: Floats) -> Floats:
         """The value of each household's band, or `blank` where it has no number."""

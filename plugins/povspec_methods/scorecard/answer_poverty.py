@@ -15,12 +15,13 @@ class AnswerPoverty:
         # A blank, or an answer too rare for a column, has fractions in x and is in no group here.
         self._ones = x.where(lambda cells: cells == 1)
         self._not_zeros = x.where(lambda cells: cells != 0)
-        self._is_binary = np.array([False, *(f.kind == "binary" for f in m.features)])
-        self._by_question: dict[str, list[int]] = {}
+        self._binary = 1 + np.flatnonzero([f.kind == "binary" for f in m.features])
+        self._question = np.full(x.width, -1)  # by number, for each column that is such a group
+        numbers: dict[str, int] = {}
         for j, feature in enumerate(m.features, 1):
             is_unordered = feature.kind == "answer" and feature.question.kind == "category"
             if is_unordered or feature.kind in ("binary", "code", "blank"):
-                self._by_question.setdefault(feature.question.name, []).append(j)
+                self._question[j] = numbers.setdefault(feature.question.name, len(numbers))
 
     def excess(self, y: pp.Floats, w: pp.Floats) -> pp.Floats:
         """How much poorer than average each answer's households are, roughly in log odds.
@@ -41,29 +42,33 @@ class AnswerPoverty:
         terms = (w, w * (y - rate))
         of_ones = np.array([self._ones.totals(term) for term in terms])
         of_zeros = np.array([term.sum() - self._not_zeros.totals(term) for term in terms])
-        for columns in self._by_question.values():
-            binary = [j for j in columns if self._is_binary[j]]
-            households, totals = np.hstack([of_ones[:, columns], of_zeros[:, binary]])
-            smoothed = _smoothed_deviations(households, totals, variance)
-            excess[columns] = smoothed[: len(columns)]
-            excess[binary] -= smoothed[len(columns) :]
+        columns, binary = np.flatnonzero(self._question >= 0), self._binary
+        households, totals = np.hstack([of_ones[:, columns], of_zeros[:, binary]])
+        question = np.append(self._question[columns], self._question[binary])
+        smoothed = _smoothed_deviations(households, totals, question, variance)
+        excess[columns] = smoothed[: len(columns)]
+        excess[binary] -= smoothed[len(columns) :]
         return np.asarray(excess / (rate * (1 - rate)))
 
 
-def _smoothed_deviations(households: pp.Floats, totals: pp.Floats, variance: float) -> pp.Floats:
+def _smoothed_deviations(
+    households: pp.Floats, totals: pp.Floats, question: pp.Ints, variance: float
+) -> pp.Floats:
     """Each group's mean of y less the overall mean, shrunk by empirical Bayes.
 
     `totals` are each group's, of y less that mean, and `variance` is that of y.
 
     A deviation d on n households has the sampling variance v = var(y) / n, and becomes
-    d t / (t + v). The variance between the groups, t, is a weighted mean of d^2 - v, or else zero.
-    Groups of well over ten households count alike in it, and smaller ones for little.
+    d t / (t + v). The variance between the groups of one `question`, t, is a weighted mean of
+    d^2 - v, or else zero. Groups of well over ten households count alike in it, and smaller
+    ones for little.
     """
     households = households.clip(min=1)
     deviations = totals / households
     sampling = variance / households
     precision = (households / (households + 10)) ** 2
-    between = max((deviations**2 - sampling) @ precision / precision.sum(), 0)
+    sums = np.bincount(question, precision * (deviations**2 - sampling))
+    between = (sums / np.bincount(question, precision)).clip(min=0)[question]
     return np.asarray(deviations * between / (between + sampling))
 
 

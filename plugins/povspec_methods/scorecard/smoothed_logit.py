@@ -52,9 +52,11 @@ def penalised_logit(
 
     def likelihood(beta: pp.Floats) -> pp.Likelihood:
         index = x @ beta
-        p = expit(index)
+        odds = np.exp(-np.abs(index))  # of the less likely outcome, which cannot overflow
+        p = np.where(index < 0, odds, 1) / (1 + odds)
+        losses = np.log1p(odds) + np.maximum(index, 0) - y * index
         return pp.Likelihood(
-            loss=float(w @ (np.logaddexp(0, index) - y * index) + beta @ penalty @ beta / 2),
+            loss=float(w @ losses + beta @ penalty @ beta / 2),
             score=x.totals(w * (y - p)) - penalty @ beta,
             information=x.cross_products(w * p * (1 - p)) + penalty,
         )

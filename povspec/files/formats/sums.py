@@ -114,9 +114,13 @@ class Sums:
     @cached_property
     def _running(self) -> Floats:
         """Of the households above each position: their sums, their numbers, and those not zero."""
-        filled = np.nan_to_num(self._households)
-        running = np.cumsum([filled, np.isfinite(self._households), filled != 0], axis=1)
-        return np.pad(running, ((0, 0), (1, 0), (0, 0)))
+        columns = self._households.T
+        is_number = np.isfinite(columns)
+        filled = np.where(is_number, columns, 0)
+        running = np.zeros((3, len(columns), len(self.values) + 1))
+        for sums, terms in zip(running, (filled, is_number, filled != 0), strict=True):
+            np.cumsum(terms, axis=1, out=sums[:, 1:])
+        return running.mT
 
     @cached_property
     def _largest(self) -> Floats:
@@ -145,8 +149,12 @@ def _rounding(values: Floats) -> Floats:
 
 def _are_near(values: Floats, totals: Floats) -> Flags:
     """Whether each is its total, allowing for the rounding of what a spreadsheet shows."""
-    allowed = np.maximum(_rounding(values), np.abs(totals) / 2000)
-    return np.asarray(np.abs(values - totals) <= allowed)
+    gaps = np.abs(values - totals)
+    are_near = gaps <= np.abs(totals) / 2000
+    is_close = gaps < 1  # few are, and their rounding is slow to find
+    rounding = _rounding(np.broadcast_to(values, gaps.shape)[is_close])
+    are_near[is_close] |= gaps[is_close] <= rounding
+    return np.asarray(are_near)
 
 
 def _with_most(matches: Flags) -> Ints:
