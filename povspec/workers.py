@@ -20,7 +20,7 @@ Result = TypeVar("Result")
 Progress = Callable[[str, int, int | None], None]
 
 _WAIT_SECONDS = 5
-_THREADS = min(os.cpu_count() or 1, 4)
+THREADS = min(os.cpu_count() or 1, 4)
 
 
 def no_progress(work: str, done: int, total: int | None) -> None:
@@ -32,7 +32,7 @@ class Workers:
     """A Dask cluster, or else local threads, that runs about `width` tasks at a time."""
 
     cluster: Executor | None = None
-    width: int = _THREADS
+    width: int = THREADS
 
     def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """Apply `work` to each item, in order. Few are in flight at once, so memory stays flat."""

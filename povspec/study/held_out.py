@@ -8,7 +8,7 @@ import numpy as np
 from povspec.phrases import phrase
 from povspec.plugin.findings import Statistic, values_of
 from povspec.study import giveaways
-from povspec.study.cross_validation import FoldResult, fold_numbers, pooled
+from povspec.study.cross_validation import Fold, FoldResult, fold_numbers, pooled
 from povspec.study.evaluation import Evaluation, evaluate
 from povspec.study.imitation import compare_quintiles
 from povspec.study.interviews import compare_with_full, trade_off
@@ -23,10 +23,11 @@ from povspec.validation.folds import NEVER
 
 
 def with_held_out(
-    model: ModelResult, results: Sequence[FoldResult], plan: Plan, replicates: Replicates
+    model: ModelResult, by_fold: Sequence[Fold], plan: Plan, replicates: Replicates
 ) -> ModelResult:
     """The model with its held-out figures, from its result in each of the plan's folds."""
     recipe, survey, folds = model.recipe, plan.survey, plan.folds
+    results = [fold.results[model.name] for fold in by_fold]
     others = pooled([result.others for result in results], folds)
     choices = [result.chosen for result in results]
     if "agrees" in others:

@@ -1,6 +1,7 @@
 """Fits and validates every model of a plan. One that fails does not lose the others."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 
@@ -16,7 +17,7 @@ from povspec.study.provenance import file_hashes
 from povspec.study.quintiles import quintile_totals
 from povspec.study.results import ModelResult, Study
 from povspec.study.whole_fit import Models, WholeFitter
-from povspec.workers import Progress, no_progress
+from povspec.workers import THREADS, Progress, no_progress
 
 
 def run_plan(plan: Plan, progress: Progress = no_progress) -> Study:
@@ -77,15 +78,23 @@ def _models(fitter: WholeFitter, progress: Progress, *, with_shorter: bool) -> M
         if not models:
             return models
         folds = work.results(lambda done: progress("Validating", len(plan.recipes) + done, steps))
-    for name in (recipe.name for recipe in validated if folds and recipe.name in models):
-        with failures.noting(f"{name}, in the folds"):
-            models[name] = _validated(models[name], folds, fitter)
+    names = [recipe.name for recipe in validated if folds and recipe.name in models]
+    whole = [_with_failures(models[name], folds, failures) for name in names]
+    with ThreadPoolExecutor(THREADS) as threads:  # the replicates' sums let go of the interpreter
+        pooling = {
+            model.name: threads.submit(with_held_out, model, folds, plan, fitter.replicates)
+            for model in filter(None, whole)
+        }
+        for name, pooled in pooling.items():
+            with failures.noting(f"{name}, in the folds"):
+                models[name] = pooled.result()
     return models
 
 
-def _validated(model: ModelResult, folds: Sequence[Fold], fitter: WholeFitter) -> ModelResult:
-    """The model with its held-out figures; or as it is, if it failed in any fold."""
-    failures = fitter.failures
+def _with_failures(
+    model: ModelResult, folds: Sequence[Fold], failures: Failures
+) -> ModelResult | None:
+    """Notes what went wrong with the model in the folds. None if it failed in any."""
     whole, exhibits = f"{model.name}, in the folds", f"{model.name}, in its exhibits"
     for fold in reversed(folds):  # so that the first fold's reason stands
         if whole in fold.failures.reasons:
@@ -93,11 +102,9 @@ def _validated(model: ModelResult, folds: Sequence[Fold], fitter: WholeFitter) -
         tracebacks = fold.failures.tracebacks
         failures.tracebacks |= {p: tracebacks[p] for p in (whole, exhibits) if p in tracebacks}
     if whole in failures.reasons:
-        return model
+        return None
     for fold in folds:
         if exhibits in fold.failures.reasons:
             warnings = [*model.fit.warnings, no_exhibits(fold.failures.reasons[exhibits])]
-            model = replace(model, fit=replace(model.fit, warnings=warnings))
-            break
-    results = [fold.results[model.name] for fold in folds]
-    return with_held_out(model, results, fitter.plan, fitter.replicates)
+            return replace(model, fit=replace(model.fit, warnings=warnings))
+    return model

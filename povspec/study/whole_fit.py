@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -39,7 +39,7 @@ from povspec.training.completeness import can_score, without_unscored
 from povspec.training.cuts import check_cut
 from povspec.training.recipe import Recipe
 from povspec.training.train import Training, train
-from povspec.validation.bootstrap import rao_wu
+from povspec.validation.bootstrap import Replicates, rao_wu
 
 Models = Mapping[str, ModelResult]
 
@@ -64,11 +64,16 @@ class WholeFitter:
         self.seed = plan.document.spec.validation.seed
         self.closeness = cache(partial(giveaways.closeness, plan.survey))
         self.provenance = provenance_of(plan)
-        self.replicates = rao_wu(plan.survey.design, replicates, self.seed)
+        self.replicate_count = replicates
         self.wave_replicates = {
             name: rao_wu(wave.survey.design, replicates, self.seed)
             for name, wave in plan.waves.items()
         }
+
+    @cached_property
+    def replicates(self) -> Replicates:
+        """The survey's, which are drawn once the spare cores have the folds to work on."""
+        return rao_wu(self.survey.design, self.replicate_count, self.seed)
 
     def fit(self, recipe: Recipe, earlier: Models) -> ModelResult:
         """One model's result, given those of the models that were fitted before it."""
