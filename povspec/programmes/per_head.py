@@ -37,7 +37,6 @@ def spend_per_head(
     *,
     scores: Mapping[str, Scores],
     groups: GroupTargeting | None,
-    counts_people: bool,
     per_head: float | None,
 ) -> BudgetEffects:
     """The effect of sharing a budget equally among the people whom each tool selects.
@@ -48,12 +47,9 @@ def spend_per_head(
         replicates: The study's bootstrap replicates.
         scores: What each model says of the households. All are held out, or none is.
         groups: Groups to target beside the models.
-        counts_people: Whether `Survey.weight` is already multiplied by size.
         per_head: The budget. By default it is the mean shortfall from the line.
     """
-    weight = survey.weight
-    if counts_people and survey.size is not None:
-        weight = weight / np.where(survey.size > 0, survey.size, 1)
+    weight = survey.weight_by_household
     first = next(iter(scores.values()))
     scored = first.fold != NEVER
     whole = population_of(survey, line, replicates, among=np.ones(len(survey), bool), weight=weight)
@@ -61,7 +57,7 @@ def spend_per_head(
     if not scored.all():
         population = population_of(survey, line, replicates, among=scored, weight=weight)
     people = population.people / population.people.sum()
-    per_head = per_head or float(people @ (population.line * population.before[1]))
+    per_head = per_head or population.mean_shortfall
 
     rankings = {name: rank_households(population, each) for name, each in scores.items()}
     rankings[PERFECT] = true_ranking(population)

@@ -70,6 +70,11 @@ class Population:
         """The share of people who are poor."""
         return float(self.people @ self.poor / self.people.sum())
 
+    @property
+    def mean_shortfall(self) -> float:
+        """What it would take, for each head of the population, to lift the poor to the line."""
+        return float(self.people / self.people.sum() @ (self.line * self.before[1]))
+
     @cached_property
     def all_households(self) -> Floats:
         """The number of households, then its replicates."""

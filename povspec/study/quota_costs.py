@@ -9,6 +9,7 @@ from povspec.programmes.coverage import curve
 from povspec.programmes.population import Population, population_of, quotient
 from povspec.programmes.proposal import Terms
 from povspec.programmes.queues import Queue
+from povspec.study.budgets import lines_with_a_budget
 from povspec.study.quotas import EVERYONE
 from povspec.study.results import ModelResult, Study
 from povspec.validation.folds import NEVER
@@ -98,12 +99,11 @@ def payments_of(study: Study, model: ModelResult) -> Payments | None:
             households=proposal.households if is_total else 1.0,
         )
         transfer = np.nan_to_num(survey.numbers.get(terms.transfer, ones)[population.rows])
-    elif model.target in study.budgets:
-        is_total, line, weight = False, model.target, survey.weight
-        if spec.survey.count == "people" and survey.size is not None:
-            weight = weight / np.where(survey.size > 0, survey.size, 1)
+    elif model.target in lines_with_a_budget(study):
+        is_total, line, weight = False, model.target, survey.weight_by_household
         population = population_of(survey, line, replicates, among=among, weight=weight)
-        terms = Terms(budget=study.budgets[line].per_head * float(population.all_people[0]))
+        per_head = spec.report.budget or population.mean_shortfall
+        terms = Terms(budget=per_head * float(population.all_people[0]))
         transfer = population.size
     else:
         return None

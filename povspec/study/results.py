@@ -9,7 +9,7 @@ import numpy as np
 
 from povspec.arrays import Flags, Floats, Ints
 from povspec.plugin.grouping import Grouping
-from povspec.programmes.records import BudgetEffects, Costing
+from povspec.programmes.records import Costing
 from povspec.study.area_checks import AreaChecks
 from povspec.study.evaluation import Evaluation, with_line_error
 from povspec.study.final_fit import FinalFit
@@ -132,7 +132,6 @@ class Study:
     file_hashes: Sequence[tuple[str, str]]  # the name and SHA-256 of the first data files
     quintiles: Mapping[str, Mapping[str, QuintileTotals]]  # by index, then by breakdown or ""
     programmes: Costing | None = None
-    budgets: Mapping[str, BudgetEffects] = field(default_factory=dict)  # a head, by line
     problems: Sequence[str] = ()  # with plugins that this spec does not use
 
     @property

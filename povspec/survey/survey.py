@@ -60,7 +60,7 @@ class Survey:
     def weight_by_household(self) -> Floats:
         """The weights that count households, even where the survey counts people."""
         if self.counts_people and self.size is not None:
-            return self.weight / np.fmax(self.size, 1)
+            return self.weight / np.where(self.size > 0, self.size, 1)
         return self.weight
 
     def take(self, rows: Rows) -> "Survey":

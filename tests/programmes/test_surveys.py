@@ -12,6 +12,7 @@ from pytest import approx
 
 import povspec
 from povspec.failures import Failures
+from povspec.study.budgets import budget_effects
 from povspec.study.programmes import with_programmes
 from programmes.by_hand import area_rate, chance, estimates, figures, percentile
 from support import ROOT, country, in_study_order, notes, shared, table, write
@@ -197,7 +198,7 @@ def test_a_household_with_no_score_is_not_paid():
     outcome = study.programmes.options[0]
     assert {name: outcome[name].estimate for name in expected} == approx(expected)
     assert "cannot score 10 household" in str(outcome.warnings[0])
-    assert "m cannot score 10 household" in str(study.budgets["poor"].notes[0])
+    assert "m cannot score 10 household" in str(budget_effects(study, "poor").notes[0])
 
 
 def test_a_holdout_stands_for_everyone():

@@ -11,6 +11,7 @@ from pytest import approx
 
 import povspec
 from povspec.exhibits import Explorer
+from povspec.study.budgets import budget_effects
 from povspec.study.explorer import explore
 from support import DESIGN, country, exhibits, fit, in_study_order, notes, table
 
@@ -76,7 +77,7 @@ def test_the_figures_are_those_of_a_run_with_that_quota(keys):
             paid = next(each for each in again.study.programmes.options if each.name == name)
             compared = {figure: figure for figure in ("cost", "mean_transfer", "headcount", "gap")}
         else:
-            paid = again.study.budgets["poor"].as_selected[name]
+            paid = budget_effects(again.study, "poor").as_selected[name]
             compared = {"cost": "cost_per_head", "mean_transfer": "mean_transfer", "gap": "gap"}
         for ours, theirs in compared.items():
             assert getattr(explored.costs, ours)[step] == approx(paid[theirs].estimate), name

@@ -12,6 +12,7 @@ from povspec.report.notes import WEIGHTED
 from povspec.report.sections.coverage import coverage_chart
 from povspec.report.sections.glossary import sample_label, target_suffix
 from povspec.report.sections.programme_figures import what_is_counted
+from povspec.study.budgets import budget_effects, lines_with_a_budget
 from povspec.study.results import Study
 from povspec.validation.bootstrap import Interval
 
@@ -28,7 +29,8 @@ _HEADER = [
 def budget(study: Study) -> list[Exhibit]:
     """The change in poverty that `report.budget` buys, for each model and level of coverage."""
     exhibits: list[Exhibit] = []
-    for line, effects in study.budgets.items():
+    for line in lines_with_a_budget(study):
+        effects = budget_effects(study, line)
         exhibits.append(_assumptions(study, line, effects))
         if effects.notes:
             exhibits.append(Note(joined(map(str, effects.notes))))
