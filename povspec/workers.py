@@ -27,6 +27,14 @@ def no_progress(work: str, done: int, total: int | None) -> None:
     """The default Progress, which shows nothing."""
 
 
+def in_background(work: Callable[[Item], Result], item: Item) -> Future[Result]:
+    """Start `work(item)` on a thread of its own."""
+    thread = ThreadPoolExecutor(1)
+    future = thread.submit(work, item)
+    thread.shutdown(wait=False)
+    return future
+
+
 @dataclass(frozen=True)
 class Workers:
     """A Dask cluster, or else local threads, that runs about `width` tasks at a time."""

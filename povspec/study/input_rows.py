@@ -45,7 +45,7 @@ def input_rows_of(
     if given is not None:
         position = origin.rows % ROWS_PER_FILE - 1  # a frame's rows are numbered from 1
     elif document.spec.data.where is None:
-        position = _positions(origin, (frame.origin for frame in table.frames([])))
+        position = assembled.rows
     else:
         # A file's row numbers count its titles and empty lines too, so they give no position.
         opener = Opener(document, registry.reader, table.database, document.words(), strict=True)

@@ -17,12 +17,13 @@ from povspec.study.provenance import file_hashes
 from povspec.study.quintiles import quintile_totals
 from povspec.study.results import ModelResult, Study
 from povspec.study.whole_fit import Models, WholeFitter
-from povspec.workers import THREADS, Progress, no_progress
+from povspec.workers import THREADS, Progress, in_background, no_progress
 
 
 def run_plan(plan: Plan, progress: Progress = no_progress) -> Study:
     """Do all the fitting that a report needs, while the plan's database is open."""
     failures = Failures()
+    hashing = in_background(file_hashes, plan)
     refitted = {name: _refitted(name, plan, failures, progress) for name in plan.refits}
     has_intervals = plan.proposal or any(recipe.is_tested for recipe in plan.recipes)
     replicates = plan.document.spec.validation.bootstrap if has_intervals else 0
@@ -41,7 +42,7 @@ def run_plan(plan: Plan, progress: Progress = no_progress) -> Study:
         tracebacks=failures.tracebacks,
         replicates=fitter.replicates,
         provenance=fitter.provenance,
-        file_hashes=file_hashes(plan),
+        file_hashes=hashing.result(),
         quintiles=quintile_totals(plan.survey, tools, plan.groups),
     )
     return with_programmes(study, failures)

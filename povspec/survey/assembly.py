@@ -1,7 +1,7 @@
 """Puts a Survey together from a spec and its rows, checking every value on the way."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from operator import itemgetter
 
@@ -15,11 +15,11 @@ from povspec.language.document import Document
 from povspec.language.tree import Name, Tree, name_of, names, text
 from povspec.questions.questionnaire import Questionnaire
 from povspec.survey import weighted
-from povspec.survey.census import Census
-from povspec.survey.design import Design
+from povspec.survey.census_parts import sample_of_census
+from povspec.survey.checked_columns import CheckedColumns
 from povspec.survey.geography import Geography, places_in
 from povspec.survey.line_error import LineError, likely_shifts, line_error
-from povspec.survey.lines import Lines, check_official_rate, status
+from povspec.survey.lines import Lines, check_official_rate
 from povspec.survey.lots import Lots
 from povspec.survey.overview import Overview, overview_of
 from povspec.survey.row_order import order_and_design
@@ -51,6 +51,7 @@ class Assembled:
     overview: Overview
     scope: Scope  # of the survey's households
     order: Ints  # the scope's row numbers, in the survey's order
+    rows: Ints  # the table's, likewise. They differ in a census, whose scope is its sample
 
 
 def columns_for(outline: Outline, wanted: Wanted) -> list[str]:
@@ -91,14 +92,15 @@ def assemble(
             flags[name] = _checked_flag(table_scope, tree)
     numbers = _readable(table_scope, wanted.numbers, Scope.numbers, faults)
     tests = _readable(table_scope, wanted.tests, Scope.test, faults)
-    columns = _Columns(questionnaire, sampling, lines, flags, numbers, tests)
+    columns = CheckedColumns(questionnaire, sampling, lines, flags, numbers, tests)
     if table.is_census:
         lots = Lots(table, sampling, document.spec.validation.seed)
-        survey, scope = _sample_of_census(columns, lots)
+        survey, scope, rows = sample_of_census(columns, lots)
         order: Ints = np.arange(len(survey))
     else:
         scope = next(table_scope.scopes())
         order, design = order_and_design(sampling, source, table)
+        rows = order
         in_file_order = columns.of(scope, questionnaire.questions, design)
         survey = in_file_order.mapped(itemgetter(order), design)
     survey = replace(survey, geography=Geography(areas=areas))
@@ -114,48 +116,7 @@ def assemble(
     overview = overview_of(survey, reading)
     if len(faults.messages) == earlier_faults:
         _check_official_rates(document, overview, faults)
-    return Assembled(survey, overview, scope, order)
-
-
-@dataclass(frozen=True)
-class _Columns:
-    """Everything that has been checked, which turns any of the table's rows into a Survey."""
-
-    questionnaire: Questionnaire
-    sampling: Sampling
-    lines: Lines | None  # None without welfare
-    flags: Mapping[str, Tree]
-    numbers: Sequence[Tree]
-    tests: Sequence[Tree]
-
-    def trees(self, questions: Collection[str]) -> list[Tree]:
-        """What `of` reads."""
-        asked = [self.questionnaire.trees[name] for name in questions]
-        lines = [self.lines.welfare, *self.lines.trees.values()] if self.lines else []
-        others = [*self.flags.values(), *self.numbers, *self.tests]
-        return [*asked, *self.sampling.trees, *lines, *others]
-
-    def of(self, scope: Scope, questions: Collection[str], design: Design) -> Survey:
-        """The scope's households as a Survey, with their answers to these questions."""
-        welfare = None
-        lines, poor = {}, {}
-        if self.lines:
-            welfare = scope.numbers(self.lines.welfare)
-            lines = self.lines.values(scope)
-            poor = {name: status(welfare, line) for name, line in lines.items()}
-        return Survey(
-            questions=self.questionnaire.questions,
-            answers=self.questionnaire.answers(scope, questions),
-            weight=self.sampling.weights(scope),
-            design=design,
-            size=self.sampling.sizes(scope),
-            counts_people=self.sampling.counts_people,
-            welfare=welfare,
-            lines=lines,
-            poor=poor | {name: scope.test(tree) for name, tree in self.flags.items()},
-            numbers={text(tree): scope.numbers(tree) for tree in self.numbers},
-            tests={text(tree): scope.test(tree) for tree in self.tests},
-        )
+    return Assembled(survey, overview, scope, order, rows)
 
 
 def _readable(
@@ -172,46 +133,6 @@ def _readable(
                 read(scope, tree)
             readable.append(tree)
     return readable
-
-
-def _sample_of_census(columns: _Columns, lots: Lots) -> tuple[Survey, Scope]:
-    table_scope = columns.questionnaire.table_scope
-    table = table_scope.table
-
-    # A study passes over the census many times, so each part's cells are read and checked once.
-    shelf = table.database.new_shelf()
-
-    def parts(questions: Collection[str]) -> Iterator[Survey]:
-        last = len(table.spans) - 1
-        unread = [name for name in questions if (last, name) not in shelf]
-        must_read = unread or last not in shelf
-        scopes = table_scope.scopes(*columns.trees(unread))
-        for number, span in enumerate(table.spans):
-            if must_read:
-                shelve(number, span, next(scopes), unread)
-            answers = {name: shelf[number, name] for name in questions}
-            yield replace(shelf[number], questions=columns.questionnaire.questions, answers=answers)
-
-    def shelve(number: int, span: slice, scope: Scope, questions: Collection[str]) -> None:
-        design = Design(np.arange(len(scope.frame)), lots.strata(span))
-        part = columns.of(scope, questions, design)
-        for name, stored in part.answers.items():
-            shelf[number, name] = stored
-        if number not in shelf:
-            shelf[number] = replace(part, questions={}, answers={}, draws=lots.clusters(span))
-
-    census = Census(
-        parts=parts,
-        database=table.database,
-        households=table.rows,
-        stratum_sizes=lots.stratum_sizes,
-        has_clusters=columns.sampling.cluster is not None,
-        variance_factor=lots.share if lots.draws_whole_clusters else 1.0,
-    )
-    rows, draws, design = lots.sample()
-    scope = table_scope.scope_of(table.take(rows))
-    sample = columns.of(scope, columns.questionnaire.questions, design)
-    return replace(sample, census=census, draws=draws), scope
 
 
 def _questionnaire(

@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -31,6 +33,7 @@ _TYPES = {
     pa.string(): "VARCHAR",
 }
 _NOWHERE = Origin((), np.arange(0))
+_FEW_CELLS = 20
 
 
 @dataclass
@@ -196,12 +199,24 @@ def _narrowed(cells: pa.Array) -> pa.Array:
         return cells
     index, different = encode(cells)
     if not pa.types.is_floating(different.type):
-        different = _as_whole_numbers(different.cast(pa.string()).fill_null(""))
+        is_short = len(different) <= _FEW_CELLS
+        different = (
+            _few_as_whole_numbers(tuple(different.to_pylist()), different.type)
+            if is_short
+            else _as_whole_numbers(different)
+        )
     return different.take(decode(index, different).indices)
 
 
-def _as_whole_numbers(texts: pa.Array) -> pa.Array:
-    """The texts themselves, unless each is blank or is written as a whole number would be."""
+@lru_cache(maxsize=1024)
+def _few_as_whole_numbers(cells: tuple[Any, ...], kind: pa.DataType) -> pa.Array:
+    """Each part of a census has the same few answers."""
+    return _as_whole_numbers(pa.array(cells, kind))
+
+
+def _as_whole_numbers(cells: pa.Array) -> pa.Array:
+    """The cells as text, unless each is blank or is written as a whole number would be."""
+    texts = cells.cast(pa.string()).fill_null("")
     is_blank = pc.binary_length(texts).to_numpy() == 0
     try:
         numbers = (pc.if_else(is_blank, None, texts) if is_blank.any() else texts).cast(pa.int64())
