@@ -28,12 +28,16 @@ class Pack:
 
     def keys(self, answers: Mapping[str, Any], rows: Rows = slice(None)) -> Ints:
         """Each household's key: its stored answers as the digits of one mixed-radix number."""
-        key: Any = 0
         narrow = np.min_scalar_type(len(self))  # unsigned, so a blank wraps round and back
-        for name, levels in self.levels.items():
-            extended = answers[name][rows].astype(narrow)
-            extended += key * len(levels) + abs(levels.start)
-            key = extended
+        first, *others = self.levels
+        key = answers[first][rows].astype(narrow)
+        offset = -self.levels[first].start  # the key of all the lowest answers is 0
+        for name in others:
+            levels = self.levels[name]
+            key *= len(levels)
+            key += answers[name][rows].astype(narrow)
+            offset = offset * len(levels) - levels.start
+        key += offset
         return key
 
 

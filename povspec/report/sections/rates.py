@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from povspec.arrays import Floats
+from povspec.arrays import Floats, Ints
 from povspec.exhibits import Cell, Chart, Exhibit, Figure, Note, Series, Table
 from povspec.phrases import joined, phrase
 from povspec.report.sections.breakdown import (
@@ -158,12 +158,12 @@ def _sample_sizes(study: Study, models: list[ModelResult], suffix: str) -> list[
     rng = np.random.default_rng([study.plan.document.spec.validation.seed, 3])
     cumulative_weight = np.cumsum(weight)
     uniform = rng.random((_DRAWS, _SAMPLE_SIZES[-1]))
-    drawn = np.searchsorted(cumulative_weight, cumulative_weight[-1] * uniform)
+    drawn = _households_at(cumulative_weight, uniform)
     sizes = np.array(_SAMPLE_SIZES)
     errors = {}
     for model in models:
-        running_totals = model.evaluation.full_probability[common][drawn].cumsum(axis=1)
-        means = running_totals[:, sizes - 1] / sizes
+        probabilities = model.evaluation.full_probability[common].take(drawn)
+        means = np.add.reduceat(probabilities, [0, *sizes[:-1]], axis=1).cumsum(axis=1) / sizes
         errors[model.name] = 100 * means.std(axis=0, ddof=1) / true_rate
     rows: list[list[Cell]] = []
     for position, size in enumerate(_SAMPLE_SIZES):
@@ -186,3 +186,11 @@ def _sample_sizes(study: Study, models: list[ModelResult], suffix: str) -> list[
         ),
         Table(title, [phrase("Households"), *errors], rows, note),
     ]
+
+
+def _households_at(cumulative_weight: Floats, shares: Floats) -> Ints:
+    """The household at each share of the total weight. Sorted shares are found sooner."""
+    order = np.argsort(shares, axis=None)
+    households = np.empty(shares.size, np.intp)
+    households[order] = cumulative_weight.searchsorted(cumulative_weight[-1] * shares.take(order))
+    return households.reshape(shares.shape)

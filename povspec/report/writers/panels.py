@@ -1,8 +1,10 @@
 """Fits a table to the page: sets its column widths, and splits it where it is too wide."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import pairwise
 
 from povspec.exhibits import Figure, Table
 
@@ -12,6 +14,7 @@ _PADDING = 2
 _LETTER = 1.08  # a letter's width, in digits
 _WIDE_LETTER = 1.45
 _LONGEST_WORD = 22
+_LONG_RUN = re.compile(rf"[^ _/]{{{_LONGEST_WORD}}}(?=[^ _/])")
 
 
 @dataclass(frozen=True)
@@ -38,25 +41,20 @@ class Panel:
 
 def breakable(text: str) -> list[str]:
     """Pieces between which a line may break. Only a very long word is cut."""
-    pieces = [""]
-    run = 0  # characters since the last place to break
-    for character in text:
-        run = 0 if character in " _/" else run + 1
-        if run > _LONGEST_WORD:
-            pieces.append("")
-            run = 1
-        pieces[-1] += character
-    return pieces
+    cuts = [run.end() for run in _LONG_RUN.finditer(text)] if len(text) > _LONGEST_WORD else []
+    return [text[start:end] for start, end in pairwise([0, *cuts, len(text)])]
 
 
 @lru_cache(maxsize=4096)
 def width_of(text: str) -> float:
     """A generous guess at the text's printed width, in digits."""
-    return sum(_WIDE_LETTER if _is_wide(character) else _LETTER for character in text)
+    return sum(map(_width_of_letter, text))
 
 
-def _is_wide(character: str) -> bool:
-    return character.isupper() or character in "mw%" or ord(character) > 0x36F  # beyond Latin
+@cache
+def _width_of_letter(letter: str) -> float:
+    is_wide = letter.isupper() or letter in "mw%" or ord(letter) > 0x36F  # beyond Latin
+    return _WIDE_LETTER if is_wide else _LETTER
 
 
 def _least_width(cell: str | Figure) -> float:
