@@ -100,7 +100,11 @@ def _start_spare_cores(context: typer.Context, formats: str) -> None:
 
         modules = ["povspec.study.cross_validation"]
         if "latex" in formats.lower():
-            modules += ["povspec.report.writers.figures", "matplotlib.backends.backend_pdf"]
+            modules += [
+                "povspec.report.writers.printing",
+                "matplotlib.backends.backend_pdf",
+                "pypdf",
+            ]
         context.with_resource(using_spare_cores(modules))
 
 

@@ -1,4 +1,4 @@
-"""A web chart's axis: its range, and round numbers along it that are few enough for a phone."""
+"""A chart's axis: its range, and round numbers along it that are few enough for a phone."""
 
 import math
 from collections.abc import Sequence

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from povspec.exhibits import Table
 from povspec.plugin.report import Page, Placed
-from povspec.report.writers.charts import drawing
+from povspec.report.writers.charts import Printer
 from povspec.report.writers.palette import model_looks
 from povspec.report.writers.panels import Panel, panels_of
 from povspec.report.writers.plots import plot_of
@@ -27,7 +27,7 @@ def render_html(page: Page, template: str, overrides: Path | None = None) -> str
 
     def picture(placed: Placed) -> str:
         """A chart as print has it, for an `img`."""
-        svg = drawing(page, "svg")(placed.exhibit)
+        svg = Printer.of(page).picture(placed.exhibit, "svg")
         return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
 
     looks = model_looks(page.models)

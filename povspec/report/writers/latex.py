@@ -1,11 +1,12 @@
 """The report as LaTeX. Each table and figure is also a file of its own, for a paper's \\input."""
 
 import math
+from itertools import chain
 from pathlib import Path
 
 from povspec.exhibits import Part, Table
 from povspec.plugin.report import Page, Placed
-from povspec.report.writers.charts import drawing
+from povspec.report.writers.charts import Printer
 from povspec.report.writers.panels import breakable, panels_of
 from povspec.report.writers.tabular import lines_in, tabular_of
 from povspec.report.writers.templating import Latex, Templates, escape_latex
@@ -13,6 +14,7 @@ from povspec.report.writers.typography import with_minus_signs
 from povspec.spare_cores import SharedWork
 from povspec.translation import ENGLISH, Language
 
+_BATCH = 20  # charts, which one process draws together
 _SHORT = 34  # lines, up to which a table is kept on one page
 # A paper that loads no font encoding has no straight quotation mark.
 _QUOTATION_MARK = "\\ProvideTextCommandDefault{\\textquotedbl}{''}%\n"
@@ -33,9 +35,11 @@ def latex_templates(overrides: Path | None = None, language: Language = ENGLISH)
 def latex_files(page: Page, overrides: Path | None = None) -> dict[str, bytes]:
     """report.tex and the files of its tables and figures, by relative path."""
     charts = [placed for placed in page.walk() if placed.kind == "chart"]
-    with SharedWork(drawing(page, "pdf"), [placed.exhibit for placed in charts]) as pictures:
+    exhibits = [placed.exhibit for placed in charts]
+    batches = [exhibits[start : start + _BATCH] for start in range(0, len(charts), _BATCH)]
+    with SharedWork(Printer.of(page).pdfs, batches) as pictures:
         files = _tex_files(page, overrides)
-        for placed, picture in zip(charts, pictures.results(), strict=True):
+        for placed, picture in zip(charts, chain(*pictures.results()), strict=True):
             files[f"figures/{placed.slug}.pdf"] = picture
     return files
 

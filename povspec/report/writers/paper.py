@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 from povspec.errors import PovspecError
 from povspec.exhibits import Chart
 from povspec.plugin.report import Page, Placed
-from povspec.report.writers.charts import drawing
+from povspec.report.writers.charts import Printer
 from povspec.report.writers.contents import noun_of
 from povspec.report.writers.latex import for_a_paper, latex_templates
 from povspec.report.writers.templating import Latex, Templates
@@ -38,8 +38,9 @@ def paper_files(
     files = {}
     if isinstance(placed.exhibit, Chart):
         wide = bool(placed.exhibit.categories) if wide is None else wide
+        printer = Printer.of(page, wide)
         if suffix != ".tex":
-            return {file: drawing(page, suffix[1:], wide)(placed.exhibit)}
-        files[f"{path.stem}.pdf"] = drawing(page, "pdf", wide)(placed.exhibit)
+            return {file: printer.picture(placed.exhibit, suffix[1:])}
+        files[f"{path.stem}.pdf"] = printer.picture(placed.exhibit, "pdf")
     files[file] = for_a_paper(latex_templates(overrides, page.language), placed, wide).encode()
     return files

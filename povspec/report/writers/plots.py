@@ -1,4 +1,4 @@
-"""A chart for the web, in percents of its frame: it fits any width, and its text keeps its size."""
+"""A chart in percents of its frame, so that it fits any width while its text keeps its size."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -51,11 +51,22 @@ class Layer:
 
     marks: Marks
     shape: str
-    path: str
+    line: Floats  # the percents across and down of each of its points, or none
     points: Sequence[Box]
     intervals: Sequence[Box]
     bars: Sequence[Box]
     values: Sequence[Label]
+
+    @property
+    def path(self) -> str:
+        """Its line in SVG, which breaks at a point that is missing."""
+        steps = []
+        command = "M"
+        for (left, top), is_known in zip(self.line, np.isfinite(self.line).all(1), strict=True):
+            if is_known:
+                steps.append(f"{command}{left:.1f} {top:.1f}")
+            command = "L" if is_known else "M"
+        return "".join(steps)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -136,24 +147,13 @@ def _layer(chart: Chart, marks: Marks, across: Axis, down: Axis, language: Langu
         intervals, bars = ([low, high], [y, y]), ([zero, x], [y - half, y + half])
     else:
         intervals, bars = ([x, x], [low, high]), ([x - half, x + half], [zero, y])
-    is_line = style in ("line", "both", "guide")
+    line = np.column_stack([across.percent(x), down.percent(y).clip(0, 100)])
     return Layer(
         marks=marks,
         shape=_SHAPES[marks.look.marker],
-        path=_path(across.percent(x), down.percent(y).clip(0, 100)) if is_line else "",
+        line=line if style in ("line", "both", "guide") else line[:0],
         points=boxes([x, x], [y, y]) if style in ("points", "both") else [],
         intervals=boxes(*intervals) if marks.series.low is not None else [],
         bars=boxes(*bars) if style == "bars" else [],
         values=values,
     )
-
-
-def _path(lefts: Floats, tops: Floats) -> str:
-    """A line through the points, which breaks at one that is missing."""
-    steps = []
-    command = "M"
-    for left, top, is_known in zip(lefts, tops, np.isfinite(lefts + tops), strict=True):
-        if is_known:
-            steps.append(f"{command}{left:.1f} {top:.1f}")
-        command = "L" if is_known else "M"
-    return "".join(steps)
