@@ -1,5 +1,6 @@
 """How much K-harmonic means depends on its start, and the speed of blinding."""
 
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -25,7 +26,7 @@ def starts():
     firsts = [x[rng.choice(len(x), 12, replace=False)] for _ in range(30)]
     rows = []
     for name, fit in (
-        ("k-means", lambda c: lloyd(patterns, c, "l2", lambda member: patterns.means(member, 12))),
+        ("k-means", lambda c: lloyd(patterns, c, "l2", partial(patterns.means, k=12))),
         ("K-harmonic means", lambda c: harmonic_means(patterns, c, 3.5)),
     ):
         members = [fit(centres).member for centres in firsts]

@@ -42,8 +42,10 @@ def _serve(connection: Connection, modules: Sequence[str]) -> None:
             import_module(module)
         connection.send("ready")
         while True:
-            work, item = connection.recv()
-            connection.send(pickle.loads(work)(item))
+            new_work, item = connection.recv()
+            if new_work:
+                work = pickle.loads(new_work)
+            connection.send(work(item))
 
 
 class _SpareProcess:
@@ -57,6 +59,7 @@ class _SpareProcess:
         theirs.close()
         self.lock = Lock()
         self._is_ready = False
+        self._work: bytes | None = None
 
     def is_ready(self) -> bool:
         if not self._is_ready and self.connection.poll(_READY_CHECK_SECONDS):
@@ -64,7 +67,8 @@ class _SpareProcess:
         return self._is_ready
 
     def run(self, work: bytes, item: Any) -> Any:
-        self.connection.send((work, item))
+        self.connection.send((None if work is self._work else work, item))  # it keeps the last
+        self._work = work
         return self.connection.recv()
 
 

@@ -44,11 +44,18 @@ def section_exhibits(
         return [Note(text, "warning")]
 
 
-def report_parts(study: Study, registry: Registry, failures: Failures) -> list[Part]:
-    """Every section that has something to show, in order, with variables under their names."""
+def report_parts(
+    study: Study, registry: Registry, failures: Failures, made: Mapping[str, Sequence[Exhibit]]
+) -> list[Part]:
+    """Every section that has something to show, in order, with variables under their names.
+
+    `made` has the exhibits of any sections that need not be made again.
+    """
     parts: list[Part] = []
     for section, _ in sorted(registry.all(Section), key=lambda pair: pair[0].place):
-        exhibits = section_exhibits(study, section.name, section.build, failures)
+        exhibits = made.get(section.name) or section_exhibits(
+            study, section.name, section.build, failures
+        )
         if exhibits:
             folded = is_folded(section.place, len(parts))
             question = question_at(section.place)
@@ -121,7 +128,7 @@ class Exhibitor:
         if tuple(chosen) not in self._pages:
             study = replace(self.study, models=chosen)
             # A section that needs a model which was left out is just absent.
-            parts = report_parts(study, self.registry, Failures())
+            parts = report_parts(study, self.registry, Failures(), {})
             self._pages[tuple(chosen)] = lay_out("", "", parts, coloured(study))
         return self._pages[tuple(chosen)]
 

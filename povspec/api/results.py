@@ -125,9 +125,10 @@ class Results(Shown, Views):
     def page(self) -> Page:
         """The report's exhibits, laid out for any format."""
         labels = labels_of(self.study)
+        made = {"answer": self.exhibits}
         parts = [
             replace(part, exhibits=[labels.applied_to(exhibit) for exhibit in part.exhibits])
-            for part in report_parts(self.study, self._registry, self._failures)
+            for part in report_parts(self.study, self._registry, self._failures, made)
         ]
         households = self.study.plan.overview.households
         subtitle = phrase(

@@ -44,10 +44,15 @@ class Grouping:
         """The positions of each group's households."""
         return [np.flatnonzero(self.member == group) for group in range(len(self.labels))]
 
+    @cached_property
+    def _bins(self) -> Ints:
+        """`member` from 1. Bin 0 takes the households that are in no group."""
+        return self.member.astype(np.intp) + 1
+
     def counts(self, rows: Flags | None = None) -> list[int]:
         """The unweighted number of households in each group, among `rows` if they are given."""
-        member = self.member if rows is None else self.member[rows]
-        return np.bincount(member + 1, minlength=len(self.labels) + 1)[1:].tolist()
+        bins = self._bins if rows is None else self._bins[rows]
+        return np.bincount(bins, minlength=len(self.labels) + 1)[1:].tolist()
 
     def means(self, values: Floats, weight: Floats) -> Floats:
         """Each group's weighted mean, sum(w y) / sum(w), leaving out missing values."""
@@ -55,10 +60,9 @@ class Grouping:
         if missing.any():
             values = np.where(missing, 0, values)
             weight = np.where(missing, 0, weight)
-        bins = self.member + 1  # bin 0 takes the households that are in no group
         size = len(self.labels) + 1
-        totals = np.bincount(bins, weight * values, size)[1:]
-        total_weights = np.bincount(bins, weight, size)[1:]
+        totals = np.bincount(self._bins, weight * values, size)[1:]
+        total_weights = np.bincount(self._bins, weight, size)[1:]
         with np.errstate(invalid="ignore"):
             return np.asarray(totals / total_weights, float)
 

@@ -23,7 +23,7 @@ def done_elsewhere(monkeypatch):
 
     monkeypatch.setattr(spare_cores, "usable_cores", lambda: 2)
     monkeypatch.setattr(spare_cores._SpareProcess, "run", recorded)
-    with using_spare_cores(["povspec.study.cross_validation", "povspec.report.writers.figures"]):
+    with using_spare_cores(["povspec.study.cross_validation", "povspec.report.writers.printing"]):
         while not spare_cores._spare.get()[0].is_ready():
             pass
         yield finished
@@ -38,7 +38,7 @@ def test_two_cores_write_the_same_bytes_as_one(request):
     alone = fit(lines, country(600), **DESIGN, folds=3).files()
     done_elsewhere = request.getfixturevalue("done_elsewhere")
     assert fit(lines, country(600), **DESIGN, folds=3).files() == alone
-    assert {type(item).__name__ for item in done_elsewhere} == {"int", "Chart"}
+    assert {type(item).__name__ for item in done_elsewhere} == {"int", "list"}
 
 
 class OnlyHere:
