@@ -98,7 +98,7 @@ def _start_spare_cores(context: typer.Context, formats: str) -> None:
     if context.obj.owns_process:
         from povspec.spare_cores import using_spare_cores
 
-        modules = ["povspec.study.cross_validation"]
+        modules = ["povspec.study.cross_validation", "scipy.linalg"]
         if "latex" in formats.lower():
             modules += [
                 "povspec.report.writers.printing",

@@ -121,10 +121,14 @@ class Ranking:
 
     def share(self, share: float) -> float:
         """The cut that selects nearest to this share; of two, the smaller."""
-        above = int(np.searchsorted(self.selected, share))
-        around = self.selected[max(above - 1, 0) : above + 1]
-        nearest = around[np.argmin(np.round(np.abs(around - share), 11))]
-        return float(self.cuts[np.searchsorted(self.selected, nearest)])
+        return float(self.shares(np.array([share]))[0])
+
+    def shares(self, shares: Floats) -> Floats:
+        """As `share`, for each of these."""
+        above = np.searchsorted(self.selected, shares)
+        lower, upper = self.selected.take([above - 1, above], mode="clip")
+        is_nearer = np.round(np.abs(upper - shares), 11) < np.round(np.abs(lower - shares), 11)
+        return self.cuts[np.searchsorted(self.selected, np.where(is_nearer, upper, lower))]
 
     def share_below(self, cut: float) -> float:
         """The share of all the weight that this cut selects."""

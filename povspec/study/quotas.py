@@ -73,7 +73,7 @@ def quota_cuts(training: Training, survey: Survey) -> QuotaCuts:
 
 
 def _cuts(ranking: Ranking) -> Floats:
-    return np.array([just_below(ranking.share(percent / 100)) for percent in PERCENTS])
+    return np.array([just_below(cut) for cut in ranking.shares(np.array(PERCENTS) / 100).tolist()])
 
 
 def quotas_of(training: Training, survey: Survey) -> Quotas | None:

@@ -60,9 +60,11 @@ def replicate_factors(size: int, count: int, rng: np.random.Generator) -> Floats
     """
     if size == 1:
         return 2 * rng.integers(2, size=(1, count)).astype(np.float64)
-    draws = rng.integers(size, size=(count, size - 1)) * count + np.arange(count)[:, None]
+    draws = rng.integers(size, size=(count, size - 1))
+    draws *= count
+    draws += np.arange(count)[:, None]
     times = np.bincount(draws.ravel(), minlength=size * count).reshape(size, count)
-    return times * size / (size - 1)
+    return (np.arange(size) * size / (size - 1)).take(times)
 
 
 def design_degrees(stratum: Ints) -> int:

@@ -45,7 +45,8 @@ def correlation(one: Floats, other: Floats, weights: Floats) -> float:
     With x and y centred on their weighted means, it is sum(w x y) / sqrt(sum(w x^2) sum(w y^2)).
     """
     complete = ~np.isnan(one) & ~np.isnan(other) & (weights > 0)
-    one, other, w = one[complete], other[complete], weights[complete]
+    rows = slice(None) if complete.all() else complete
+    one, other, w = one[rows], other[rows], weights[rows]
     if not w.sum() > 0 or not np.ptp(one) or not np.ptp(other):
         return 0.0
     x, y = one - mean(one, w), other - mean(other, w)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from povspec.arrays import Floats, Ints
+from povspec.arrays import Flags, Floats, Ints
 from povspec.limits import FEWEST_HOUSEHOLDS
 from povspec.questions.question import Question
 from povspec.survey import weighted
@@ -49,13 +49,7 @@ def _distribution(
     question: Question, stored: NDArray[Any], score: Floats, fifth: Ints, weight: Floats
 ) -> Distribution:
     blank = question.is_blank(stored)
-    blank_share = np.average(blank, weights=weight)
-    is_large = np.bincount(fifth) >= _FEW_IN_A_FIFTH
-    blank_by_fifth = (
-        np.bincount(fifth, weight * blank)[is_large] / np.bincount(fifth, weight)[is_large]
-    )
-    most_blank = max([blank_share, *blank_by_fifth])
-
+    blank_share, most_blank = _shares_blank(blank, fifth, weight) if blank.any() else (0.0, 0.0)
     if question.own_answers:  # which are left out of the bands
         blank = np.isnan(question.values(stored))
     stored, score, weight = stored[~blank], score[~blank], weight[~blank]
@@ -73,6 +67,7 @@ def _distribution(
         positions = np.searchsorted(edges, stored, side="right")
         size = len(edges) + 1
 
+    positions = positions.astype(np.intp)  # or each count would convert them
     common = np.bincount(positions, minlength=size) >= FEWEST_HOUSEHOLDS
     totals = np.bincount(positions, weight, size)
     shares, signals = np.zeros(size), np.zeros(size)
@@ -84,10 +79,18 @@ def _distribution(
         edges=edges,
         shares=tuple(shares.round(4).tolist()),
         signals=tuple(map(_rounded, signals.round(10))),
-        blank=round(float(blank_share), 4),
-        most_blank=round(float(most_blank), 4),
+        blank=round(blank_share, 4),
+        most_blank=round(most_blank, 4),
         profile=profile,
     )
+
+
+def _shares_blank(blank: Flags, fifth: Ints, weight: Floats) -> tuple[float, float]:
+    """The share of the weight that gave no answer: overall, and at most in any fifth."""
+    overall = np.average(blank, weights=weight)
+    is_large = np.bincount(fifth) >= _FEW_IN_A_FIFTH
+    by_fifth = np.bincount(fifth, weight * blank)[is_large] / np.bincount(fifth, weight)[is_large]
+    return float(overall), float(max([overall, *by_fifth]))
 
 
 def _questions_to_watch(tool: Tool) -> list[tuple[str, ...]]:

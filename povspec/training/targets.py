@@ -117,8 +117,10 @@ def encode(recipe: Recipe, survey: Survey, seed: int) -> Matrix:
             seed=seed,
         )
 
-    encoder = Encoder(
-        survey, weights, method.columns, banded=recipe.card, fewest=method.fewest_households
-    )
-    features = encoder.features(recipe.terms)
+    # Many of a spec's models have the same terms, and encode them in the same way.
+    way = (method.columns, recipe.card, method.fewest_households)
+    key = ("features", recipe.terms, recipe.weighted, *way)
+    if key not in survey.worked_out:
+        survey.worked_out[key] = Encoder(survey, weights, *way).features(recipe.terms)
+    features = survey.worked_out[key]
     return replace(without_features(survey), features=features, on_part=without_features)

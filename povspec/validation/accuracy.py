@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -152,35 +153,40 @@ def _ranking_figures(
     if len(edges) > _BINS:
         quantile = (exact.selected[:-1] * _BINS).astype(int).clip(max=_BINS - 1)
         edges = edges[starts_of_runs(quantile)]
-    bins = len(edges)
-    score_bin = np.searchsorted(edges[1:], score, "right")
+    bins = 1 + len(edges)  # the first is empty, so that running totals start from zero
+    score_bin = 1 + np.searchsorted(edges[1:], score, "right")
     totals = replicates.totals(weight, score_bin + bins * poor.astype(int), cells=2 * bins)
-    auc, reach = _binned_figures(others=totals[:bins], poor=totals[bins:])
+    auc, reach, everyone = _binned_figures(others=totals[:bins], poor=totals[bins:])
     auc = auc - auc[0] + exact.auc
     reach = reach - reach[0] + exact.reach
-    return np.array([auc.clip(0, 1), reach.clip(0, 100)]), totals.sum(axis=0)
+    return np.array([auc.clip(0, 1), reach.clip(0, 100)]), everyone
 
 
-def _binned_figures(others: Floats, poor: Floats) -> tuple[Floats, Floats]:
-    """`auc` and `reach`, from the weights in each bin of scores (rows) and replicate (columns)."""
-    others_below, poor_below = _sums_before(others), _sums_before(poor)
-    all_others, all_poor = others_below[-1], poor_below[-1]
+def _binned_figures(others: Floats, poor: Floats) -> tuple[Floats, Floats, Floats]:
+    """`auc`, `reach` and the total weight, from that in each bin (rows) and replicate (columns).
+
+    Both tables are large, so they are overwritten with running totals.
+    """
+    found = _accumulated(poor)
+    # The Mann-Whitney statistic, in which a tie counts as half.
+    concordant = (
+        sum(np.einsum("br,br->r", others[1:], ends) for ends in (found[:-1], found[1:])) / 2
+    )
+    selected = _accumulated(others)
+    all_others, all_poor = selected[-1].copy(), found[-1]
+    selected += found
     # Bins are selected from the lowest, until as many are selected as are poor.
-    below = others_below[:-1] + poor_below[:-1]
-    last_bin = np.count_nonzero(below <= all_poor, axis=0) - 1
-    last = (last_bin, np.arange(len(all_poor)))  # the cell at which each replicate ends
+    last_bin = np.count_nonzero(selected[:-1] <= all_poor, axis=0)
+    before, after = ((row, np.arange(len(all_poor))) for row in (last_bin - 1, last_bin))
+    in_last = np.maximum(selected[after] - selected[before], 1e-300)
     with np.errstate(invalid="ignore", divide="ignore"):
-        share_of_last = (all_poor - below[last]) / np.maximum(others[last] + poor[last], 1e-300)
-        reach = 100 * (poor_below[last] + share_of_last.clip(max=1) * poor[last]) / all_poor
-        # The Mann-Whitney statistic, in which a tie counts as half.
-        concordant = np.einsum("br,br->r", others, poor_below[:-1])
-        tied = np.einsum("br,br->r", others, poor)
-        return (concordant + tied / 2) / (all_poor * all_others), reach
+        share_of_last = ((all_poor - selected[before]) / in_last).clip(max=1)
+        reach = 100 * (found[before] + share_of_last * (found[after] - found[before])) / all_poor
+        return concordant / (all_poor * all_others), reach, selected[-1]
 
 
-def _sums_before(rows: Floats) -> Floats:
-    """The sum of the rows before each, and last of them all. `cumsum` is slow down columns."""
-    sums = np.zeros((len(rows) + 1, rows.shape[1]))
-    for before, row, after in zip(sums, rows, sums[1:], strict=False):
-        np.add(before, row, out=after)
-    return sums
+def _accumulated(rows: Floats) -> Floats:
+    """The same array, with each row added to the next. `cumsum` is slow down columns."""
+    for above, row in pairwise(rows):
+        row += above
+    return rows

@@ -43,7 +43,8 @@ class Replicates:
         if len(values) > cells * units:
             by_unit = np.bincount(cell.astype(int) * units + self.unit, values, cells * units)
             return by_unit.reshape(cells, units) @ self.factors
-        return sparse.csr_array((values, (cell, self.unit)), (cells, units)) @ self.factors
+        # Taken unit by unit, each row of factors is read from memory only once.
+        return sparse.csc_array((values, (cell, self.unit)), (cells, units)) @ self.factors
 
     def mean(self, values: Floats, weights: Floats) -> Floats:
         """The weighted mean, then its replicates."""
