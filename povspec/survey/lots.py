@@ -67,7 +67,8 @@ class Lots:
         last_winner = np.uint64(min(int(self.share * 2**64), 2**64 - 1))
         parts = []
         for span in self.table.spans:
-            household, cluster = self.households(span), self.clusters(span)
+            household = self.households(span)
+            cluster = self.clusters(span) if self.sampling.cluster else household
             wins = (cluster if self.draws_whole_clusters else household) <= last_winner
             rows = span.start + np.flatnonzero(wins)
             parts.append((rows, household[wins], cluster[wins], self.strata(span)[wins]))

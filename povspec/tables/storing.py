@@ -138,8 +138,6 @@ class Store:
             fields[stored.key] = self._cells_of(column, stored)
             if stored.is_joined:
                 fields[stored.place] = pa.array(self._places(column.origin))
-            if stored.kind == pa.int8():
-                self.small_cells[name].add(fields[stored.key], fields[stored.place].to_numpy())
         return fields
 
     def _places(self, origin: Origin) -> Ints:
@@ -176,6 +174,9 @@ class Store:
             for part in parts:
                 part[stored.key] = _widened(part[stored.key], stored.kind)
         fields = {name: pa.concat_arrays([part[name] for part in parts]) for name in parts[0]}
+        for name, stored in self.columns.items():
+            if stored.kind == pa.int8():
+                self.small_cells[name].add(fields[stored.key], fields[stored.place].to_numpy())
         self.database.start()  # in this thread, which alone can watch for a termination
         self._writing = self._writer.submit(self.database.append, self.name, fields)
 
@@ -205,6 +206,9 @@ def _narrowed(cells: pa.Array) -> pa.Array:
             if is_short
             else _as_whole_numbers(different)
         )
+    is_zero_or_one = different.type == pa.int8() and different.to_pylist() == [0, 1]
+    if is_zero_or_one and index.min(initial=0) >= 0:  # as most of a census is; spares the look-up
+        return pa.array(index.astype(np.int8, copy=False))
     return different.take(decode(index, different).indices)
 
 

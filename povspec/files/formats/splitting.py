@@ -54,7 +54,10 @@ class Dialect:
                 pyarrow.csv.ParseOptions(
                     delimiter=self.separator, newlines_in_values=True, ignore_empty_lines=False
                 ),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+                pyarrow.csv.ConvertOptions(
+                    column_types=dict.fromkeys(names, pa.string()),
+                    check_utf8=False,  # it was encoded just above
+                ),
             )
         except pa.ArrowInvalid:  # some row has another width
             return None
