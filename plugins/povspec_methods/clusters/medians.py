@@ -17,7 +17,7 @@ class MedianClasses:
     def __init__(self, patterns: Patterns, k: int) -> None:
         self._patterns = patterns
         self._levels = patterns.levels
-        self._member = np.zeros(len(patterns.x), np.intp)
+        self._member: pp.Ints = np.zeros(len(patterns.x), np.intp)
         self._totals = np.zeros((k, len(self._levels.values)))
         self._totals[0] = self._levels.weights
 
