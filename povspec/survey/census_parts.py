@@ -17,6 +17,8 @@ from povspec.tables.shelf import Shelf
 
 BYTES_IN_MEMORY = 160_000_000  # of checked answers. A larger census keeps them on disk
 
+_Kept = Shelf | dict[Hashable, Any]
+
 
 def sample_of_census(columns: CheckedColumns, lots: Lots) -> tuple[Survey, Scope, Ints]:
     """The sample with its census; the sample's cells; and its row numbers in the table."""
@@ -26,7 +28,7 @@ def sample_of_census(columns: CheckedColumns, lots: Lots) -> tuple[Survey, Scope
     sample = columns.of(scope, columns.questionnaire.questions, design)
     sample = replace(sample, draws=draws)
     fits_in_memory = _bytes_a_household(sample) * lots.table.rows <= BYTES_IN_MEMORY
-    kept = {} if fits_in_memory else lots.table.database.new_shelf()
+    kept: _Kept = {} if fits_in_memory else lots.table.database.new_shelf()
     census = Census(
         parts=_Parts(columns, lots, kept).read,
         database=lots.table.database,
@@ -48,9 +50,7 @@ def _bytes_a_household(sample: Survey) -> int:
 class _Parts:
     """A study passes over the census many times, so each part's cells are read and checked once."""
 
-    def __init__(
-        self, columns: CheckedColumns, lots: Lots, kept: Shelf | dict[Hashable, Any]
-    ) -> None:
+    def __init__(self, columns: CheckedColumns, lots: Lots, kept: _Kept) -> None:
         self._columns = columns
         self._lots = lots
         self._kept = kept  # by part, its Survey without answers; by part and question, the answers

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pytest
 from pytest import approx
 
 import povspec
+import povspec.plugin as pp
 from povspec.survey import row_order
 from povspec.tool.saved.storage import to_json
 from support import country, fit
@@ -184,3 +186,20 @@ def test_a_wave_without_an_id_does_not_depend_on_its_row_order():
         return povspec.run(spec, data=DATA)["models"]["m"]["waves"]
 
     assert on_wave(DATA) == on_wave(DATA.sample(frac=1, random_state=1))
+
+
+def test_a_method_that_edits_its_moments_does_not_change_another_model():
+    def vandal(m):
+        moments = m.moments()
+        moments.covariance[:-1, -1] *= 2
+        return pp.Fit(pp.Score.linear(np.linalg.solve(moments.xx, moments.xy), 0.0))
+
+    plugin = ModuleType("vandal")
+    plugin.povspec_methods = pp.hookimpl(lambda: [pp.Method("vandal", vandal, learns="welfare")])
+    data = country(500)
+    lines = {name: f"poor ~ hhsize + tv, method={name}" for name in ("vandal", "ols")}
+    results = fit(lines, data, welfare="consumption", line=1000, plugins=[plugin])
+    x = np.column_stack([np.ones(len(data)), data["hhsize"], data["tv"]])
+    expected = np.linalg.lstsq(x, np.log(data["consumption"] / 1000))[0]
+    found = [own["estimate"] for own in results["models"]["ols"]["coefficients"].values()]
+    assert found == approx(expected)

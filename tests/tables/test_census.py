@@ -18,7 +18,7 @@ from povspec import limits
 from povspec.report.sections.answer import answer
 from povspec.sorting import totals_by_value
 from povspec.study.summary import plain
-from povspec.survey import assembly, everyone, lots, weighted
+from povspec.survey import assembly, census_parts, everyone, lots, weighted
 from povspec.survey.overview import overview_of
 from povspec.tables import database, ordering
 from support import country, fit, model, notes, table
@@ -123,6 +123,21 @@ def test_every_household_is_in_the_coefficients_their_errors_and_the_cuts(study,
     for at, (found, right) in enumerate(zip(of_every_household(results), expected, strict=True)):
         close = approx(right, rel=1e-7, abs=1e-9) if isinstance(right, float) else right
         assert found == close, expected[max(at - 30, 0) : at + 1]
+
+
+def test_answers_kept_on_disk_give_what_those_in_memory_do(as_census, monkeypatch):
+    write_parts(DATA)
+    shelves = []
+    new_shelf = database.Database.new_shelf
+    monkeypatch.setattr(
+        database.Database, "new_shelf", lambda self: shelves.append(self) or new_shelf(self)
+    )
+    with as_census(410, 500):
+        in_memory = povspec.run(SPEC | STUDIES["indices"]).summary
+        assert not shelves
+        monkeypatch.setattr(census_parts, "BYTES_IN_MEMORY", 1000)
+        assert povspec.run(SPEC | STUDIES["indices"]).summary == in_memory
+        assert shelves
 
 
 def test_the_sample_is_of_whole_clusters_whatever_the_order_of_the_rows(as_census):
