@@ -25,7 +25,7 @@ _MIDDLE = 0.35  # of a line of text, above its baseline and in font sizes
 
 @cache
 def _font(size: float) -> FontProperties:
-    return FontProperties(["DejaVu Sans"], style="normal", weight="normal", size=size)
+    return FontProperties(family=["DejaVu Sans"], style="normal", weight="normal", size=size)
 
 
 def text_width(text: str, size: float) -> float:
@@ -83,9 +83,9 @@ class Canvas(Artist):
 
         self._strokes.append(stroke)
 
-    def box(self, corner: ArrayLike, opposite: ArrayLike, colour: str, alpha: float) -> None:
-        """A filled rectangle."""
-        (left, top), (right, bottom) = np.array([corner, opposite])
+    def box(self, ends: ArrayLike, colour: str, alpha: float) -> None:
+        """A filled rectangle between two opposite corners."""
+        (left, top), (right, bottom) = np.asarray(ends)
         corners = [(left, top), (right, top), (right, bottom), (left, bottom), (left, top)]
 
         def stroke(renderer: Any, pen: Any, to_pixels: Affine2D) -> None:
@@ -104,7 +104,7 @@ class Canvas(Artist):
         def stroke(renderer: Any, pen: Any, to_pixels: Affine2D) -> None:
             pen.set_foreground(colour)
             pen.set_alpha(alpha)
-            sized = marker.get_transform().frozen().scale(renderer.points_to_pixels(size))
+            sized = marker.get_transform() + Affine2D().scale(renderer.points_to_pixels(size))
             places = Path(np.reshape(points, (-1, 2)))
             fill = to_rgba(colour, alpha)
             renderer.draw_markers(pen, marker.get_path(), sized, places, to_pixels, fill)

@@ -40,7 +40,8 @@ class Printer:
 
         buffer = io.BytesIO()
         with styled():
-            self._figure(chart).savefig(buffer, format=file_format, **_SAVING[file_format])
+            figure = self._figure(chart)
+            figure.savefig(buffer, format=file_format, facecolor="white", **_SAVING[file_format])
         return buffer.getvalue()
 
     def pdfs(self, charts: Sequence[Exhibit]) -> list[bytes]:
@@ -53,7 +54,7 @@ class Printer:
         whole = io.BytesIO()
         with styled(), PdfPages(whole, **_SAVING["pdf"]) as pages:
             for chart in charts:
-                pages.savefig(self._figure(chart))
+                pages.savefig(self._figure(chart), facecolor="white")
         files = []
         for page in PdfReader(whole).pages:
             writer, buffer = PdfWriter(), io.BytesIO()

@@ -1,5 +1,6 @@
 """A chart in percents of its frame, so that it fits any width while its text keeps its size."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -62,7 +63,8 @@ class Layer:
         """Its line in SVG, which breaks at a point that is missing."""
         steps = []
         command = "M"
-        for (left, top), is_known in zip(self.line, np.isfinite(self.line).all(1), strict=True):
+        for left, top in self.line.tolist():
+            is_known = math.isfinite(left + top)
             if is_known:
                 steps.append(f"{command}{left:.1f} {top:.1f}")
             command = "L" if is_known else "M"

@@ -16,6 +16,7 @@ from povspec.report.writers.plots import Box, Label, Layer, plot_of
 from povspec.report.writers.print_style import Size, pen_of, shortened, wrapped
 from povspec.translation import Language
 
+_FEWEST_CHARACTERS = 14
 # In points.
 _GAP = 4
 _TICK = 3.5
@@ -47,16 +48,19 @@ def printed(chart: Chart, looks: Mapping[str, Look], size: Size, language: Langu
     """The chart with its axes, labels and legend."""
     plot = plot_of(chart, looks, language)
     all_marks = [layer.marks for layer in plot.layers]
-    categories = [wrapped(name, size.category) for name in chart.categories]
+    width = POINTS * size.width
+    categories = [
+        _fitted(name, size.category, 0.6 * width, size.font - 1) for name in chart.categories
+    ]
     rows = [Label(0, 100 * (n + 0.5) / len(categories), name) for n, name in enumerate(categories)]
     up, up_font = (rows, size.font - 1) if rows else (plot.up, size.font)
-    x_label = wrapped(chart.x_label, size.x_label)
+    x_label = _fitted(chart.x_label, size.x_label, width - 2 * _GAP, size.font)
     # Categories have their label above them, since a few of them leave no room to stand it up.
-    heading = wrapped(chart.y_label, size.x_label) if rows else ""
-    y_label = "" if rows else wrapped(chart.y_label, size.y_label)
+    heading = _fitted(chart.y_label, size.x_label, width - 2 * _GAP, size.font) if rows else ""
+    y_room = 0.75 * POINTS * size.height
+    y_label = "" if rows else _fitted(chart.y_label, size.x_label, y_room, size.font)
     above, beside, below = (text_height(text, size.font) for text in (heading, y_label, x_label))
 
-    width = POINTS * size.width
     height = POINTS * size.height_for(categories, all_marks) + above
     ticks = _widest(up, up_font) + _GAP + _TICK + _INSET
     values = _widest([v for layer in plot.layers for v in layer.values], style.VALUE_FONT)
@@ -79,6 +83,15 @@ def printed(chart: Chart, looks: Mapping[str, Look], size: Size, language: Langu
     canvas.text(_GAP, _GAP + above / 2, heading, size.font, along=0)
     _draw_legend(canvas, legend, height, size)
     return canvas
+
+
+def _fitted(text: str, characters: int, room: float, font: float) -> str:
+    """On two lines at most, each of this many characters, or of fewer if they are wide."""
+    lines = wrapped(text, characters)
+    while text_width(lines, font) > room and characters > _FEWEST_CHARACTERS:
+        characters -= 1
+        lines = wrapped(text, characters)
+    return lines
 
 
 def _widest(labels: Sequence[Label], font: float) -> float:
@@ -114,7 +127,7 @@ def _draw_axes(
 def _draw_layer(canvas: Canvas, frame: _Frame, layer: Layer) -> None:
     pen = pen_of(layer.marks)
     for bar in layer.bars:
-        canvas.box(*frame.corners(bar), bar.colour, style.BAR_ALPHA)
+        canvas.box(frame.corners(bar), bar.colour, style.BAR_ALPHA)
     if len(layer.line):
         canvas.line(frame.at(layer.line), pen.colour, pen.width, dash=pen.dash, alpha=pen.alpha)
     for interval in layer.intervals:
@@ -153,7 +166,7 @@ def _draw_legend(
         for row, marks in enumerate(column):
             y, pen = top + _LEGEND_ROW * (row + 0.5), pen_of(marks)
             if marks.series.style == "bars":
-                canvas.box((x, y - 3), (x + _KEY, y + 3), pen.colour, style.BAR_ALPHA)
+                canvas.box([(x, y - 3), (x + _KEY, y + 3)], pen.colour, style.BAR_ALPHA)
             elif pen.width:
                 ends = [(x, y), (x + _KEY, y)]
                 canvas.line(ends, pen.colour, pen.width, dash=pen.dash, alpha=pen.alpha)
