@@ -10,7 +10,7 @@ import pandas as pd
 import povspec
 from exports import DERIVE, PLAIN, SAID, as_asked, cells, households
 from povspec.tool.pieces import Lookup
-from support import DESIGN, fit, shared, write
+from support import DESIGN, fit, peru_tools, shared
 
 ASSETS = "tv + fridge + floor + toilet"
 STOPPING = {
@@ -41,22 +41,11 @@ def tools():
 @cache
 def peru():
     """Two tools fitted on a real survey, and a thousand of its households as a form asks them."""
-    families = "fuel, water, drain, wall, roof, floor, crowding, head_education, best_education"
-    spec = f"""\
-extends: {shared("specs/peru.yaml").as_posix()}
-indicators:
-  {families}, insured: {{labels: {{none of these: some other answer}}}}
-models:
-  ols:
-  lpm:
-  probit:
-  quantile:
-  pca:
-  smart: national ~ ., method=pmt, stop=0.99
-  card: national ~ ., method=pmt, select=best(10), card=true, stop=0.99, cut_by=d_electricity
-validate: {{holdout: null, folds: 0, bootstrap: 0}}
-"""
-    fitted = povspec.run(write("peru.yaml", spec)).tools
+    fitted = peru_tools(
+        smart="national ~ ., method=pmt, stop=0.99",
+        card="national ~ ., method=pmt, select=best(10), card=true, stop=0.99, "
+        "cut_by=d_electricity",
+    )
     data = pd.read_csv(shared("data/peru-2010/peru.csv.gz")).dropna().sample(1000, random_state=1)
     data = data.reset_index(drop=True).map(lambda cell: str(cell).removesuffix(".0"))
     asked = data.copy()

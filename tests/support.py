@@ -111,3 +111,18 @@ def compile_latex(source, engine="xelatex"):
     assert done.returncode == 0, re.findall(r"^!.*\n.*\n.*", log, re.MULTILINE)
     assert not re.findall(r"Overfull \\hbox.*\n.*|Missing character.*", log)
     return int(re.search(r"Output written on .*?\((\d+) page", log, re.DOTALL)[1])
+
+
+def peru_tools(**lines):
+    """These models alone on the Peruvian survey, with a label for every answer that a form asks."""
+    families = "fuel, water, drain, wall, roof, floor, crowding, head_education, best_education"
+    models = dict.fromkeys(["ols", "lpm", "probit", "quantile", "pca"], "") | lines
+    spec = f"""\
+extends: {shared("specs/peru.yaml").as_posix()}
+indicators:
+  {families}, insured: {{labels: {{none of these: some other answer}}}}
+validate: {{holdout: null, folds: 0, bootstrap: 0}}
+models:
+"""
+    spec += "".join(f"  {name}: {line}\n" for name, line in models.items())
+    return povspec.run(write("peru.yaml", spec)).tools

@@ -15,7 +15,7 @@ from cards import card_of, is_ticked, pages_in
 from databases import sqlite
 from exports import MODELS, exported
 from povspec.errors import WordingWarning
-from support import DESIGN, ROOT, compile_latex, country, fit, shared, write
+from support import DESIGN, ROOT, compile_latex, country, fit, peru_tools
 
 DATA = country().assign(tablets=lambda d: (d["earners"] * d["tv"]).where(d["tv"] == 1))
 BY_HAND = sorted(MODELS.keys() - {"derived"})
@@ -188,21 +188,7 @@ def test_the_html_card_is_one_page(browser):
 
 
 def test_perus_ten_questions_fit_one_page_in_each_language(browser):
-    families = "fuel, water, drain, wall, roof, floor, crowding, head_education, best_education"
-    spec = f"""\
-extends: {shared("specs/peru.yaml").as_posix()}
-indicators:
-  {families}, insured: {{labels: {{none of these: some other answer}}}}
-models:
-  ols:
-  lpm:
-  probit:
-  quantile:
-  pca:
-  card: national ~ ., method=pmt, select=best(10), card=true
-validate: {{holdout: null, folds: 0, bootstrap: 0}}
-"""
-    tool = povspec.run(write("peru.yaml", spec)).tool
+    tool = peru_tools(card="national ~ ., method=pmt, select=best(10), card=true")["card"]
     assert len(items_of(card_of(tool))) == 10
     for language in ("en", "fr", "es", "pt"):
         card_of(replace(tool, language=language))
