@@ -6,6 +6,7 @@ from povspec.arrays import Flags
 from povspec.exhibits import Cell, Chart, Exhibit, Figure, Note, Part, Series, Table
 from povspec.phrases import joined, phrase
 from povspec.report.capitals import capitalised
+from povspec.report.notes import WEIGHTED
 from povspec.report.sections.breakdown import (
     ONE_CLUSTER,
     SMALL_CELLS,
@@ -23,8 +24,8 @@ from povspec.survey import weighted
 
 _AGREEMENTS = [phrase("Same decision"), phrase("Among the selected"), phrase("Among the rest")]
 _MEANING = phrase(
-    "The weighted percent who get the decision that the full interview would give. The selected "
-    "and the rest are those of the full interview."
+    "The percent who get the decision that the full interview would give. The selected and the "
+    "rest are those of the full interview."
 )
 
 
@@ -108,7 +109,11 @@ def _overview(models: list[ModelResult]) -> Table:
         *_AGREEMENTS,
     ]
     return Table(
-        phrase("Stopping early against the full interview"), header, rows, _MEANING, labels=2
+        phrase("Stopping early against the full interview"),
+        header,
+        rows,
+        joined([_MEANING, WEIGHTED]),
+        labels=2,
     )
 
 
@@ -195,5 +200,5 @@ def _by_group(study: Study, model: ModelResult, grouping: Grouping) -> Table:
             _mean_lengths(study, model, grouping),
             *(grouping.shares(study, is_same, among) for among in amongs),
         ),
-        note=joined([_MEANING, ONE_CLUSTER, SMALL_CELLS]),
+        note=joined([_MEANING, WEIGHTED, ONE_CLUSTER, SMALL_CELLS]),
     )

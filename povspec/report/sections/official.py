@@ -49,14 +49,14 @@ def _agreement_table(study: Study, comparisons: dict[str, OfficialComparison]) -
         cells = [Figure(figures[key], 1 if key.startswith("same") else 3) for key in _TITLES]
         rows.append([name, *cells])
     meaning = phrase(
-        "Kappa is agreement beyond chance: 0 for none, and 1 for perfect. The figures are weighted "
-        "and count {unit}, in the survey that the indices were fitted on.",
+        "Kappa is agreement beyond chance: 0 for none, and 1 for perfect. The figures count "
+        "{unit}, in the survey that the indices were fitted on.",
         unit=counting_unit(study),
     )
     groups = phrase(
         "The three groups are quintiles 1-2, 3 and 4-5, on which a short index is judged."
     )
-    note = joined([_sources(study), groups, meaning, *_left_out(comparisons)])
+    note = joined([_sources(study), groups, meaning, WEIGHTED, *_left_out(comparisons)])
     return Table(
         phrase("Agreement with the official index"),
         [phrase("Index"), *_TITLES.values()],

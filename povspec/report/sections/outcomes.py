@@ -6,6 +6,7 @@ import numpy as np
 
 from povspec.exhibits import Cell, Chart, Exhibit, Figure, Note, Part, Series, Table
 from povspec.phrases import joined, phrase
+from povspec.report.notes import WEIGHTED
 from povspec.report.sections.breakdown import (
     FEW_HOLDERS,
     ONE_CLUSTER,
@@ -76,11 +77,10 @@ def _quintile_table(study: Study, found: Mapping[str, Outcome]) -> Table:
             row += _mean_cells(study, means, _digits(outcome))
         rows.append(row)
     meaning = phrase(
-        "Weighted means over {unit}, with 95% intervals. Households without the outcome are left "
-        "out.",
+        "Means over {unit}, with 95% intervals. Households without the outcome are left out.",
         unit=counting_unit(study),
     )
-    note = joined([meaning, ONE_CLUSTER, SMALL_CELLS, FEW_HOLDERS])
+    note = joined([meaning, WEIGHTED, ONE_CLUSTER, SMALL_CELLS, FEW_HOLDERS])
     return Table(
         phrase("Outcomes by quintile"), [phrase("Outcome"), *QUINTILES, phrase("All")], rows, note
     )
@@ -103,10 +103,9 @@ def _concentration_table(study: Study, found: Mapping[str, Outcome]) -> Table:
         *other_titles,
     ]
     meaning = phrase(
-        "Indices are weighted. A negative index means that the poor have more of the outcome. "
-        "Ranges are 95% intervals."
+        "A negative index means that the poor have more of the outcome. Ranges are 95% intervals."
     )
-    note = joined([meaning, *(_MEANINGS[kind] for kind in kinds)])
+    note = joined([WEIGHTED, meaning, *(_MEANINGS[kind] for kind in kinds)])
     return Table(phrase("Concentration"), header, rows, note)
 
 

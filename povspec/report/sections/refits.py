@@ -2,6 +2,7 @@
 
 from povspec.exhibits import Cell, Exhibit, Note, Table
 from povspec.phrases import joined, phrase
+from povspec.report.notes import WEIGHTED
 from povspec.report.sections.glossary import definitions, metric_cells, metric_titles
 from povspec.study.refit_specs import tool_stem
 from povspec.study.refits import CHOICES, TOLERATED, Refit
@@ -32,13 +33,13 @@ def refit_exhibits(study: Study, wave: str) -> list[Exhibit]:
         phrase("BPAC behind the best"),
     ]
     meaning = phrase(
-        "All are weighted, on the same households of this wave. A new cut or fit is learned "
+        "All are on the same households of this wave. A new cut or fit is learned "
         "without the household's own fold. The bold row is the simplest that is neither clearly "
         "behind the best nor more than {points:g} points behind it.",
         points=TOLERATED,
     )
     by_fold = phrase("Reach is a mean over this wave's folds, even for the unchanged tool.")
-    note = joined([meaning, by_fold, definitions(*_METRICS)])
+    note = joined([WEIGHTED, meaning, by_fold, definitions(*_METRICS)])
     title = phrase("Keep, move the cut, or refit")
     table = Table(title, header, rows, note, strong=recommended, labels=2)
     return [*(Note(recommendation(name, wave, each)) for name, each in refits.items()), table]

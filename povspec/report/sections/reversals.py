@@ -8,6 +8,7 @@ import numpy as np
 from povspec.exhibits import Cell, Figure, Table
 from povspec.phrases import joined, phrase
 from povspec.questions.answers import NO_ANSWER
+from povspec.report.notes import WEIGHTED
 from povspec.report.sections.breakdown import (
     FEW_HOLDERS,
     SMALL_CELLS,
@@ -61,13 +62,13 @@ def reversals_table(study: Study, model: ModelResult) -> list[Table]:
     else:
         columns += [phrase("A: effect"), phrase("B: effect")]
     which = phrase(
-        "Rates are weighted shares of {unit}. A pair is shown only if they are at least {gap} "
+        "Rates are shares of {unit}. A pair is shown only if they are at least {gap} "
         "percentage points apart and their 95% intervals do not overlap. Where A outscores "
         "several less poor answers, B is the least poor of them.",
         unit=counting_unit(study),
         gap=LEAST_GAP,
     )
-    note = joined([_WHY, which])
+    note = joined([_WHY, which, WEIGHTED])
     if any(_is_protected(cell) for row in rows for cell in row[3:]):
         note = joined([note, SMALL_CELLS, FEW_HOLDERS])
     title = phrase("Answers whose points run against their poverty rate")

@@ -207,7 +207,7 @@ def _cross_table(study: Study, model: ModelResult, agreement: Agreement) -> Tabl
         sample=sample_label(model),
     )
     short = [phrase("Short {quintile}", quintile=quintile) for quintile in range(1, 6)]
-    meaning = phrase(
-        "Weighted percent of all {unit}. Quintile 1 is the poorest.", unit=counting_unit(study)
+    meaning = phrase("Percent of all {unit}. Quintile 1 is the poorest.", unit=counting_unit(study))
+    return Table(
+        title, [phrase("Full index"), *short], rows, joined([meaning, WEIGHTED, SMALL_CELLS])
     )
-    return Table(title, [phrase("Full index"), *short], rows, joined([meaning, SMALL_CELLS]))
