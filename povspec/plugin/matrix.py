@@ -170,7 +170,8 @@ class Matrix:
 
         `scores(part)` returns one row for each household, already multiplied by `part.w`.
         """
-        return everyone.covariance(self.survey, lambda part: scores(self._for_part(part)))
+        width = len(self.features) + 1
+        return everyone.covariance(self.survey, lambda part: scores(self._for_part(part)), width)
 
     def block_covariance(self, x: Floats, factor: Floats) -> BlockCovariance:
         """`covariance` for the scores `x * factor[:, None]`, if only its diagonal blocks matter.

@@ -13,16 +13,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from povspec import limits
-from povspec.arrays import Flags, Floats, Ints
+from povspec.arrays import Flags, Floats
 from povspec.sorting import totals_by_value
 from povspec.survey import variance
-from povspec.survey.census import Census, Hashes
+from povspec.survey.cluster_totals import totals_in_part, whole_clusters
 from povspec.survey.design import Design
 from povspec.survey.survey import Survey
+from povspec.tables.database import BATCH_ROWS, spans
 from povspec.tables.ordering import merged_totals
 from povspec.workers import Workers
 
 Sum = TypeVar("Sum")
+
+SCORES_AT_ONCE = 5_000_000  # households times columns
 
 
 def total(survey: Survey, work: Callable[[Survey], Sum]) -> Sum:
@@ -55,16 +58,26 @@ def distribution(
     return merged_totals(survey.census.database, parts, thinned)
 
 
-def covariance(survey: Survey, scores: Callable[[Survey], Floats]) -> Floats:
-    """The design covariance of the totals of `scores`, which have a row for each household."""
+def covariance(survey: Survey, scores: Callable[[Survey], Floats], width: int = 1) -> Floats:
+    """The design covariance of the totals of `scores`, which have a row for each household.
+
+    `width` is about how many columns they have. Wider scores are made for fewer rows at a time.
+    """
     census = survey.census
     if census is None:
         return survey.design.covariance(scores(survey))
-    clusters = _each_part(survey, lambda part: _cluster_totals(part, scores(part)))
-    if not census.has_clusters:
+    rows = min(SCORES_AT_ONCE // width, BATCH_ROWS)
+    parts = (
+        part if len(part) <= rows else part.domain(span)
+        for part in census.parts(survey.answers)
+        for span in spans(len(part), rows)
+    )
+    clusters = Workers().map(lambda part: totals_in_part(part, scores(part)), parts)
+    if census.has_clusters:
+        batches = whole_clusters(census.database, clusters, rows)
+    else:
         batches = ((stratum, totals) for stratum, _, totals in clusters)
-        return variance.covariance_of_totals(batches, census.stratum_sizes)
-    return variance.covariance_of_totals(_whole_clusters(census, clusters), census.stratum_sizes)
+    return variance.covariance_of_totals(batches, census.stratum_sizes)
 
 
 def where(
@@ -138,30 +151,3 @@ def _each_part(survey: Survey, work: Callable[[Survey], Sum]) -> Iterator[Sum]:
     if survey.census is None:
         return iter([work(survey)])
     return Workers().map(work, survey.census.parts(survey.answers))
-
-
-def _cluster_totals(part: Survey, scores: Floats) -> tuple[Ints, Hashes, Floats]:
-    """For each cluster of a census's part: its stratum, its draw, and its totals in this part."""
-    assert part.draws is not None
-    draws, first, cluster = np.unique(part.draws, return_index=True, return_inverse=True)
-    columns = scores.reshape(len(scores), -1).T
-    totals = np.column_stack([np.bincount(cluster, column) for column in columns])
-    return part.design.stratum[part.design.cluster[first]], draws, np.asarray(totals, float)
-
-
-def _whole_clusters(
-    census: Census[Survey], parts: Iterator[tuple[Ints, Hashes, Floats]]
-) -> Iterator[tuple[Ints, Floats]]:
-    """Batches of clusters' strata and totals, each added up over the parts that it lies in."""
-    database = census.database
-    fields: list[str] = []
-    name = database.new_name()
-    for stratum, draws, totals in parts:
-        fields = [f"z{number}" for number in range(totals.shape[1])]
-        columns = dict(zip(fields, np.ascontiguousarray(totals.T), strict=True))
-        database.append(name, {"stratum": stratum, "draw": draws, **columns})
-    sums = ", ".join(f"sum({field})" for field in fields)
-    for batch in database.batches(f"SELECT stratum, {sums} FROM {name} GROUP BY stratum, draw"):
-        stratum, *summed = (column.to_numpy() for column in batch.columns)
-        yield stratum, np.column_stack(summed)
-    database.drop(name)

@@ -101,10 +101,10 @@ class Database:
             f"SELECT {columns} FROM {name} WHERE rowid >= {span.start} AND rowid < {span.stop}"
         )
 
-    def batches(self, query: str) -> Iterator[pa.Table]:
+    def batches(self, query: str, rows: int | None = None) -> Iterator[pa.Table]:
         """The query's rows, a batch at a time. Other queries may run in between."""
         name = self.create(query)
-        for span in spans(self.row(f"SELECT count(*) FROM {name}")[0], BATCH_ROWS):
+        for span in spans(self.row(f"SELECT count(*) FROM {name}")[0], rows or BATCH_ROWS):
             yield self.rows(name, "*", span)
         self.drop(name)
 

@@ -19,6 +19,7 @@ from povspec.report.sections.answer import answer
 from povspec.sorting import totals_by_value
 from povspec.study.summary import plain
 from povspec.survey import assembly, census_parts, everyone, lots, weighted
+from povspec.survey.cluster_totals import ClusterTotals, whole_clusters
 from povspec.survey.overview import overview_of
 from povspec.tables import database, ordering
 from support import country, fit, model, notes, table
@@ -355,6 +356,26 @@ def test_clusters_with_no_household_in_the_fit_still_count(method, as_census):
         as_census, f"poor ~ hhsize + tv, method={method}", data, cluster="cluster", strata="region"
     )
     assert actual == approx(expected, rel=1e-6)
+
+
+@pytest.mark.parametrize("design", [{"cluster": "cluster", "strata": "region"}, {}])
+def test_wide_scores_give_the_same_errors_a_few_rows_at_a_time(design, as_census, monkeypatch):
+    monkeypatch.setattr(everyone, "SCORES_AT_ONCE", 7000)
+    data = DATA.assign(district=[f"d{n % 70}" for n in range(len(DATA))])
+    actual, expected = coefficients_both_ways(
+        as_census, "poor ~ hhsize + district, method=ols", data, **design
+    )
+    assert actual == approx(expected, rel=1e-6)
+
+
+@pytest.mark.slow
+def test_hundreds_of_columns_are_totalled_by_cluster_within_duckdbs_memory():
+    draws = np.arange(50_000, dtype=np.uint64)
+    totals = draws[:, None] + np.arange(300.0)
+    parts = [ClusterTotals(np.zeros(50_000, int), draws, times * totals) for times in (1, 2)]
+    with database.private_database() as db:
+        batches = [sums for _, sums in whole_clusters(db, parts, 20_000)]
+    assert np.array_equal(np.concatenate(batches), 3 * totals)
 
 
 def test_one_score_a_household_has_a_covariance(as_census):
