@@ -20,11 +20,13 @@ class MedianClasses:
         self._member: pp.Ints = np.zeros(len(patterns.x), np.intp)
         self._totals = np.zeros((k, len(self._levels.values)))
         self._totals[0] = self._levels.weights
+        self._find_medians()
 
     def medians(self, member: pp.Ints) -> pp.Floats:
         """Puts the patterns in these classes, and gives each class's weighted medians."""
         self._move_to(member)
-        return self._levels.values[[self._middle(self._below(c)) for c in range(len(self._totals))]]
+        self._find_medians()
+        return self._levels.values[self._middle]
 
     def step(self, partition: Partition) -> pp.Floats:
         """Moves each median in turn to the next answer on one indicator, if that lowers the cost.
@@ -50,8 +52,8 @@ class MedianClasses:
 
         `lead` is how much nearer each pattern is to this centre than to any other.
         """
-        levels, below = self._levels, self._below(index)
-        columns, at, to = levels.next_to(self._middle(below))
+        levels, below = self._levels, self._below[index]
+        columns, at, to = levels.next_to(self._middle[index])
         answers = levels.values[to]
         lengths = np.abs(answers - centre[columns])
 
@@ -79,12 +81,13 @@ class MedianClasses:
             self._totals += sign * moving.reshape(self._totals.shape)
         self._member = member
 
-    def _below(self, index: int) -> pp.Floats:
-        """The class's running total before each level, and after the last."""
-        return np.append(0, np.cumsum(self._totals[index].clip(min=0)))
-
-    def _middle(self, below: pp.Floats) -> pp.Ints:
-        """The level of each column's median. A tie takes the lower."""
+    def _find_medians(self) -> None:
+        """For each class: its running total before each level, and the level of each median."""
+        classes, levels = self._totals.shape
+        below = np.zeros((classes, levels + 1))
+        below[:, 1:] = self._totals.clip(min=0).cumsum(axis=1)
         starts = self._levels.starts
-        halves = (below[starts[:-1]] + below[starts[1:]]) / 2
-        return np.maximum(np.searchsorted(below, halves - _TIE) - 1, starts[:-1])
+        halves = (below[:, starts[:-1]] + below[:, starts[1:]]) / 2 - _TIE  # a tie takes the lower
+        passed = np.array([own.searchsorted(half) for own, half in zip(below, halves, strict=True)])
+        self._below: pp.Floats = below
+        self._middle: pp.Ints = np.maximum(passed - 1, starts[:-1])
