@@ -23,8 +23,12 @@ BARS = Chart(
 LONG = "Does any member of the household own a working refrigerator or freezer?".upper()
 
 
-def svg_of(chart):
-    return ElementTree.fromstring(Printer.of(PAGE).picture(chart, "svg"))
+def svg_of(chart, wide=True):
+    return ElementTree.fromstring(Printer.of(PAGE, wide).picture(chart, "svg"))
+
+
+def texts_of(svg):
+    return [text.text.replace("\N{MINUS SIGN}", "-") for text in svg.findall(".//{*}text")]
 
 
 def corners(path):
@@ -36,13 +40,26 @@ def test_bars_run_from_zero_to_their_values_on_the_scale_of_the_ticks():
     paths = list(svg.findall(".//{*}path"))
     bars = [corners(path) for path in paths if "fill: #0072b2" in path.get("style")]
     grid = next(corners(path) for path in paths if "#e4e8eb" in path.get("style"))
-    texts = [text.text.replace("\N{MINUS SIGN}", "-") for text in svg.findall(".//{*}text")]
+    texts = texts_of(svg)
     ticks = [float(text) for text in texts[: texts.index("a")]]
     assert ticks == list(range(-20, 41, 10))
     lines_across = grid[: 2 * len(ticks) : 2, 0]
     spans = [np.interp([bar[:, 0].min(), bar[:, 0].max()], lines_across, ticks) for bar in bars]
     assert spans == approx(np.array([[0, 10], [0, 40], [-20, 0]]), abs=0.01)
     assert np.all(np.diff([bar[0, 1] for bar in bars]) > 0)  # the first is at the top
+
+
+def test_a_narrow_axis_keeps_the_ticks_that_fit_and_zero_among_them():
+    series = [Series("", [-0.55, 0.55], [0, 1], "points")]
+    chart = Chart("", "", "", series, categories=["Household owns a television", "car"])
+    assert texts_of(svg_of(chart))[:7] == ["-0.6", "-0.4", "-0.2", "0.0", "0.2", "0.4", "0.6"]
+    assert texts_of(svg_of(chart, wide=False))[:4] == ["-0.4", "0.0", "0.4", chart.categories[0]]
+
+
+def test_a_legend_gives_whole_names_where_they_fit():
+    names = ["Cinquième le plus pauvre", "Cinquième le plus riche"]
+    chart = Chart("", "", "", [Series(name, [0, 1], [0, n]) for n, name in enumerate(names)])
+    assert texts_of(svg_of(chart, wide=False))[-2:] == names
 
 
 def test_each_chart_has_a_pdf_of_its_own_in_which_text_stays_text():

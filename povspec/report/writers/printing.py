@@ -1,6 +1,6 @@
 """A chart for paper, drawn from the same `Plot` as the web's. Importing this imports matplotlib."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -73,7 +73,7 @@ def printed(chart: Chart, looks: Mapping[str, Look], size: Size, language: Langu
     legend = _legend_columns([marks for marks in all_marks if marks.is_in_legend], size)
     canvas = Canvas(width, height + _LEGEND_ROW * max(map(len, legend), default=0) + _GAP)
 
-    _draw_axes(canvas, frame, (plot.across, size.font), (up, up_font))
+    _draw_axes(canvas, frame, (_spaced(plot.across, frame, size.font), size.font), (up, up_font))
     for layer in sorted(plot.layers, key=lambda layer: layer.marks.series.style != "guide"):
         _draw_layer(canvas, frame, layer)
     across, down = frame.at([50, 50])
@@ -85,17 +85,30 @@ def printed(chart: Chart, looks: Mapping[str, Look], size: Size, language: Langu
     return canvas
 
 
-def _fitted(text: str, characters: int, room: float, font: float) -> str:
-    """On two lines at most, each of this many characters, or of fewer if they are wide."""
-    lines = wrapped(text, characters)
+def _fitted(
+    text: str, characters: int, room: float, font: float, cut: Callable[[str, int], str] = wrapped
+) -> str:
+    """The text `cut` to lines of this many characters, or of fewer if they are wide."""
+    lines = cut(text, characters)
     while text_width(lines, font) > room and characters > _FEWEST_CHARACTERS:
         characters -= 1
-        lines = wrapped(text, characters)
+        lines = cut(text, characters)
     return lines
 
 
 def _widest(labels: Sequence[Label], font: float) -> float:
     return max((text_width(label.text, font) for label in labels), default=0)
+
+
+def _spaced(ticks: Sequence[Label], frame: _Frame, font: float) -> Sequence[Label]:
+    """Every tick across, or else every second or third, so that none touch. Zero stays."""
+    zero = next((n for n, tick in enumerate(ticks) if not tick.text.strip("0.,")), 0)
+    needed = 100 * (_widest(ticks, font) + _GAP) / (frame.right - frame.left)
+    for step in range(1, len(ticks)):
+        kept = ticks[zero % step :: step]
+        if len(kept) > 1 and np.diff([tick.left for tick in kept]).min() >= needed:
+            return kept
+    return ticks[zero : zero + 1]
 
 
 def _draw_axes(
@@ -153,8 +166,14 @@ def _legend_columns(named: Sequence[Marks], size: Size) -> list[Sequence[Marks]]
 
 
 def _legend_width(column: Sequence[Marks], size: Size) -> float:
-    names = "\n".join(shortened(marks.series.name, size.legend_name) for marks in column)
+    names = "\n".join(_legend_name(marks, size) for marks in column)
     return _KEY + 4 * _GAP + text_width(names, size.font)
+
+
+def _legend_name(marks: Marks, size: Size) -> str:
+    """Its whole name, if that fits across the page."""
+    room = POINTS * size.width - _KEY - 4 * _GAP
+    return _fitted(marks.series.name, size.x_label, room, size.font, shortened)
 
 
 def _draw_legend(
@@ -174,6 +193,5 @@ def _draw_legend(
                 canvas.markers(
                     (x + _KEY / 2, y), pen.marker, pen.marker_size, pen.colour, pen.alpha
                 )
-            name = shortened(marks.series.name, size.legend_name)
-            canvas.text(x + _KEY + 1.5 * _GAP, y, name, size.font, along=0)
+            canvas.text(x + _KEY + 1.5 * _GAP, y, _legend_name(marks, size), size.font, along=0)
         x += width
