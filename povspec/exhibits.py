@@ -166,6 +166,7 @@ class Chart:
     categories: Sequence[str] = ()
     log_x: bool = False
     digits: int = 1  # the decimals of the value that is printed beside each bar
+    series_are_variables: bool = False  # so that the legend gives their labels
 
 
 @dataclass(frozen=True)

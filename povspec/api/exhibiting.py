@@ -145,11 +145,9 @@ class Exhibitor:
         assert isinstance(exhibit, Table | Chart)
         if choices.models:
             exhibit = without_models(exhibit, set(self.study.models) - set(choices.models))
-        model_labels = {
-            name: choices.labels[name] for name in page.models if name in choices.labels
-        }
-        page = replace(page, models=[model_labels.get(name, name) for name in page.models])
-        return page, replace(placed, exhibit=restyled(exhibit, choices, model_labels))
+        placed = replace(placed, exhibit=restyled(exhibit, choices, page.models))
+        models = [choices.labels.get(name, name) for name in page.models]
+        return replace(page, models=models), placed
 
     def translated(self, page: Page, placed: Placed) -> tuple[Page, Placed]:
         """The same exhibit and its page, in the study's language."""

@@ -1,8 +1,8 @@
 """Variable labels in place of names, in any section's tables and charts.
 
-Sections and plugins write names. A table's column is taken to hold names by its heading, and a
-chart's categories if every one of them is a name. No other text is touched, since an answer or a
-group may be spelled like a variable.
+Sections and plugins write names. A table's column is taken to hold names by its heading, a
+chart's categories if every one of them is a name, and its series if it says so. No other text is
+touched, since an answer, a group or a model may be spelled like a variable.
 """
 
 import re
@@ -81,6 +81,9 @@ class Labels:
         return self._chart(exhibit) if isinstance(exhibit, Chart) else exhibit
 
     def _chart(self, chart: Chart) -> Chart:
+        if chart.series_are_variables:
+            series = [replace(one, name=self.term(one.name)) for one in chart.series]
+            chart = replace(chart, series=series)
         if chart.categories and chart.y_label in self._groups:
             return replace(chart, y_label=self._groups[chart.y_label])
         if all(map(self._split, chart.categories)):

@@ -29,10 +29,9 @@ def without_models(exhibit: Table | Chart, left_out: Collection[str]) -> Table |
     return replace(exhibit, rows=[exhibit.rows[number] for number in kept], strong=strong)
 
 
-def restyled(
-    exhibit: Table | Chart, choices: PaperExhibit, model_labels: Mapping[str, str]
-) -> Table | Chart:
-    """The exhibit as its author wants it. `model_labels` are the new names of models."""
+def restyled(exhibit: Table | Chart, choices: PaperExhibit, models: Sequence[str]) -> Table | Chart:
+    """The exhibit as its author wants it. `models` are the names of all the study's models."""
+    model_labels = {name: choices.labels[name] for name in models if name in choices.labels}
     if isinstance(exhibit, Table):
         exhibit = _with_table_labels(exhibit, model_labels)
     else:
@@ -40,6 +39,9 @@ def restyled(
             raise PovspecError(f"stars and digits are for tables, and {exhibit.title} is a figure")
         series = [replace(one, name=_renamed(one.name, model_labels)) for one in exhibit.series]
         exhibit = replace(exhibit, series=series)
+        if set(exhibit.categories) <= set(models):
+            categories = [model_labels.get(name, name) for name in exhibit.categories]
+            exhibit = replace(exhibit, categories=categories)
     if choices.caption is not None:
         exhibit = replace(exhibit, title=choices.caption)
     if choices.note is not None:

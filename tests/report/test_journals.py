@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from matplotlib.colors import to_hex
 
 import povspec
 from povspec import PovspecError
@@ -225,3 +226,16 @@ def test_only_a_sign_becomes_a_minus():
     assert (
         with_minus_signs("-1 to -2 (-3), 4-5, a-1").replace(MINUS, "m") == "m1 to m2 (m3), 4-5, a-1"
     )
+
+
+def test_a_chart_that_lists_models_takes_their_labels_and_keeps_their_colours(study):
+    axes = study[0].figure("how-many", labels={"ols": "OLS"}).axes[0]
+    names = [label.get_text() for label in axes.get_yticklabels()]
+    assert "OLS" in names and "ols" not in names and "probit" in names
+    assert to_hex(axes.patches[names.index("OLS")].get_facecolor()) == "#0072b2"
+
+
+@pytest.mark.parametrize(("are_variables", "name"), [(True, "Television"), (False, "tv")])
+def test_a_legend_has_labels_only_if_its_series_are_variables(are_variables, name):
+    chart = Chart("", "", "", [Series("tv", [0], [0])], series_are_variables=are_variables)
+    assert labels_for(tv="Television").applied_to(chart).series[0].name == name

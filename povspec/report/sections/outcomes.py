@@ -141,7 +141,6 @@ def _curves(study: Study, index: str, found: Mapping[str, Outcome]) -> list[Char
             if len(shown) == 1
             else phrase("Concentration curves")
         )
-        charts.append(
-            Chart(title, x_label, phrase("Percent of the outcome"), [*shown, equality], note)
-        )
+        y_label, series = phrase("Percent of the outcome"), [*shown, equality]
+        charts.append(Chart(title, x_label, y_label, series, note, series_are_variables=True))
     return charts
