@@ -10,7 +10,16 @@ import pyarrow.parquet
 
 import povspec
 from benchmarks import simulations
-from benchmarks.measuring import agree, povspec_process, process, r_script, show, timed
+from benchmarks.measuring import (
+    POVSPEC,
+    agree,
+    in_turns,
+    povspec_process,
+    process,
+    r_answer,
+    show,
+    timed,
+)
 from benchmarks.simulations import CENSUS, ITEMS
 from povspec import limits
 from povspec.training.targets import encode
@@ -32,21 +41,19 @@ def tetrachoric(folder):
         return pca(encode(plan.recipes[0], plan.survey, 1), corr="tetrachoric")
 
     ours, fit = timed(from_items)
-    _, r = r_script("tetrachoric.R", folder / "census.csv")
+    r = r_answer("tetrachoric.R", folder / "census.csv")
     for weights in (fit.details["weights"], as_census):
         agree("Tetrachoric weights", list(weights.values()), r["weights"], 1e-4)
-    return ["Tetrachoric PCA, 2,778,337 x 21", ours, "", "psych", r["seconds"]]
+    return ["Tetrachoric PCA, 2,778,337 x 21", ours, "psych", r["seconds"]]
 
 
 def whole_paper(folder, spec):
-    ours, memory = povspec_process("run", spec, "--out", folder / "out")
     read = f"import pyarrow.csv; pyarrow.csv.read_csv({str(folder / 'census.csv')!r})"
-    peers = {
-        "pyarrow, a process that only reads it": process(sys.executable, "-c", read)[0],
-        "pyarrow, the warm call alone": timed(lambda: pyarrow.csv.read_csv(folder / "census.csv"))[
-            0
-        ],
-    }
+    (ours, memory), (cold, _) = in_turns(
+        [*POVSPEC, "run", spec, "--out", folder / "out"], [sys.executable, "-c", read]
+    )
+    warm, _ = timed(lambda: pyarrow.csv.read_csv(folder / "census.csv"))
+    peers = {"pyarrow, a process that only reads it": cold, "pyarrow, the warm call alone": warm}
     return [["CSV to four indices and both reports", ours, memory, *peer] for peer in peers.items()]
 
 
@@ -98,6 +105,8 @@ def scoring(folder):
 
 def main(folder):
     spec = simulations.write_census_spec(folder, CENSUS)
-    rows = [*whole_paper(folder, spec), tetrachoric(folder), *scoring(folder)]
-    header = ["Work", "povspec (s)", "Peak (GiB)", "Peer", "Peer (s)", "Times faster"]
-    show(header, [[*row, row[4] / row[1]] for row in rows])
+    rows = [*whole_paper(folder, spec), *scoring(folder)]
+    header = ["Whole process", "povspec (s)", "Peak (GiB)", "Peer", "Peer (s)", "Times as long"]
+    show(header, [[*row, row[1] / row[4]] for row in rows])
+    row = tetrachoric(folder)
+    show(["Work", "povspec (s)", "Peer", "Peer (s)", "Times faster"], [[*row, row[3] / row[1]]])

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 HERE = Path(__file__).resolve().parent
+POVSPEC = (sys.executable, "-m", "povspec")
 # A child inherits its parent's peak memory, so a small process stands between.
 _LAUNCHER = """
 import resource, subprocess, sys, time
@@ -20,15 +21,23 @@ print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).
 """
 
 
+def in_turns(*commands, repeats=5):
+    """The least seconds, and the most GiB, of each whole process.
+
+    They take turns, so that a change in the machine's speed falls on all alike.
+    """
+    launches = [[sys.executable, "-c", _LAUNCHER, *map(str, command)] for command in commands]
+    turns = [[subprocess.check_output(each).split() for each in launches] for _ in range(repeats)]
+    seconds, memory = np.array(turns, float).T
+    return list(zip(seconds.min(axis=1), memory.max(axis=1), strict=True))
+
+
 def process(*command, repeats=3):
-    """The least seconds, and the most GiB, of a whole process."""
-    launch = [sys.executable, "-c", _LAUNCHER, *map(str, command)]
-    runs = np.array([subprocess.check_output(launch).split() for _ in range(repeats)], float)
-    return runs[:, 0].min(), runs[:, 1].max()
+    return in_turns(command, repeats=repeats)[0]
 
 
 def povspec_process(*arguments, repeats=3):
-    return process(sys.executable, "-m", "povspec", *arguments, repeats=repeats)
+    return process(*POVSPEC, *arguments, repeats=repeats)
 
 
 def timed(work, repeats=5):
@@ -41,13 +50,16 @@ def timed(work, repeats=5):
     return min(times), result
 
 
-def r_script(name, data, repeats=1):
-    """The whole process's seconds, and the JSON that the script wrote."""
+def r_command(name, data):
+    """Runs a script, which writes its answer as JSON beside the data."""
     if not shutil.which("Rscript"):
         sys.exit("This benchmark needs R: see docs/performance.md for the packages.")
-    answer = data.with_suffix(".json")
-    seconds, _ = process("Rscript", HERE / name, data, answer, repeats=repeats)
-    return seconds, json.loads(answer.read_text())
+    return "Rscript", HERE / name, data, data.with_suffix(".json")
+
+
+def r_answer(name, data):
+    process(*r_command(name, data), repeats=1)
+    return json.loads(data.with_suffix(".json").read_text())
 
 
 def agree(what, ours, theirs, tolerance):

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tarfile
 
-from benchmarks.measuring import HERE, agree, povspec_process, process, show
+from benchmarks.measuring import HERE, POVSPEC, agree, in_turns, show
 
 RELEASE = "f47ac53"
 UNCHANGED = ("simple", "ols", "quantile", "spca")  # the changelog says why the others differ
@@ -31,10 +31,12 @@ def reaches(out):
 def main(folder):
     install_release(folder)
     spec = folder / "source/specs/simulated.yaml"
-    ours, _ = povspec_process("run", spec, "--out", folder / "ours", repeats=5)
     # -P keeps the working folder, which holds today's code, off the path.
     release = ["env", f"PYTHONPATH={folder / 'release'}", sys.executable, "-P", "-m", "povspec"]
-    theirs, _ = process(*release, "run", spec, "--out", folder / "theirs", repeats=5)
+    (ours, _), (theirs, _) = in_turns(
+        [*POVSPEC, "run", spec, "--out", folder / "ours"],
+        [*release, "run", spec, "--out", folder / "theirs"],
+    )
     agree("Reach", reaches(folder / "ours"), reaches(folder / "theirs"), 0.01)
     show(
         ["Work", "povspec (s)", "Peer", "Peer (s)", "Times faster"],
