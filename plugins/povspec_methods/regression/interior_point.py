@@ -116,7 +116,8 @@ class QuantileSolver:
 
     def _solve(self, tau: float) -> Floats:
         x, y, w = self.x, self.y, self.w
-        size = int(max(300, 0.6 * np.sqrt(len(y) * x.width)))
+        # With fewer than four free households a column, most small problems must be solved again.
+        size = int(max(300, 4 * x.width, 0.6 * np.sqrt(len(y) * x.width)))
         beta = self._rough(tau)
         residual = y - x @ beta
         free = np.zeros(len(y), bool)
