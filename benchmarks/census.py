@@ -49,9 +49,11 @@ def tetrachoric(folder):
 
 def whole_paper(folder, spec):
     read = f"import pyarrow.csv; pyarrow.csv.read_csv({str(folder / 'census.csv')!r})"
-    (ours, memory), (cold, _) = in_turns(
-        [*POVSPEC, "run", spec, "--out", folder / "out"], [sys.executable, "-c", read]
+    # The read is mostly the cost of fresh memory, which varies threefold, so it has more tries.
+    (ours, memory), *reads = in_turns(
+        [*POVSPEC, "run", spec, "--out", folder / "out"], *3 * [[sys.executable, "-c", read]]
     )
+    cold = min(seconds for seconds, _ in reads)
     warm, _ = timed(lambda: pyarrow.csv.read_csv(folder / "census.csv"))
     peers = {"pyarrow, a process that only reads it": cold, "pyarrow, the warm call alone": warm}
     return [["CSV to four indices and both reports", ours, memory, *peer] for peer in peers.items()]
