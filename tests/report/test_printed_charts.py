@@ -51,9 +51,9 @@ def test_bars_run_from_zero_to_their_values_on_the_scale_of_the_ticks():
 
 def test_a_narrow_axis_keeps_the_ticks_that_fit_and_zero_among_them():
     series = [Series("", [-0.55, 0.55], [0, 1], "points")]
-    chart = Chart("", "", "", series, categories=["Household owns a television", "car"])
-    assert texts_of(svg_of(chart))[:7] == ["-0.6", "-0.4", "-0.2", "0.0", "0.2", "0.4", "0.6"]
-    assert texts_of(svg_of(chart, wide=False))[:4] == ["-0.4", "0.0", "0.4", chart.categories[0]]
+    chart = Chart("", "", "", series, categories=[LONG, "car"])
+    assert texts_of(svg_of(chart))[:5] == ["-1.0", "-0.5", "0.0", "0.5", "1.0"]
+    assert texts_of(svg_of(chart, wide=False))[:3] == ["-1.0", "0.0", "1.0"]
 
 
 def test_a_legend_gives_whole_names_where_they_fit():

@@ -8,8 +8,6 @@ import numpy as np
 
 from povspec.arrays import Floats
 
-_CHARACTERS = 28  # in all the labels of an axis that runs across
-
 
 @dataclass(frozen=True)
 class Axis:
@@ -28,8 +26,11 @@ class Axis:
         return np.asarray(100 * (points[2:] - points[0]) / (points[1] - points[0]))
 
 
-def linear_axis(values: Floats, *, is_whole: bool = False, runs_across: bool = False) -> Axis:
-    """The shortest axis that holds the values, in steps of 1, 2 or 5 times a power of ten."""
+def linear_axis(values: Floats, *, is_whole: bool = False, characters: float = math.inf) -> Axis:
+    """The shortest axis that holds the values, in steps of 1, 2 or 5 times a power of ten.
+
+    `characters` is the room for all its labels.
+    """
     values = values[np.isfinite(values)]
     least, most = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
     if most - least <= 1e-9 * max(abs(least), abs(most), 1e-6):
@@ -40,7 +41,7 @@ def linear_axis(values: Floats, *, is_whole: bool = False, runs_across: bool = F
         first, last = math.floor(least / step + 1e-6), math.ceil(most / step - 1e-6)
         decimals = max(-math.floor(math.log10(step) + 1e-9), 0)
         ticks = [(k * step, f"{k * step + 0.0:,.{decimals}f}") for k in range(first, last + 1)]
-        if not runs_across or len(ticks) * max(len(label) for _, label in ticks) <= _CHARACTERS:
+        if len(ticks) * max(len(label) for _, label in ticks) <= characters:
             break
     return Axis(first * step, last * step, ticks)
 

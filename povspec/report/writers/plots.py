@@ -15,6 +15,8 @@ from povspec.report.writers.palette import Look
 from povspec.report.writers.typography import with_minus_signs
 from povspec.translation import Language
 
+# What a phone has room for, in all the labels of the axis that runs across.
+_CHARACTERS, _CHARACTERS_BESIDE_CATEGORIES = 28, 21
 # The palette's markers, as SVG paths about the origin.
 _SHAPES = {
     "o": "M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
@@ -113,7 +115,8 @@ def _axes(chart: Chart, all_marks: Sequence[Marks]) -> tuple[Axis, Axis]:
     if chart.log_x:
         across = log_axis(np.concatenate(x))
     else:
-        across = linear_axis(np.concatenate(x), is_whole=is_whole, runs_across=True)
+        room = _CHARACTERS_BESIDE_CATEGORIES if chart.categories else _CHARACTERS
+        across = linear_axis(np.concatenate(x), is_whole=is_whole, characters=room)
     if chart.categories:
         return across, Axis(-0.5, len(chart.categories) - 0.5)
     up = linear_axis(np.concatenate(y))
