@@ -39,7 +39,8 @@ def restyled(exhibit: Table | Chart, choices: PaperExhibit, models: Sequence[str
             raise PovspecError(f"stars and digits are for tables, and {exhibit.title} is a figure")
         series = [replace(one, name=_renamed(one.name, model_labels)) for one in exhibit.series]
         exhibit = replace(exhibit, series=series)
-        if set(exhibit.categories) <= set(models):
+        lists_models = set(exhibit.categories) <= set(models)
+        if lists_models:
             categories = [model_labels.get(name, name) for name in exhibit.categories]
             exhibit = replace(exhibit, categories=categories)
     if choices.caption is not None:

@@ -11,7 +11,7 @@ from povspec.survey.census import Hashes
 from povspec.survey.survey import Survey
 from povspec.tables.database import Database
 
-COLUMNS_A_TABLE = 32  # DuckDB cannot sum many more at once within its memory
+COLUMNS_A_TABLE = 32  # summing about 100 at once takes DuckDB past its memory limit
 
 
 class ClusterTotals(NamedTuple):
@@ -42,6 +42,7 @@ def whole_clusters(
             columns = np.ascontiguousarray(totals[:, first : first + COLUMNS_A_TABLE].T)
             fields = {f"z{number}": column for number, column in enumerate(columns)}
             database.append(tables[first], {"stratum": stratum, "draw": draws, **fields})
+    # Every table is sorted alike, so that their batches hold the same clusters.
     queries = [
         f"SELECT stratum, sum(COLUMNS('^z')) FROM {table} "
         "GROUP BY stratum, draw ORDER BY stratum, draw"

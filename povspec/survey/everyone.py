@@ -67,11 +67,7 @@ def covariance(survey: Survey, scores: Callable[[Survey], Floats], width: int = 
     if census is None:
         return survey.design.covariance(scores(survey))
     rows = min(SCORES_AT_ONCE // width, BATCH_ROWS)
-    parts = (
-        part if len(part) <= rows else part.domain(span)
-        for part in census.parts(survey.answers)
-        for span in spans(len(part), rows)
-    )
+    parts = _split(census.parts(survey.answers), rows)
     clusters = Workers().map(lambda part: totals_in_part(part, scores(part)), parts)
     if census.has_clusters:
         batches = whole_clusters(census.database, clusters, rows)
@@ -151,3 +147,12 @@ def _each_part(survey: Survey, work: Callable[[Survey], Sum]) -> Iterator[Sum]:
     if survey.census is None:
         return iter([work(survey)])
     return Workers().map(work, survey.census.parts(survey.answers))
+
+
+def _split(parts: Iterator[Survey], rows: int) -> Iterator[Survey]:
+    """The same households, in parts of at most so many rows."""
+    for part in parts:
+        if len(part) <= rows:
+            yield part
+        else:
+            yield from map(part.domain, spans(len(part), rows))

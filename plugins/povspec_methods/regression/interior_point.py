@@ -116,7 +116,7 @@ class QuantileSolver:
 
     def _solve(self, tau: float) -> Floats:
         x, y, w = self.x, self.y, self.w
-        # With fewer than four free households a column, most small problems must be solved again.
+        # The households to leave unmerged. With under four for each column, most tries fail.
         size = int(max(300, 4 * x.width, 0.6 * np.sqrt(len(y) * x.width)))
         beta = self._rough(tau)
         residual = y - x @ beta

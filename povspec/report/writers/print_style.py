@@ -22,7 +22,7 @@ class Size:
     x_label: int
     y_label: int
     category: int
-    legend_name: int
+    legend_name: int  # in an editable figure. A printed chart's names have the whole width
     legend_columns: int
 
     def height_for(self, categories: Sequence[str], all_marks: Sequence[Marks]) -> float:

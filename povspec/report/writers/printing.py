@@ -102,13 +102,14 @@ def _widest(labels: Sequence[Label], font: float) -> float:
 
 def _spaced(ticks: Sequence[Label], frame: _Frame, font: float) -> Sequence[Label]:
     """Every tick across, or else every second or third, so that none touch. Zero stays."""
-    zero = next((n for n, tick in enumerate(ticks) if not tick.text.strip("0.,")), 0)
-    needed = 100 * (_widest(ticks, font) + _GAP) / (frame.right - frame.left)
+    is_zero = [set(tick.text) <= set("0.,") for tick in ticks]
+    anchor = is_zero.index(True) if any(is_zero) else 0
+    least_gap = 100 * (_widest(ticks, font) + _GAP) / (frame.right - frame.left)
     for step in range(1, len(ticks)):
-        kept = ticks[zero % step :: step]
-        if len(kept) > 1 and np.diff([tick.left for tick in kept]).min() >= needed:
+        kept = ticks[anchor % step :: step]
+        if len(kept) > 1 and np.diff([tick.left for tick in kept]).min() >= least_gap:
             return kept
-    return ticks[zero : zero + 1]
+    return ticks[anchor : anchor + 1]
 
 
 def _draw_axes(
