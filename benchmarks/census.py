@@ -16,7 +16,7 @@ from benchmarks.measuring import (
     in_turns,
     povspec_process,
     process,
-    r_answer,
+    run_r,
     show,
     timed,
 )
@@ -41,18 +41,18 @@ def tetrachoric(folder):
         return pca(encode(plan.recipes[0], plan.survey, 1), corr="tetrachoric")
 
     ours, fit = timed(from_items)
-    r = r_answer("tetrachoric.R", folder / "census.csv")
+    r = run_r("tetrachoric.R", folder / "census.csv")
     for weights in (fit.details["weights"], as_census):
         agree("Tetrachoric weights", list(weights.values()), r["weights"], 1e-4)
     return ["Tetrachoric PCA, 2,778,337 x 21", ours, "psych", r["seconds"]]
 
 
 def whole_paper(folder, spec):
-    read = f"import pyarrow.csv; pyarrow.csv.read_csv({str(folder / 'census.csv')!r})"
-    # The read is mostly the cost of fresh memory, which varies threefold, so it has more tries.
-    (ours, memory), *reads = in_turns(
-        [*POVSPEC, "run", spec, "--out", folder / "out"], *3 * [[sys.executable, "-c", read]]
-    )
+    script = f"import pyarrow.csv; pyarrow.csv.read_csv({str(folder / 'census.csv')!r})"
+    run = [*POVSPEC, "run", spec, "--out", folder / "out"]
+    read = [sys.executable, "-c", script]
+    # The read's time varies threefold, so it has three tries in each turn.
+    (ours, memory), *reads = in_turns(run, read, read, read)
     cold = min(seconds for seconds, _ in reads)
     warm, _ = timed(lambda: pyarrow.csv.read_csv(folder / "census.csv"))
     peers = {"pyarrow, a process that only reads it": cold, "pyarrow, the warm call alone": warm}

@@ -51,15 +51,21 @@ def timed(work, repeats=5):
 
 
 def r_command(name, data):
-    """Runs a script, which writes its answer as JSON beside the data."""
+    """The command for an R script, which leaves its answer beside the data."""
     if not shutil.which("Rscript"):
         sys.exit("This benchmark needs R: see docs/performance.md for the packages.")
     return "Rscript", HERE / name, data, data.with_suffix(".json")
 
 
-def r_answer(name, data):
-    process(*r_command(name, data), repeats=1)
+def r_answer(data):
+    """What the last script that ran on this data wrote."""
     return json.loads(data.with_suffix(".json").read_text())
+
+
+def run_r(name, data):
+    """Run a script once, and give its answer."""
+    process(*r_command(name, data), repeats=1)
+    return r_answer(data)
 
 
 def agree(what, ours, theirs, tolerance):

@@ -7,7 +7,7 @@ import pandas as pd
 import statsmodels.api as sm
 
 from benchmarks import simulations
-from benchmarks.measuring import POVSPEC, agree, in_turns, r_answer, r_command, show, timed
+from benchmarks.measuring import POVSPEC, agree, in_turns, r_answer, r_command, run_r, show, timed
 from povspec_methods.regression.interior_point import QuantileSolver
 
 
@@ -17,7 +17,7 @@ def whole_study(folder):
         [*POVSPEC, "run", spec, "--out", folder / "out", "--format", "json"],
         r_command("study.R", folder / "survey.csv"),
     )
-    answer = json.loads((folder / "survey.json").read_text())
+    answer = r_answer(folder / "survey.csv")
     models = json.loads((folder / "out/results.json").read_text())["models"]
     # R steps forward without swaps, so it may stop at a slightly worse subset.
     agree(
@@ -42,7 +42,7 @@ def quantiles(folder):
     items = table.drop(columns=simulations.DESIGN)
     x = np.asfortranarray(np.column_stack([np.ones(len(y)), items]))
     pd.concat([pd.DataFrame({"y": y, "w": w}), items], axis=1).to_csv(folder / "q.csv", index=False)
-    r = r_answer("quantile.R", folder / "q.csv")
+    r = run_r("quantile.R", folder / "q.csv")
 
     def losses(taus):
         solver = QuantileSolver(x, y, w)
